@@ -1,0 +1,113 @@
+//! What `ops!` declares.
+
+use super::{Condition, Effect, Number, SymbolId, TypeId};
+
+/// The types, state and operators that a family of problems shares.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Domain {
+    /// The name of the module or PDDL domain.
+    pub name: String,
+    /// The name of each object type.
+    pub types: Vec<String>,
+    /// The state declarations and derived facts.
+    pub symbols: Vec<Symbol>,
+    /// The operators.
+    pub operators: Vec<Operator>,
+    /// The definitions of the derived facts.
+    pub rules: Vec<Rule>,
+    /// The `never` constraints.
+    pub constraints: Vec<Constraint>,
+}
+
+impl Domain {
+    /// The declaration that `id` stands for.
+    pub fn symbol(&self, id: SymbolId) -> &Symbol {
+        &self.symbols[id as usize]
+    }
+}
+
+/// A state declaration, such as `on(Block, Block)` or `fuel: i64`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Symbol {
+    /// Its name.
+    pub name: String,
+    /// The type of each argument.
+    pub params: Vec<TypeId>,
+    /// What it holds.
+    pub kind: SymbolKind,
+}
+
+/// What a [`Symbol`] holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SymbolKind {
+    /// True or false; false unless stated.
+    Fact,
+    /// A fact that [`Rule`]s compute and nothing writes.
+    Derived,
+    /// An `i64`.
+    Number,
+    /// One object of this type.
+    Object(TypeId),
+}
+
+/// A parameter or a quantified variable.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable {
+    /// Its name, without PDDL's `?`.
+    pub name: String,
+    /// What it ranges over.
+    pub extent: Extent,
+}
+
+/// What a [`Variable`] ranges over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// The objects of a type. The variable is bound to an object's id.
+    Objects(TypeId),
+    /// Consecutive integers. The variable is bound to an offset from the first.
+    Integers {
+        /// The least of them.
+        first: i64,
+        /// How many there are.
+        count: u32,
+    },
+}
+
+/// An action schema.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Operator {
+    /// Its name.
+    pub name: String,
+    /// Its parameters.
+    pub params: Vec<Variable>,
+    /// What must hold before the step.
+    pub pre: Condition,
+    /// What the step changes. Every effect reads the state before the step.
+    pub effects: Vec<Effect>,
+    /// Read before the step. A negative cost is an error.
+    pub cost: Number,
+}
+
+/// One way for a derived fact to hold. Derived facts are the least fixpoint of their rules.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rule {
+    /// The derived fact, whose arguments are exactly `params`.
+    pub symbol: SymbolId,
+    /// Its parameters, which range over objects.
+    pub params: Vec<Variable>,
+    /// When it holds.
+    pub body: Condition,
+}
+
+/// A `never`. Each binding of the parameters that satisfies the body is one violation.
+///
+/// A step may not cause a violation that the state before it lacks, and a goal state has none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Constraint {
+    /// Its name.
+    pub name: String,
+    /// Its parameters.
+    pub params: Vec<Variable>,
+    /// What must not hold.
+    pub body: Condition,
+}

@@ -1,0 +1,235 @@
+//! Conditions, numbers and effects.
+
+use super::{ObjectId, Slot, SymbolId, Variable};
+
+/// An argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Term {
+    /// A variable in scope.
+    Variable(Slot),
+    /// A fixed object.
+    Object(ObjectId),
+}
+
+/// A symbol with its arguments, such as `on(block, A)`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Atom {
+    /// The state declaration.
+    pub symbol: SymbolId,
+    /// Its arguments, which are objects.
+    pub args: Vec<Term>,
+}
+
+/// A `{ rust }` block, which [`Host::call`](super::Host::call) runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RustCall {
+    /// Which of the domain's blocks it is.
+    pub block: u32,
+    /// The variables whose bindings it is given.
+    pub args: Vec<Slot>,
+    /// Its source text, for messages.
+    pub source: String,
+}
+
+/// Something true or false of a state.
+///
+/// It is read left to right, and over objects in the order of their ids, only as far as is needed
+/// to know the answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Condition {
+    /// A stated or derived fact holds.
+    Fact(Atom),
+    /// An object-valued state has this value.
+    Is(Atom, Term),
+    /// Two arguments are the same object.
+    Same(Term, Term),
+    /// Two numbers compare so.
+    Compare(Comparison, Box<Number>, Box<Number>),
+    /// The opposite.
+    Not(Box<Condition>),
+    /// Every part holds. True if there are none.
+    And(Vec<Condition>),
+    /// Some part holds. False if there are none.
+    Or(Vec<Condition>),
+    /// It holds for every binding. A filter `f` makes the body `Or([Not(f), body])`.
+    All(Vec<Variable>, Box<Condition>),
+    /// It holds for some binding. A filter `f` makes the body `And([f, body])`.
+    Any(Vec<Variable>, Box<Condition>),
+    /// The block gives `true`.
+    Rust(RustCall),
+}
+
+impl Condition {
+    /// The condition that always holds.
+    pub const TRUE: Self = Self::And(Vec::new());
+}
+
+impl std::ops::Not for Condition {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::Not(inner) => *inner,
+            other => Self::Not(Box::new(other)),
+        }
+    }
+}
+
+/// An `i64` read from a state.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Number {
+    /// A literal.
+    Constant(i64),
+    /// A variable that ranges over integers.
+    Variable {
+        /// The variable.
+        slot: Slot,
+        /// The start of its range, to which its binding is added.
+        first: i64,
+    },
+    /// A state number.
+    State(Atom),
+    /// Checked arithmetic. `-x` is `0 - x`.
+    Binary(Arithmetic, Box<Number>, Box<Number>),
+    /// The absolute value.
+    Abs(Box<Number>),
+    /// The sum of a number over the bindings that satisfy a condition; `count` sums 1. It
+    /// overflows only if the total does. With no variables it is "the number if, else 0".
+    Sum(Vec<Variable>, Box<Condition>, Box<Number>),
+    /// What the block gives.
+    Rust(RustCall),
+}
+
+/// A change to the state.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Makes a fact true, even if the step also deletes it.
+    Add(Atom),
+    /// Makes a fact false.
+    Delete(Atom),
+    /// Sets an object-valued state. Two different values in one step are an error.
+    Assign(Atom, Term),
+    /// Changes a number. A step's increases and decreases of one number count as one write of
+    /// their exact total, and writes that leave different values are an error.
+    Update(Atom, Update, Number),
+    /// The first effects if the condition holds, and the second otherwise.
+    If(Condition, Vec<Effect>, Vec<Effect>),
+    /// The effects for every binding. A filter is an [`Effect::If`] inside.
+    For(Vec<Variable>, Vec<Effect>),
+}
+
+/// How an [`Effect::Update`] changes its number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Update {
+    /// `=`
+    Set,
+    /// `+=`
+    Increase,
+    /// `-=`
+    Decrease,
+}
+
+/// A relation between two numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    /// `==`
+    Equal,
+    /// `!=`
+    NotEqual,
+    /// `<`
+    Less,
+    /// `<=`
+    AtMost,
+    /// `>`
+    Greater,
+    /// `>=`
+    AtLeast,
+}
+
+impl Comparison {
+    /// Whether `left` stands in this relation to `right`.
+    #[inline]
+    pub fn holds(self, left: i64, right: i64) -> bool {
+        match self {
+            Self::Equal => left == right,
+            Self::NotEqual => left != right,
+            Self::Less => left < right,
+            Self::AtMost => left <= right,
+            Self::Greater => left > right,
+            Self::AtLeast => left >= right,
+        }
+    }
+
+    /// The relation that holds exactly when this one does not.
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Equal => Self::NotEqual,
+            Self::NotEqual => Self::Equal,
+            Self::Less => Self::AtLeast,
+            Self::AtMost => Self::Greater,
+            Self::Greater => Self::AtMost,
+            Self::AtLeast => Self::Less,
+        }
+    }
+
+    /// The same relation with its sides swapped.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Equal | Self::NotEqual => self,
+            Self::Less => Self::Greater,
+            Self::AtMost => Self::AtLeast,
+            Self::Greater => Self::Less,
+            Self::AtLeast => Self::AtMost,
+        }
+    }
+}
+
+/// An operation on two numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Arithmetic {
+    /// `+`
+    Add,
+    /// `-`
+    Subtract,
+    /// `*`
+    Multiply,
+    /// `/`, rounding towards zero as Rust does.
+    Divide,
+    /// `%`, with the sign of the left side as in Rust.
+    Remainder,
+    /// `min`
+    Min,
+    /// `max`
+    Max,
+}
+
+impl Arithmetic {
+    /// The result, if it is an `i64`.
+    #[inline]
+    pub fn apply(self, left: i64, right: i64) -> Result<i64, ArithmeticError> {
+        match self {
+            Self::Divide | Self::Remainder if right == 0 => {
+                return Err(ArithmeticError::DivisionByZero);
+            }
+            Self::Add => left.checked_add(right),
+            Self::Subtract => left.checked_sub(right),
+            Self::Multiply => left.checked_mul(right),
+            Self::Divide => left.checked_div(right),
+            Self::Remainder => left.checked_rem(right),
+            Self::Min => Some(left.min(right)),
+            Self::Max => Some(left.max(right)),
+        }
+        .ok_or(ArithmeticError::Overflow)
+    }
+}
+
+/// Why a number has no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+pub enum ArithmeticError {
+    /// The result does not fit an `i64`.
+    #[error("a number overflows")]
+    Overflow,
+    /// The right side of `/` or `%` is 0.
+    #[error("a number is divided by zero")]
+    DivisionByZero,
+}

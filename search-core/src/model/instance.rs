@@ -1,0 +1,148 @@
+//! What `problem!` declares.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{Atom, Condition, Domain, Extent, ObjectId, SymbolId, Term, Variable};
+
+/// The bindings of some variables: object ids, or offsets into integer ranges.
+pub type Args = SmallVec<[u32; 4]>;
+
+/// A symbol applied to objects, such as `on(C, A)`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct GroundAtom {
+    /// The state declaration.
+    pub symbol: SymbolId,
+    /// Its arguments.
+    pub args: Args,
+}
+
+impl From<&GroundAtom> for Atom {
+    fn from(atom: &GroundAtom) -> Self {
+        Self {
+            symbol: atom.symbol,
+            args: atom.args.iter().copied().map(Term::Object).collect(),
+        }
+    }
+}
+
+/// What a [`GroundAtom`] holds in a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Value {
+    /// The truth of a fact.
+    Truth(bool),
+    /// The value of a number.
+    Number(i64),
+    /// The value of an object-valued state.
+    Object(ObjectId),
+}
+
+/// An operator with its parameters bound: one step of a plan.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Step {
+    /// A position in [`Domain::operators`].
+    pub operator: u32,
+    /// The binding of each parameter.
+    pub args: Args,
+}
+
+/// The side of a problem that is not plain data: the user's objects and `{ rust }` blocks.
+pub trait Host: std::any::Any + Send + Sync {
+    /// How messages show an object. Two objects may look alike.
+    fn object_name(&self, object: ObjectId) -> String;
+
+    /// Runs a block on the bindings of [`RustCall::args`](super::RustCall::args). A `bool` is 0
+    /// or 1.
+    fn call(&self, block: u32, args: &[u32]) -> i64;
+}
+
+/// A domain with its objects, start and goal.
+#[derive(Clone)]
+pub struct Instance {
+    /// The name of the struct or PDDL problem.
+    pub name: String,
+    /// Its domain.
+    pub domain: Arc<Domain>,
+    /// The objects of each type, in rising order. Types may overlap.
+    pub members: Vec<Vec<ObjectId>>,
+    /// The start state. Entries may repeat, and no entry is a false or derived fact.
+    pub init: Vec<(GroundAtom, Value)>,
+    /// The goal, which has no free variables.
+    pub goal: Condition,
+    /// The objects' names and the `{ rust }` blocks.
+    pub host: Arc<dyn Host>,
+}
+
+impl Instance {
+    /// Whether a variable over `extent` can be bound to `binding`.
+    pub fn admits(&self, extent: Extent, binding: u32) -> bool {
+        match extent {
+            Extent::Objects(ty) => self.members[ty as usize].binary_search(&binding).is_ok(),
+            Extent::Integers { count, .. } => binding < count,
+        }
+    }
+
+    /// Every binding of a variable over `extent`, in order.
+    pub fn bindings(&self, extent: Extent) -> impl ExactSizeIterator<Item = u32> + Clone + use<'_> {
+        let (members, count) = match extent {
+            Extent::Objects(ty) => {
+                let members = &self.members[ty as usize];
+                (Some(members), members.len() as u32)
+            }
+            Extent::Integers { count, .. } => (None, count),
+        };
+        (0..count).map(move |at| members.map_or(at, |members| members[at as usize]))
+    }
+
+    /// The object or integer that a binding stands for, as text.
+    pub fn binding_name(&self, extent: Extent, binding: u32) -> String {
+        match extent {
+            Extent::Objects(_) => self.host.object_name(binding),
+            Extent::Integers { first, .. } => (first + i64::from(binding)).to_string(),
+        }
+    }
+
+    /// An atom as text, such as `on(C, A)` or `fuel`.
+    pub fn atom_name(&self, atom: &GroundAtom) -> String {
+        let args = atom.args.iter().map(|&arg| self.host.object_name(arg));
+        applied(&self.domain.symbol(atom.symbol).name, args)
+    }
+
+    /// A step as text, such as `stack(A, B)` or `eat`.
+    pub fn step_name(&self, step: &Step) -> String {
+        let operator = &self.domain.operators[step.operator as usize];
+        self.bound_name(&operator.name, &operator.params, &step.args)
+    }
+
+    /// An operator or constraint with its parameters bound, as text.
+    pub fn bound_name(&self, name: &str, params: &[Variable], args: &[u32]) -> String {
+        let args = params.iter().zip(args);
+        applied(
+            name,
+            args.map(|(param, &arg)| self.binding_name(param.extent, arg)),
+        )
+    }
+}
+
+impl std::fmt::Debug for Instance {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Instance")
+            .field("name", &self.name)
+            .field("domain", &self.domain)
+            .field("members", &self.members)
+            .field("init", &self.init)
+            .field("goal", &self.goal)
+            .finish_non_exhaustive()
+    }
+}
+
+/// `name(a, b)`, or the bare name if there are no arguments.
+pub(super) fn applied(name: &str, args: impl Iterator<Item = String>) -> String {
+    let args: Vec<String> = args.collect();
+    if args.is_empty() {
+        name.to_owned()
+    } else {
+        format!("{name}({})", args.join(", "))
+    }
+}

@@ -1,0 +1,26 @@
+//! The lifted domain and problem, as plain data.
+//!
+//! The macros and the PDDL reader both produce this model, and everything else consumes it.
+//! Whoever builds one keeps its ids in range and its arities right.
+
+mod domain;
+mod formula;
+mod instance;
+mod strata;
+
+pub use domain::{Constraint, Domain, Extent, Operator, Rule, Symbol, SymbolKind, Variable};
+pub use formula::{
+    Arithmetic, ArithmeticError, Atom, Comparison, Condition, Effect, Number, RustCall, Term,
+    Update,
+};
+pub use instance::{Args, GroundAtom, Host, Instance, Step, Value};
+
+/// An object of an [`Instance`]. Ids are shared by all types and count from 0.
+pub type ObjectId = u32;
+/// A position in [`Domain::types`].
+pub type TypeId = u32;
+/// A position in [`Domain::symbols`].
+pub type SymbolId = u32;
+/// A variable, by its position among those in scope: first the parameters, then the variables of
+/// each enclosing quantifier or `for`, outermost first.
+pub type Slot = u32;

@@ -1,0 +1,1 @@
+//! The `ops!` and `problem!` macros. Use them through `search-core`.
