@@ -4,6 +4,7 @@
 //! Whoever builds one keeps its ids in range and its arities right.
 
 mod domain;
+pub mod eval;
 mod formula;
 mod instance;
 mod strata;

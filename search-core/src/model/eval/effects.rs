@@ -1,0 +1,97 @@
+//! What a step changes.
+
+use std::collections::BTreeMap;
+
+use super::Fault;
+use super::derived::Table;
+use super::world::{Bindings, World, bind, narrow, object};
+use crate::model::{Condition, Effect, GroundAtom, Update, Value};
+
+/// A step's writes, gathered before any is made.
+#[derive(Default)]
+struct Writes {
+    values: BTreeMap<GroundAtom, Value>,
+    increases: BTreeMap<GroundAtom, i128>,
+}
+
+impl World<'_> {
+    /// Changes the state in place, unless the effects fail.
+    pub(super) fn perform(
+        &mut self,
+        effects: &[Effect],
+        bindings: &mut Bindings,
+    ) -> Result<(), Fault> {
+        let mut writes = Writes::default();
+        self.gather(effects, bindings, &mut writes)?;
+        for (atom, increase) in std::mem::take(&mut writes.increases) {
+            let total = narrow(i128::from(self.stored_number(&atom)?) + increase)?;
+            self.write(atom, Value::Number(total), &mut writes)?;
+        }
+        self.derived = Table::default();
+        for (atom, value) in writes.values {
+            self.indexes.forget(atom.symbol);
+            self.state.to_mut().set(atom, value);
+        }
+        Ok(())
+    }
+
+    fn gather(
+        &mut self,
+        effects: &[Effect],
+        bindings: &mut Bindings,
+        writes: &mut Writes,
+    ) -> Result<(), Fault> {
+        for effect in effects {
+            match effect {
+                Effect::Add(atom) => {
+                    let fact = bind(atom, bindings);
+                    writes.values.insert(fact, Value::Truth(true));
+                }
+                Effect::Delete(atom) => {
+                    let fact = bind(atom, bindings);
+                    writes.values.entry(fact).or_insert(Value::Truth(false));
+                }
+                Effect::Assign(atom, term) => {
+                    let value = Value::Object(object(*term, bindings));
+                    self.write(bind(atom, bindings), value, writes)?;
+                }
+                Effect::Update(atom, update, amount) => {
+                    let amount = self.number(amount, bindings)?;
+                    let atom = bind(atom, bindings);
+                    let exact = i128::from(amount);
+                    match update {
+                        Update::Set => self.write(atom, Value::Number(amount), writes)?,
+                        Update::Increase => *writes.increases.entry(atom).or_default() += exact,
+                        Update::Decrease => *writes.increases.entry(atom).or_default() -= exact,
+                    }
+                }
+                Effect::If(condition, then, otherwise) => {
+                    let holds = self.holds(condition, bindings)?;
+                    self.gather(if holds { then } else { otherwise }, bindings, writes)?;
+                }
+                Effect::For(variables, body) => {
+                    let always = Condition::TRUE;
+                    let (filter, body) = match &body[..] {
+                        [Effect::If(filter, then, otherwise)] if otherwise.is_empty() => {
+                            (filter, then)
+                        }
+                        _ => (&always, body),
+                    };
+                    self.for_each(variables, filter, bindings, &mut |world, bindings| {
+                        world.gather(body, bindings, writes)
+                    })?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn write(&self, atom: GroundAtom, value: Value, writes: &mut Writes) -> Result<(), Fault> {
+        if writes.values.get(&atom).is_some_and(|&old| old != value) {
+            let atom = self.instance.atom_name(&atom);
+            return Err(Fault::Conflict { atom });
+        }
+        writes.values.insert(atom, value);
+        Ok(())
+    }
+}

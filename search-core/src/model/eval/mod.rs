@@ -1,0 +1,181 @@
+//! Runs the lifted model directly, and validates plans with it.
+//!
+//! This is the engine's independent judge, so it shares no code with the grounder.
+
+mod candidates;
+mod derived;
+mod effects;
+mod error;
+mod print;
+mod snapshot;
+mod unmet;
+mod world;
+
+use std::borrow::Cow;
+
+pub use error::{CheckError, Fault, StepError};
+pub use snapshot::Snapshot;
+
+use super::{Args, Condition, Instance, Step};
+use derived::Definitions;
+use world::World;
+
+/// A constraint's position in [`Domain::constraints`](super::Domain::constraints), and the binding
+/// of its parameters.
+pub type Violation = (u32, Args);
+
+/// Evaluates conditions and takes steps on the lifted model, without grounding it.
+pub struct Interpreter<'a> {
+    instance: &'a Instance,
+    definitions: Definitions<'a>,
+}
+
+impl<'a> Interpreter<'a> {
+    /// An interpreter of `instance`.
+    pub fn new(instance: &'a Instance) -> Self {
+        Self {
+            instance,
+            definitions: Definitions::of(&instance.domain),
+        }
+    }
+
+    /// The instance's start state.
+    pub fn start(&self) -> Snapshot {
+        self.instance.init.iter().cloned().collect()
+    }
+
+    /// Whether a condition with no free variables holds.
+    ///
+    /// # Errors
+    /// Fails if a part that is needed for the answer has no value.
+    pub fn holds(&self, state: &Snapshot, closed: &Condition) -> Result<bool, Fault> {
+        self.world(state).holds(closed, &mut Vec::new())
+    }
+
+    /// Every broken `never`, in rising order.
+    ///
+    /// # Errors
+    /// Fails if a constraint has no value.
+    pub fn violations(&self, state: &Snapshot) -> Result<Vec<Violation>, Fault> {
+        self.world(state).violations()
+    }
+
+    /// The state after a step, and the step's cost.
+    ///
+    /// # Errors
+    /// Refuses a step whose precondition is false, that cannot be evaluated, or that causes a
+    /// violation which `state` lacks.
+    pub fn apply(&self, state: &Snapshot, step: &Step) -> Result<(Snapshot, u64), StepError> {
+        let mut world = self.world(state);
+        let cost = self.take(&mut world, step)?;
+        let fault = |fault| self.fault_in(step, fault);
+        let after = world.violations().map_err(fault)?;
+        if !after.is_empty() {
+            let before = self.violations(state).map_err(fault)?;
+            self.refuse_new(step, &before, &after)?;
+        }
+        Ok((world.state.into_owned(), cost))
+    }
+
+    /// Replays a plan and gives its cost.
+    ///
+    /// # Errors
+    /// Names the first step that cannot be taken, or what is wrong with the last state.
+    pub fn validate(
+        &self,
+        start: &Snapshot,
+        steps: &[Step],
+        goal: &Condition,
+    ) -> Result<u64, CheckError> {
+        let mut world = self.world(start);
+        let mut violations = world.violations()?;
+        let mut total = 0_u64;
+        for (index, step) in steps.iter().enumerate() {
+            let failed = |error| CheckError::Step { index, error };
+            let cost = self.take(&mut world, step).map_err(failed)?;
+            let after = world.violations();
+            let after = after.map_err(|fault| failed(self.fault_in(step, fault)))?;
+            self.refuse_new(step, &violations, &after).map_err(failed)?;
+            violations = after;
+            total = total.checked_add(cost).ok_or(CheckError::CostOverflow)?;
+        }
+        if let Some(violation) = violations.first() {
+            let constraint = self.violation_name(violation);
+            return Err(CheckError::Violated { constraint });
+        }
+        match world.unmet(goal, &[], &[])? {
+            Some(condition) => Err(CheckError::GoalUnmet { condition }),
+            None => Ok(total),
+        }
+    }
+
+    fn world<'w>(&'w self, state: &'w Snapshot) -> World<'w> {
+        World::new(self.instance, &self.definitions, Cow::Borrowed(state))
+    }
+
+    /// Takes a step in place, without regard to the constraints.
+    fn take(&self, world: &mut World<'_>, step: &Step) -> Result<u64, StepError> {
+        self.check_arguments(step)?;
+        let operator = &self.instance.domain.operators[step.operator as usize];
+        let fault = |fault| self.fault_in(step, fault);
+        let unmet = world.unmet(&operator.pre, &operator.params, &step.args);
+        if let Some(condition) = unmet.map_err(fault)? {
+            let step = self.instance.step_name(step);
+            return Err(StepError::Unmet { step, condition });
+        }
+        let bindings = &mut step.args.to_vec();
+        let cost = world.number(&operator.cost, bindings).map_err(fault)?;
+        let cost = u64::try_from(cost).map_err(|_| fault(Fault::NegativeCost { cost }))?;
+        world.perform(&operator.effects, bindings).map_err(fault)?;
+        Ok(cost)
+    }
+
+    fn check_arguments(&self, step: &Step) -> Result<(), StepError> {
+        let Some(operator) = self.instance.domain.operators.get(step.operator as usize) else {
+            return Err(StepError::BadArgument {
+                step: format!("operator {}", step.operator),
+                reason: "the domain has no such operator".to_owned(),
+            });
+        };
+        let (wanted, given) = (operator.params.len(), step.args.len());
+        let mut bound = operator.params.iter().zip(&step.args);
+        let reason = if wanted != given {
+            format!("it takes {wanted} arguments, not {given}")
+        } else if let Some((param, _)) =
+            bound.find(|&(param, &arg)| !self.instance.admits(param.extent, arg))
+        {
+            let extent = print::extent_name(self.instance, param.extent);
+            format!("the argument for `{}` is not in `{extent}`", param.name)
+        } else {
+            return Ok(());
+        };
+        let step = operator.name.clone();
+        Err(StepError::BadArgument { step, reason })
+    }
+
+    fn refuse_new(
+        &self,
+        step: &Step,
+        before: &[Violation],
+        after: &[Violation],
+    ) -> Result<(), StepError> {
+        match after.iter().find(|v| before.binary_search(v).is_err()) {
+            Some(violation) => Err(StepError::Forbidden {
+                step: self.instance.step_name(step),
+                constraint: self.violation_name(violation),
+            }),
+            None => Ok(()),
+        }
+    }
+
+    fn fault_in(&self, step: &Step, fault: Fault) -> StepError {
+        let step = self.instance.step_name(step);
+        StepError::Fault { step, fault }
+    }
+
+    fn violation_name(&self, (constraint, args): &Violation) -> String {
+        let constraint = &self.instance.domain.constraints[*constraint as usize];
+        self.instance
+            .bound_name(&constraint.name, &constraint.params, args)
+    }
+}

@@ -1,0 +1,221 @@
+//! Conditions and numbers in one state.
+
+use std::borrow::Cow;
+
+use super::candidates::{Guards, Indexes};
+use super::derived::{Definitions, Table};
+use super::{Fault, Snapshot, Violation};
+use crate::model::{
+    Args, ArithmeticError, Atom, Condition, GroundAtom, Instance, Number, ObjectId, RustCall,
+    SymbolKind, Term, Value, Variable,
+};
+
+/// The binding of each variable in scope.
+pub(super) type Bindings = Vec<u32>;
+
+/// A state, with what has been worked out about it so far.
+pub(super) struct World<'a> {
+    pub(super) instance: &'a Instance,
+    pub(super) definitions: &'a Definitions<'a>,
+    pub(super) state: Cow<'a, Snapshot>,
+    pub(super) derived: Table,
+    pub(super) indexes: Indexes,
+}
+
+pub(super) fn object(term: Term, bindings: &[u32]) -> ObjectId {
+    match term {
+        Term::Variable(slot) => bindings[slot as usize],
+        Term::Object(object) => object,
+    }
+}
+
+pub(super) fn bind(atom: &Atom, bindings: &[u32]) -> GroundAtom {
+    GroundAtom {
+        symbol: atom.symbol,
+        args: atom.args.iter().map(|&t| object(t, bindings)).collect(),
+    }
+}
+
+pub(super) fn narrow(exact: i128) -> Result<i64, Fault> {
+    i64::try_from(exact).map_err(|_| ArithmeticError::Overflow.into())
+}
+
+impl<'a> World<'a> {
+    pub(super) fn new(
+        instance: &'a Instance,
+        definitions: &'a Definitions<'a>,
+        state: Cow<'a, Snapshot>,
+    ) -> Self {
+        Self {
+            instance,
+            definitions,
+            state,
+            derived: Table::default(),
+            indexes: Indexes::default(),
+        }
+    }
+
+    pub(super) fn holds(
+        &mut self,
+        condition: &Condition,
+        bindings: &mut Bindings,
+    ) -> Result<bool, Fault> {
+        Ok(match condition {
+            Condition::Fact(atom) => {
+                let fact = bind(atom, bindings);
+                match self.instance.domain.symbol(atom.symbol).kind {
+                    SymbolKind::Derived => self.derive(fact)?,
+                    _ => self.state.get(&fact).is_some(),
+                }
+            }
+            Condition::Is(atom, term) => {
+                self.value(&bind(atom, bindings))? == Value::Object(object(*term, bindings))
+            }
+            Condition::Same(left, right) => object(*left, bindings) == object(*right, bindings),
+            Condition::Compare(comparison, left, right) => {
+                comparison.holds(self.number(left, bindings)?, self.number(right, bindings)?)
+            }
+            Condition::Not(inner) => !self.holds(inner, bindings)?,
+            Condition::And(parts) => self.first_part(parts, false, bindings)?.is_none(),
+            Condition::Or(parts) => self.first_part(parts, true, bindings)?.is_some(),
+            Condition::All(variables, body) => {
+                self.witness(variables, body, false, bindings)?.is_none()
+            }
+            Condition::Any(variables, body) => {
+                self.witness(variables, body, true, bindings)?.is_some()
+            }
+            Condition::Rust(call) => self.call(call, bindings) != 0,
+        })
+    }
+
+    /// The first part whose truth is `wanted`.
+    pub(super) fn first_part<'c>(
+        &mut self,
+        parts: &'c [Condition],
+        wanted: bool,
+        bindings: &mut Bindings,
+    ) -> Result<Option<&'c Condition>, Fault> {
+        for part in parts {
+            if self.holds(part, bindings)? == wanted {
+                return Ok(Some(part));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The first binding of `variables` for which the truth of `body` is `wanted`.
+    pub(super) fn witness(
+        &mut self,
+        variables: &[Variable],
+        body: &Condition,
+        wanted: bool,
+        bindings: &mut Bindings,
+    ) -> Result<Option<Args>, Fault> {
+        let guards = Guards::of(&self.instance.domain, body, wanted);
+        let outer = bindings.len();
+        self.find(variables, &guards, bindings, &mut |world, bindings| {
+            let found = world.holds(body, bindings)? == wanted;
+            Ok(found.then(|| bindings[outer..].into()))
+        })
+    }
+
+    /// Visits each binding of `variables` that satisfies `filter`.
+    pub(super) fn for_each(
+        &mut self,
+        variables: &[Variable],
+        filter: &Condition,
+        bindings: &mut Bindings,
+        visit: &mut dyn FnMut(&mut Self, &mut Bindings) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        let guards = Guards::of(&self.instance.domain, filter, true);
+        self.find(variables, &guards, bindings, &mut |world, bindings| {
+            if world.holds(filter, bindings)? {
+                visit(world, bindings)?;
+            }
+            Ok(None)
+        })?;
+        Ok(())
+    }
+
+    /// Visits the bindings that `guards` allow, in order, until a visit gives something.
+    fn find(
+        &mut self,
+        variables: &[Variable],
+        guards: &Guards<'_>,
+        bindings: &mut Bindings,
+        visit: &mut dyn FnMut(&mut Self, &mut Bindings) -> Found,
+    ) -> Found {
+        let Some((variable, rest)) = variables.split_first() else {
+            return visit(self, bindings);
+        };
+        for binding in self.candidates(variable.extent, guards, bindings) {
+            bindings.push(binding);
+            let found = self.find(rest, guards, bindings, visit);
+            bindings.pop();
+            if !matches!(found, Ok(None)) {
+                return found;
+            }
+        }
+        Ok(None)
+    }
+
+    pub(super) fn number(
+        &mut self,
+        number: &Number,
+        bindings: &mut Bindings,
+    ) -> Result<i64, Fault> {
+        match number {
+            Number::Constant(value) => Ok(*value),
+            Number::Variable { slot, first } => Ok(first + i64::from(bindings[*slot as usize])),
+            Number::State(atom) => self.stored_number(&bind(atom, bindings)),
+            Number::Binary(operation, left, right) => {
+                Ok(operation.apply(self.number(left, bindings)?, self.number(right, bindings)?)?)
+            }
+            Number::Abs(inner) => narrow(i128::from(self.number(inner, bindings)?).abs()),
+            Number::Sum(variables, filter, term) => {
+                let mut total = 0;
+                self.for_each(variables, filter, bindings, &mut |world, bindings| {
+                    total += i128::from(world.number(term, bindings)?);
+                    Ok(())
+                })?;
+                narrow(total)
+            }
+            Number::Rust(call) => Ok(self.call(call, bindings)),
+        }
+    }
+
+    pub(super) fn violations(&mut self) -> Result<Vec<Violation>, Fault> {
+        let mut found = Vec::new();
+        for (index, constraint) in (0..).zip(&self.instance.domain.constraints) {
+            let (params, body) = (&constraint.params, &constraint.body);
+            self.for_each(params, body, &mut Vec::new(), &mut |_, bindings| {
+                found.push((index, bindings[..].into()));
+                Ok(())
+            })?;
+        }
+        Ok(found)
+    }
+
+    pub(super) fn stored_number(&self, atom: &GroundAtom) -> Result<i64, Fault> {
+        match self.state.get(atom) {
+            Some(Value::Number(number)) => Ok(number),
+            _ => Err(self.unstated(atom)),
+        }
+    }
+
+    fn value(&self, atom: &GroundAtom) -> Result<Value, Fault> {
+        self.state.get(atom).ok_or_else(|| self.unstated(atom))
+    }
+
+    fn unstated(&self, atom: &GroundAtom) -> Fault {
+        let atom = self.instance.atom_name(atom);
+        Fault::Unstated { atom }
+    }
+
+    fn call(&self, call: &RustCall, bindings: &[u32]) -> i64 {
+        let args: Args = call.args.iter().map(|&s| bindings[s as usize]).collect();
+        self.instance.host.call(call.block, &args)
+    }
+}
+
+type Found = Result<Option<Args>, Fault>;
