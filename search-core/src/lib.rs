@@ -4,5 +4,9 @@ pub mod model;
 
 pub mod search;
 
+pub use search::{Cancel, Cost, Invalid, Limit, Limits, NoPlan, Plan, Problem, Stats};
+
 /// Everything that a program needs to state and solve a problem.
-pub mod prelude {}
+pub mod prelude {
+    pub use crate::search::{Cancel, Cost, Invalid, Limit, Limits, NoPlan, Plan, Problem, Stats};
+}

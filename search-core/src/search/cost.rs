@@ -1,0 +1,165 @@
+//! The numbers that a step can cost.
+
+use super::Invalid;
+use std::fmt::{Debug, Display};
+
+/// The cost of a step or a path: any primitive integer or float.
+///
+/// A negative or NaN cost, and a total that the type cannot hold, end a search with
+/// [`NoPlan::Invalid`](super::NoPlan::Invalid). Nothing wraps.
+#[diagnostic::on_unimplemented(note = "a cost is a primitive integer or float")]
+pub trait Cost: Arithmetic + Copy + PartialOrd + Debug + Display + Send + Sync + 'static {}
+
+/// What the loops need of a cost. Unnameable outside the crate, which seals [`Cost`].
+///
+/// Every method but `validated` takes values that are neither negative nor NaN.
+pub trait Arithmetic: Sized {
+    /// An integer that sorts as the cost does.
+    type Key: Ord + Copy + Debug + Send + Sync;
+    const ZERO: Self;
+    const IS_FLOAT: bool;
+
+    fn validated(self) -> Result<Self, Invalid>;
+    fn plus(self, other: Self) -> Result<Self, Invalid>;
+    fn plus_saturating(self, other: Self) -> Self;
+    /// The difference, or zero if `other` is larger.
+    fn excess_over(self, other: Self) -> Self;
+    fn scaled(self, weight: f64) -> Self;
+    fn is_unbounded(&self) -> bool;
+    fn key(self) -> Self::Key;
+    fn from_key(key: Self::Key) -> Self;
+    /// The value of an integer that fits in 32 bits.
+    fn narrow(self) -> Option<u32>;
+    /// The inverse of `narrow`.
+    fn widen(narrow: u32) -> Self;
+    /// Sorts as the cost does, but may merge neighbours. Serves to break ties.
+    fn coarse(self) -> u32;
+}
+
+macro_rules! integer_costs {
+    ($($integer:ty)*) => {$(
+        impl Cost for $integer {}
+
+        impl Arithmetic for $integer {
+            type Key = Self;
+            const ZERO: Self = 0;
+            const IS_FLOAT: bool = false;
+
+            #[inline]
+            fn validated(self) -> Result<Self, Invalid> {
+                if self < Self::ZERO { Err(Invalid::NegativeCost) } else { Ok(self) }
+            }
+            #[inline]
+            fn plus(self, other: Self) -> Result<Self, Invalid> {
+                match self.checked_add(other) {
+                    Some(sum) => Ok(sum),
+                    None => Err(Invalid::CostOverflow),
+                }
+            }
+            #[inline]
+            fn plus_saturating(self, other: Self) -> Self {
+                self.saturating_add(other)
+            }
+            #[inline]
+            fn excess_over(self, other: Self) -> Self {
+                self.max(other) - other
+            }
+            #[inline]
+            fn scaled(self, weight: f64) -> Self {
+                (self as f64 * weight) as Self
+            }
+            #[inline]
+            fn is_unbounded(&self) -> bool {
+                false
+            }
+            #[inline]
+            fn key(self) -> Self {
+                self
+            }
+            #[inline]
+            fn from_key(key: Self) -> Self {
+                key
+            }
+            #[inline]
+            fn narrow(self) -> Option<u32> {
+                u32::try_from(self).ok()
+            }
+            #[inline]
+            fn widen(narrow: u32) -> Self {
+                narrow as Self
+            }
+            #[inline]
+            fn coarse(self) -> u32 {
+                self.narrow().unwrap_or(u32::MAX)
+            }
+        }
+    )*};
+}
+
+macro_rules! float_costs {
+    ($($float:ty => $bits:ty),*) => {$(
+        impl Cost for $float {}
+
+        impl Arithmetic for $float {
+            type Key = $bits;
+            const ZERO: Self = 0.0;
+            const IS_FLOAT: bool = true;
+
+            #[inline]
+            fn validated(self) -> Result<Self, Invalid> {
+                if self >= 0.0 {
+                    Ok(self)
+                } else if self.is_nan() {
+                    Err(Invalid::NanCost)
+                } else {
+                    Err(Invalid::NegativeCost)
+                }
+            }
+            #[inline]
+            fn plus(self, other: Self) -> Result<Self, Invalid> {
+                let sum = self + other;
+                if sum.is_unbounded() { Err(Invalid::CostOverflow) } else { Ok(sum) }
+            }
+            #[inline]
+            fn plus_saturating(self, other: Self) -> Self {
+                self + other
+            }
+            #[inline]
+            fn excess_over(self, other: Self) -> Self {
+                (self - other).max(0.0)
+            }
+            #[inline]
+            fn scaled(self, weight: f64) -> Self {
+                (f64::from(self) * weight) as Self
+            }
+            #[inline]
+            fn is_unbounded(&self) -> bool {
+                *self == Self::INFINITY
+            }
+            #[inline]
+            fn key(self) -> $bits {
+                // `abs` makes -0.0 sort as 0.0.
+                self.abs().to_bits()
+            }
+            #[inline]
+            fn from_key(key: $bits) -> Self {
+                Self::from_bits(key)
+            }
+            #[inline]
+            fn narrow(self) -> Option<u32> {
+                None
+            }
+            #[inline]
+            fn widen(narrow: u32) -> Self {
+                narrow as Self
+            }
+            #[inline]
+            fn coarse(self) -> u32 {
+                (self as f32).key()
+            }
+        }
+    )*};
+}
+
+integer_costs!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+float_costs!(f32 => u32, f64 => u64);

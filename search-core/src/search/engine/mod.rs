@@ -1,0 +1,32 @@
+//! The loops and their data structures, over states that are known by 32-bit ids.
+//!
+//! No buffer here borrows anything, and each has a `clear` that keeps its memory and takes time in
+//! proportion to its last use. Each `bytes` counts the memory in use, not spare capacity, which the
+//! operating system does not back until it is written.
+
+// The planner, which uses the rest, is not here yet.
+#![allow(dead_code, unused_imports)]
+
+mod a_star;
+mod breadth_first;
+mod column;
+mod frontier_loop;
+mod packed;
+mod queue;
+mod stacks;
+mod table;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub(crate) use a_star::{AStar, Blind, Heuristic};
+pub(crate) use breadth_first::BreadthFirst;
+pub(crate) use column::CostColumn;
+pub(crate) use frontier_loop::{Frontier, FrontierLoop, Next, Progress, Space};
+pub(crate) use packed::{Batch, PackedStore};
+pub(crate) use queue::Queue;
+pub(crate) use table::{IdTable, mix, prefetch};
+pub(crate) use tree::Tree;
+
+/// A stored state. Ids count up from 0 in the order in which states are first stored.
+pub(crate) type Id = u32;

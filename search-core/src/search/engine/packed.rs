@@ -1,0 +1,169 @@
+//! A store of states that are all the same number of 64-bit words.
+
+use super::{Id, IdTable, mix};
+
+/// Records in an arena, each stored once.
+#[derive(Debug, Default)]
+pub(crate) struct PackedStore {
+    width: usize,
+    len: usize,
+    words: Vec<u64>,
+    table: IdTable,
+    batch: Batch,
+}
+
+/// The successors of one expansion, gathered so that their cache misses overlap.
+#[derive(Debug, Default)]
+pub(crate) struct Batch {
+    words: Vec<u64>,
+    /// The label and the hash of each record.
+    notes: Vec<(u64, u32)>,
+}
+
+impl Batch {
+    /// Adds a copy of `record` and returns it for editing. `label` comes back from
+    /// [`PackedStore::commit`]; it may be a cost or an operator.
+    #[inline]
+    pub fn push(&mut self, record: &[u64], label: u64) -> &mut [u64] {
+        let start = self.words.len();
+        match record {
+            &[word] => self.words.push(word),
+            _ => self.words.extend_from_slice(record),
+        }
+        self.notes.push((label, 0));
+        &mut self.words[start..]
+    }
+
+    /// Takes back the last record.
+    #[inline]
+    pub fn pop(&mut self) {
+        let width = self.words.len() / self.notes.len();
+        self.words.truncate(self.words.len() - width);
+        self.notes.pop();
+    }
+}
+
+impl PackedStore {
+    /// Empties the store, for records of `width` words. The width is at least 1.
+    #[inline]
+    pub fn reset(&mut self, width: usize) {
+        assert!(width > 0, "a record has at least one word");
+        (self.width, self.len) = (width, 0);
+        self.words.clear();
+        self.table.clear();
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn get(&self, id: Id) -> &[u64] {
+        record(&self.words, self.width, id)
+    }
+
+    /// The id of `new`, which is `self.len()` if it was not yet stored.
+    #[inline]
+    pub fn insert(&mut self, new: &[u64]) -> Id {
+        self.reserve(1);
+        intern(
+            &mut self.table,
+            &mut self.words,
+            &mut self.len,
+            new,
+            hash(new),
+        )
+    }
+
+    /// The record `id`, and an empty batch for its successors.
+    #[inline]
+    pub fn begin(&mut self, id: Id) -> (&[u64], &mut Batch) {
+        self.batch.words.clear();
+        self.batch.notes.clear();
+        (record(&self.words, self.width, id), &mut self.batch)
+    }
+
+    /// Stores the batch in order, calling `visit(id, record, label)` for each record.
+    #[inline]
+    pub fn commit<E>(
+        &mut self,
+        visit: impl FnMut(Id, &[u64], u64) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.reserve(self.batch.notes.len());
+        // A constant width turns the loops over words into single instructions.
+        match self.width {
+            1 => self.commit_as(1, visit),
+            width => self.commit_as(width, visit),
+        }
+    }
+
+    #[inline(always)]
+    fn commit_as<E>(
+        &mut self,
+        width: usize,
+        mut visit: impl FnMut(Id, &[u64], u64) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let Self {
+            len,
+            words,
+            table,
+            batch,
+            ..
+        } = self;
+        for (index, note) in (0..).zip(&mut batch.notes) {
+            note.1 = hash(record(&batch.words, width, index));
+            table.prefetch(note.1);
+        }
+        for (index, &(label, hash)) in (0..).zip(&batch.notes) {
+            let new = record(&batch.words, width, index);
+            visit(intern(table, words, len, new, hash), new, label)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn reserve(&mut self, more: usize) {
+        self.table.reserve(self.len, more, |id| {
+            hash(record(&self.words, self.width, id))
+        });
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.words[..]) + size_of_val(&self.batch.words[..]) + self.table.bytes()
+    }
+}
+
+#[inline(always)]
+fn record(words: &[u64], width: usize, id: Id) -> &[u64] {
+    &words[id as usize * width..][..width]
+}
+
+#[inline(always)]
+fn hash(record: &[u64]) -> u32 {
+    let folded = record.iter().fold(0, |hash, &word| mix(hash ^ word));
+    (folded ^ folded >> 32) as u32
+}
+
+#[inline(always)]
+fn intern(
+    table: &mut IdTable,
+    words: &mut Vec<u64>,
+    len: &mut usize,
+    new: &[u64],
+    hash: u32,
+) -> Id {
+    let is_same = |id| {
+        record(words, new.len(), id)
+            .iter()
+            .zip(new)
+            .all(|(a, b)| a == b)
+    };
+    table.find(hash, is_same).unwrap_or_else(|vacancy| {
+        let id = *len as Id;
+        table.fill(vacancy, hash, id);
+        words.extend_from_slice(new);
+        *len += 1;
+        id
+    })
+}

@@ -1,0 +1,82 @@
+//! Why a search gave no plan.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+/// Why there is no plan. Only [`Unsolvable`](Self::Unsolvable) says that none exists.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NoPlan {
+    /// Proved: no plan exists.
+    #[error("no plan exists")]
+    Unsolvable,
+    /// An incomplete method, such as a beam or a depth bound, ran dry. A plan may exist.
+    #[error("an incomplete search found no plan, but one may exist")]
+    GaveUp,
+    /// A limit or a cancellation ended the search. A plan may exist.
+    #[error("the search was stopped: {0}")]
+    Stopped(Limit),
+    /// The problem misbehaved.
+    #[error("the problem is invalid: {0}")]
+    Invalid(Invalid),
+}
+
+impl From<Limit> for NoPlan {
+    fn from(limit: Limit) -> Self {
+        Self::Stopped(limit)
+    }
+}
+
+impl From<Invalid> for NoPlan {
+    fn from(fault: Invalid) -> Self {
+        Self::Invalid(fault)
+    }
+}
+
+/// What stopped a search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+#[non_exhaustive]
+pub enum Limit {
+    /// The time limit.
+    #[error("the time limit was reached")]
+    Time,
+    /// The limit on the number of states expanded.
+    #[error("the expansion limit was reached")]
+    Expansions,
+    /// The memory limit.
+    #[error("the memory limit was reached")]
+    Memory,
+    /// A [`Cancel`](super::Cancel) token.
+    #[error("it was cancelled")]
+    Cancelled,
+}
+
+/// How a problem misbehaved.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Invalid {
+    /// The cost of a path does not fit in the cost type.
+    #[error("the cost of a path overflowed")]
+    CostOverflow,
+    /// A step's cost, or a heuristic's estimate, was below zero.
+    #[error("a cost or an estimate was negative")]
+    NegativeCost,
+    /// A step's cost, or a heuristic's estimate, was NaN.
+    #[error("a cost or an estimate was NaN")]
+    NanCost,
+    /// A fault in the problem's own words.
+    #[error("{0}")]
+    Message(Arc<str>),
+}
+
+impl Invalid {
+    /// A fault in the problem's own words.
+    ///
+    /// ```
+    /// # use search_core::prelude::*;
+    /// assert_eq!(Invalid::message("no such city").to_string(), "no such city");
+    /// ```
+    #[cold]
+    pub fn message(text: impl Display) -> Self {
+        Self::Message(text.to_string().into())
+    }
+}

@@ -1,0 +1,162 @@
+//! Limits on a search, and the watch that enforces them.
+
+use super::Limit;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+/// Stops searches from another thread. Clones share one flag.
+///
+/// ```
+/// # use search_core::prelude::*;
+/// let cancel = Cancel::new();
+/// let remote = cancel.clone();
+/// std::thread::spawn(move || remote.cancel()).join().unwrap();
+/// assert!(cancel.is_cancelled());
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// A token that has not been cancelled.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Ends every search that holds this token with [`Limit::Cancelled`].
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether this token or a clone of it has been cancelled.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// A set of limits, to share between searches. By default only memory is limited.
+///
+/// ```
+/// # use search_core::prelude::*;
+/// # use std::time::Duration;
+/// let frugal = Limits::new().time_limit(Duration::from_millis(5)).memory_limit(1 << 20);
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Limits {
+    pub(crate) time: Option<Duration>,
+    pub(crate) expansions: u64,
+    pub(crate) memory: usize,
+    pub(crate) cancel: Option<Cancel>,
+}
+
+/// Writes the builder methods for limits, inside an `impl` whose type holds a [`Limits`].
+/// The argument is the path to that field: `limit_methods!(.limits);`.
+macro_rules! limit_methods {
+    ($(.$field:ident)*) => {
+        /// Stops once this much time has passed since the run began.
+        pub fn time_limit(mut self, time: std::time::Duration) -> Self {
+            self$(.$field)*.time = Some(time);
+            self
+        }
+
+        /// Stops rather than expand more than this many states.
+        pub fn expansion_limit(mut self, expansions: u64) -> Self {
+            self$(.$field)*.expansions = expansions;
+            self
+        }
+
+        /// Stops once the search holds this many bytes. The default is
+        /// [`Limits::DEFAULT_MEMORY`](crate::search::Limits::DEFAULT_MEMORY).
+        pub fn memory_limit(mut self, bytes: usize) -> Self {
+            self$(.$field)*.memory = bytes;
+            self
+        }
+
+        /// Stops soon after `token` is cancelled.
+        pub fn cancel_on(mut self, token: &$crate::search::Cancel) -> Self {
+            self$(.$field)*.cancel = Some(token.clone());
+            self
+        }
+
+        /// Replaces all of the limits.
+        pub fn limits(mut self, limits: &$crate::search::Limits) -> Self {
+            self$(.$field)*.clone_from(limits);
+            self
+        }
+    };
+}
+pub(crate) use limit_methods;
+
+impl Limits {
+    /// 4 GiB, or 1 GiB where addresses have 32 bits.
+    pub const DEFAULT_MEMORY: usize = 1 << if usize::BITS > 32 { 32 } else { 30 };
+
+    /// No limit but the default one on memory.
+    pub const fn new() -> Self {
+        Self {
+            time: None,
+            expansions: u64::MAX,
+            memory: Self::DEFAULT_MEMORY,
+            cancel: None,
+        }
+    }
+
+    limit_methods!();
+
+    /// Starts the clock, if there is a time limit.
+    #[inline]
+    pub(crate) fn watch(&self) -> Watch {
+        Watch {
+            deadline: self.time.and_then(|time| Instant::now().checked_add(time)),
+            limits: self.clone(),
+        }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// The limits of one run.
+#[derive(Clone, Debug)]
+pub(crate) struct Watch {
+    deadline: Option<Instant>,
+    limits: Limits,
+}
+
+impl Watch {
+    /// Whether work that holds `bytes` and has made `expansions` may go on.
+    ///
+    /// Having made exactly the permitted number of expansions is no reason to stop: the next
+    /// state may be a goal. [`Self::expansions_left`] keeps a loop from making more.
+    #[inline]
+    pub fn check(&self, bytes: usize, expansions: u64) -> Result<(), Limit> {
+        if self
+            .limits
+            .cancel
+            .as_ref()
+            .is_some_and(Cancel::is_cancelled)
+        {
+            Err(Limit::Cancelled)
+        } else if expansions > self.limits.expansions {
+            Err(Limit::Expansions)
+        } else if bytes >= self.limits.memory {
+            Err(Limit::Memory)
+        } else if self
+            .deadline
+            .is_some_and(|deadline| Instant::now() >= deadline)
+        {
+            Err(Limit::Time)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline]
+    pub fn expansions_left(&self, expansions: u64) -> u64 {
+        self.limits.expansions.saturating_sub(expansions)
+    }
+}

@@ -1,0 +1,141 @@
+//! What a search returns.
+
+use super::Problem;
+use std::fmt::{self, Display};
+use std::ops::AddAssign;
+
+/// The work that a search did. The same input always gives the same counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Stats {
+    /// States whose successors were asked for.
+    pub expanded: u64,
+    /// Successors produced, repeats included.
+    pub generated: u64,
+    /// Calls of the heuristic.
+    pub evaluated: u64,
+    /// Expanded states that went back on the frontier because a cheaper path was found.
+    pub reopened: u64,
+}
+
+impl AddAssign for Stats {
+    fn add_assign(&mut self, other: Self) {
+        self.expanded += other.expanded;
+        self.generated += other.generated;
+        self.evaluated += other.evaluated;
+        self.reopened += other.reopened;
+    }
+}
+
+impl Display for Stats {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self {
+            expanded,
+            generated,
+            evaluated,
+            ..
+        } = self;
+        write!(
+            f,
+            "{expanded} expanded, {generated} generated, {evaluated} evaluated"
+        )
+    }
+}
+
+/// A sequence of actions, with the states that it passes through.
+///
+/// It prints as a numbered list, one action to a line. Two plans are equal when their states,
+/// actions and costs are, however much work each took to find.
+#[derive(Clone, Debug)]
+pub struct Plan<State, Action, Cost> {
+    states: Vec<State>,
+    actions: Vec<Action>,
+    cost: Cost,
+    pub(crate) stats: Stats,
+}
+
+/// The type of the plans for the problem `P`.
+pub type PlanFor<P> = Plan<<P as Problem>::State, <P as Problem>::Action, <P as Problem>::Cost>;
+
+impl<State, Action, Cost: Copy> Plan<State, Action, Cost> {
+    /// `states` holds the start and the state after each action.
+    pub(crate) fn new(states: Vec<State>, actions: Vec<Action>, cost: Cost, stats: Stats) -> Self {
+        debug_assert_eq!(states.len(), actions.len() + 1);
+        Self {
+            states,
+            actions,
+            cost,
+            stats,
+        }
+    }
+
+    /// The actions, in order.
+    pub fn actions(&self) -> &[Action] {
+        &self.actions
+    }
+
+    /// The actions, without the rest of the plan.
+    pub fn into_actions(self) -> Vec<Action> {
+        self.actions
+    }
+
+    /// The start, and the state after each action.
+    pub fn states(&self) -> &[State] {
+        &self.states
+    }
+
+    /// The state in which the plan ends.
+    pub fn end(&self) -> &State {
+        &self.states[self.actions.len()]
+    }
+
+    /// Each step as `(state before, action, state after)`.
+    pub fn steps(
+        &self,
+    ) -> impl ExactSizeIterator<Item = (&State, &Action, &State)> + DoubleEndedIterator {
+        let moves = self.states.windows(2).zip(&self.actions);
+        moves.map(|(states, action)| (&states[0], action, &states[1]))
+    }
+
+    /// The sum of the costs of the steps.
+    pub fn cost(&self) -> Cost {
+        self.cost
+    }
+
+    /// The number of actions.
+    pub fn len(&self) -> usize {
+        self.actions.len()
+    }
+
+    /// Whether the plan ends where it starts, with no action.
+    pub fn is_empty(&self) -> bool {
+        self.actions.is_empty()
+    }
+
+    /// The work done up to the moment when this plan was found.
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+}
+
+impl<S: PartialEq, A: PartialEq, C: PartialEq> PartialEq for Plan<S, A, C> {
+    fn eq(&self, other: &Self) -> bool {
+        self.cost == other.cost && self.actions == other.actions && self.states == other.states
+    }
+}
+
+impl<S: Eq, A: Eq, C: Eq> Eq for Plan<S, A, C> {}
+
+impl<S, A: Display, C> Display for Plan<S, A, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(digits) = self.actions.len().checked_ilog10() else {
+            return f.write_str("(nothing to do)");
+        };
+        let width = digits as usize + 1;
+        for (number, action) in (1usize..).zip(&self.actions) {
+            let separator = if number == 1 { "" } else { "\n" };
+            write!(f, "{separator}{number:>width$}. {action}")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,108 @@
+//! The description of a state space.
+
+use super::{Cost, Invalid};
+use std::hash::{Hash, Hasher};
+
+/// A start, a goal test, and the moves from each state.
+///
+/// The methods must give the same answers each time they are asked: a search stores no actions,
+/// and finds those of its plan by asking again.
+///
+/// ```
+/// use search_core::prelude::*;
+///
+/// /// Reach a number from 1 by doubling and by adding one.
+/// struct Reach(u32);
+///
+/// impl Problem for Reach {
+///     type State = u32;
+///     type Action = &'static str;
+///     type Cost = u32;
+///
+///     fn start(&self) -> u32 { 1 }
+///     fn is_goal(&self, n: &u32) -> bool { *n == self.0 }
+///     fn successors(&self, n: &u32, mut emit: impl FnMut(&'static str, u32, u32)) {
+///         emit("double", n * 2, 1);
+///         emit("add one", n + 1, 1);
+///     }
+/// }
+/// ```
+pub trait Problem {
+    /// A situation. It should not hold the path that led to it.
+    type State: Clone + Eq + Hash;
+    /// The label of a move.
+    type Action: Clone;
+    /// A primitive integer or float.
+    type Cost: Cost;
+
+    /// Where the search begins.
+    fn start(&self) -> Self::State;
+
+    /// Whether a plan may end in `state`.
+    fn is_goal(&self, state: &Self::State) -> bool;
+
+    /// Calls `emit(action, next state, cost)` for each move from `state`.
+    fn successors(
+        &self,
+        state: &Self::State,
+        emit: impl FnMut(Self::Action, Self::State, Self::Cost),
+    );
+
+    /// Calls `emit` for each state where a plan may begin. By default that is only
+    /// [`start`](Self::start).
+    fn starts(&self, mut emit: impl FnMut(Self::State)) {
+        emit(self.start());
+    }
+
+    /// The goal test that searches call. Override it if the test can fail.
+    ///
+    /// # Errors
+    /// An error ends the search with [`NoPlan::Invalid`](super::NoPlan::Invalid).
+    #[inline]
+    fn try_is_goal(&self, state: &Self::State) -> Result<bool, Invalid> {
+        Ok(self.is_goal(state))
+    }
+
+    /// The successor function that searches call. Override it if making a move can fail.
+    ///
+    /// # Errors
+    /// An error ends the search with [`NoPlan::Invalid`](super::NoPlan::Invalid).
+    #[inline]
+    fn try_successors(
+        &self,
+        state: &Self::State,
+        emit: impl FnMut(Self::Action, Self::State, Self::Cost),
+    ) -> Result<(), Invalid> {
+        self.successors(state, emit);
+        Ok(())
+    }
+
+    /// The heap memory that `state` owns, which counts towards the memory limit.
+    ///
+    /// The default takes it from the number of bytes that the state hashes, which is close for
+    /// strings and collections. Override it for states that share their data.
+    #[inline]
+    fn heap_bytes(&self, state: &Self::State) -> usize {
+        if !std::mem::needs_drop::<Self::State>() {
+            return 0;
+        }
+        let mut count = ByteCount(ALLOCATION_OVERHEAD);
+        state.hash(&mut count);
+        count.0
+    }
+}
+
+const ALLOCATION_OVERHEAD: usize = 16;
+
+struct ByteCount(usize);
+
+impl Hasher for ByteCount {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 += bytes.len();
+    }
+
+    fn finish(&self) -> u64 {
+        self.0 as u64
+    }
+}
