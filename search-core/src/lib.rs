@@ -2,6 +2,11 @@
 
 pub mod model;
 
+#[cfg(feature = "pddl")]
+pub mod pddl;
+#[cfg(feature = "pddl")]
+mod sexpr;
+
 pub mod search;
 
 pub use search::{Cancel, Cost, Invalid, Limit, Limits, NoPlan, Plan, Problem, Stats};

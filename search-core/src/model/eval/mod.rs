@@ -144,7 +144,7 @@ impl<'a> Interpreter<'a> {
         } else if let Some((param, _)) =
             bound.find(|&(param, &arg)| !self.instance.admits(param.extent, arg))
         {
-            let extent = print::extent_name(self.instance, param.extent);
+            let extent = self.instance.extent_name(param.extent);
             format!("the argument for `{}` is not in `{extent}`", param.name)
         } else {
             return Ok(());

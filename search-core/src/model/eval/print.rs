@@ -28,13 +28,14 @@ impl Instance {
         };
         printer.condition(condition).text
     }
-}
 
-pub(super) fn extent_name(instance: &Instance, extent: Extent) -> String {
-    match extent {
-        Extent::Objects(ty) => instance.domain.types[ty as usize].clone(),
-        Extent::Integers { first, count } => {
-            format!("{first}..={}", i128::from(first) + i128::from(count) - 1)
+    /// A type's name, or a range such as `1..=3`.
+    pub(crate) fn extent_name(&self, extent: Extent) -> String {
+        match extent {
+            Extent::Objects(ty) => self.domain.types[ty as usize].clone(),
+            Extent::Integers { first, count } => {
+                format!("{first}..={}", i128::from(first) + i128::from(count) - 1)
+            }
         }
     }
 }
@@ -203,7 +204,7 @@ impl Printer<'_> {
         self.names.extend(variables.iter().map(|v| v.name.clone()));
         let declared = variables
             .iter()
-            .map(|v| format!("{}: {}", v.name, extent_name(self.instance, v.extent)));
+            .map(|v| format!("{}: {}", v.name, self.instance.extent_name(v.extent)));
         let mut head = declared.collect::<Vec<_>>().join(", ");
         if let Some(filter) = filter {
             head = format!("{head} if {}", self.condition(filter).text);

@@ -1,0 +1,211 @@
+//! Errors that show their place in the source.
+
+use std::fmt;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+use super::Source;
+use crate::sexpr::{SyntaxError, SyntaxErrorKind};
+
+/// How much of a long line is shown on each side of the place, in bytes.
+const CONTEXT: usize = 100;
+/// Messages quote the user's words, which may be of any length.
+const MAX_MESSAGE: usize = 400;
+
+/// Why PDDL could not be read or written. It prints with the source line, as a compiler's does.
+///
+/// ```
+/// use search_core::pddl::{self, ErrorKind, Source};
+///
+/// let domain = Source::new("lamp.pddl", "(define (domain lamp) (:predicates (shining)))");
+/// let problem = Source::new("dark.pddl", "(define (problem dark)\n(:goal (shinning)))");
+/// let error = pddl::read(&domain, &problem).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Invalid);
+/// assert_eq!(error.location().unwrap().line, 2);
+/// assert!(error.to_string().contains("did you mean `shining`?"));
+/// ```
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    location: Option<Location>,
+    report: String,
+}
+
+/// What sort of [`Error`] it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file cannot be read.
+    Io,
+    /// The text does not have the shape of PDDL.
+    Syntax,
+    /// It has the shape but not the sense: an unknown name, a wrong type, a contradiction.
+    Invalid,
+    /// It uses a feature that the other side lacks.
+    Unsupported,
+    /// It is past a limit of size or nesting.
+    TooLarge,
+}
+
+/// A place in a [`Source`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// The source's name.
+    pub file: String,
+    /// Counted from 1.
+    pub line: usize,
+    /// In characters, counted from 1.
+    pub column: usize,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+impl Error {
+    pub(super) fn new(kind: ErrorKind, message: String) -> Self {
+        Self(Box::new(Details {
+            kind,
+            report: message.clone(),
+            message,
+            location: None,
+        }))
+    }
+
+    /// What sort of error it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The cause in one line, without the source.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Where it is, if it has a place.
+    pub fn location(&self) -> Option<&Location> {
+        self.0.location.as_ref()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.report)
+    }
+}
+
+/// As `Display`, so that `main` can return it.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// An error that does not yet know its file.
+#[derive(Debug)]
+pub(super) struct Mistake {
+    kind: ErrorKind,
+    span: Range<usize>,
+    message: String,
+    help: Option<String>,
+}
+
+pub(super) type Checked<T> = Result<T, Box<Mistake>>;
+
+impl Mistake {
+    pub(super) fn new(kind: ErrorKind, span: Range<usize>, mut message: String) -> Box<Self> {
+        if message.len() > MAX_MESSAGE {
+            message.truncate(message.floor_char_boundary(MAX_MESSAGE));
+            message.push('…');
+        }
+        Box::new(Self {
+            kind,
+            span,
+            message,
+            help: None,
+        })
+    }
+
+    pub(super) fn help(mut self: Box<Self>, help: impl Into<String>) -> Box<Self> {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub(super) fn in_step(mut self: Box<Self>, number: usize) -> Box<Self> {
+        self.message = format!("step {number}: {}", self.message);
+        self
+    }
+
+    /// Adds "did you mean" if one of `known` is close to `word`.
+    pub(super) fn suggest<'k>(
+        self: Box<Self>,
+        word: &str,
+        known: impl IntoIterator<Item = &'k str>,
+    ) -> Box<Self> {
+        let slack = word.len().div_ceil(3).min(4);
+        let closest = known
+            .into_iter()
+            .filter(|name| name.len() <= CONTEXT && name.len().abs_diff(word.len()) <= slack)
+            .map(|name| (strsim::osa_distance(word, name), name))
+            .min();
+        match closest {
+            Some((distance, name)) if distance <= slack => {
+                self.help(format!("did you mean `{name}`?"))
+            }
+            _ => self,
+        }
+    }
+
+    pub(super) fn locate(self, source: &Source) -> Error {
+        let (text, at) = (&source.text, self.span.start);
+        let before = &text[..at];
+        let line_start = before.rfind(['\n', '\r']).map_or(0, |end| end + 1);
+        let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+        let location = Location {
+            file: source.name.clone(),
+            line: breaks + 1,
+            column: text[line_start..at].chars().count() + 1,
+        };
+        let from = line_start.max(text.floor_char_boundary(at.saturating_sub(CONTEXT)));
+        let shown = &text[from..text.floor_char_boundary(at + CONTEXT)];
+        let shown = shown.split(['\n', '\r']).next().unwrap_or_default();
+        let marked = at - from..(self.span.end - from).min(shown.len());
+        let snippet = Snippet::source(shown)
+            .line_start(location.line)
+            .annotation(AnnotationKind::Primary.span(marked).label(self.help));
+        // Given the path, the snippet would count columns from the start of what is shown.
+        let title = format!("{location}: {}", self.message);
+        let title = Level::ERROR.no_name().primary_title(title);
+        let report = Renderer::plain().render(&[title.element(snippet)]);
+        Error(Box::new(Details {
+            kind: self.kind,
+            message: self.message,
+            location: Some(location),
+            report,
+        }))
+    }
+}
+
+impl From<SyntaxError> for Box<Mistake> {
+    fn from(error: SyntaxError) -> Self {
+        let kind = match error.kind {
+            SyntaxErrorKind::TooDeep | SyntaxErrorKind::TooLarge => ErrorKind::TooLarge,
+            _ => ErrorKind::Syntax,
+        };
+        Mistake::new(kind, error.span, error.kind.to_string())
+    }
+}
+
+/// `1 argument`, `2 arguments`.
+pub(super) fn arguments(count: usize) -> String {
+    format!("{count} argument{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,23 @@
+//! Reads and writes PDDL, the planning competitions' format.
+//!
+//! ```
+//! use search_core::pddl::{self, Source};
+//!
+//! let domain = "(define (domain lamp) (:predicates (lit)) (:action switch-on :effect (lit)))";
+//! let problem = "(define (problem dark) (:domain lamp) (:init) (:goal (lit)))";
+//! let instance = pddl::read(&Source::new("lamp", domain), &Source::new("dark", problem))?;
+//! assert_eq!(instance.domain.operators[0].name, "switch-on");
+//! # Ok::<(), pddl::Error>(())
+//! ```
+
+mod error;
+mod names;
+mod plan;
+mod read;
+mod source;
+mod syntax;
+
+pub use error::{Error, ErrorKind, Location};
+pub use plan::{read_steps, write_steps};
+pub use read::read;
+pub use source::Source;

@@ -1,0 +1,157 @@
+//! Turns the metric, and the effects that increase it, into each operator's cost.
+
+use rustc_hash::FxHashMap;
+
+use super::sections::Sections;
+use super::symbols::{Symbols, TOTAL_COST};
+use crate::model::{
+    Arithmetic, Condition, Domain, Effect, GroundAtom, Number, SymbolId, SymbolKind, Value,
+};
+use crate::pddl::error::Checked;
+use crate::pddl::syntax::{Form, Word};
+use crate::sexpr::Expr;
+
+const OTHER_METRICS: &str = "metrics other than a weighted sum of functions without arguments";
+
+/// A weighted sum of functions and of the number of steps, to be minimized.
+#[derive(Default)]
+pub(super) struct Metric {
+    weights: FxHashMap<SymbolId, i64>,
+    per_step: i64,
+}
+
+impl Metric {
+    /// Without a `:metric`, every step costs 1.
+    pub(super) fn read(problem: &Sections<'_>, symbols: &Symbols<'_>) -> Checked<Self> {
+        let mut metric = Self::default();
+        let Some(section) = problem.only(":metric")? else {
+            metric.per_step = 1;
+            return Ok(metric);
+        };
+        let [direction, sum] = section.exactly()?;
+        let direction = Word::of(direction, "`minimize`")?;
+        match direction.text {
+            "minimize" => metric.add(sum, 1, symbols)?,
+            "maximize" => return Err(direction.unsupported("metrics to be maximized")),
+            _ => return Err(direction.unknown("direction", ["minimize"])),
+        }
+        Ok(metric)
+    }
+
+    fn add(&mut self, expr: Expr<'_>, weight: i64, symbols: &Symbols<'_>) -> Checked<()> {
+        let mut form = Form::or_word(expr, "a function")?;
+        let head = form.head;
+        let refusal = || head.unsupported(OTHER_METRICS);
+        let total = match head.text {
+            "+" => return form.args.try_for_each(|e| self.add(e, weight, symbols)),
+            "*" => {
+                let [left, right] = form.exactly()?;
+                let literal = |expr| Word::of(expr, "a number").ok()?.integer();
+                let (factor, rest) = match (literal(left), literal(right)) {
+                    (Some(factor), _) => (factor?, right),
+                    (None, Some(factor)) => (factor?, left),
+                    (None, None) => return Err(refusal()),
+                };
+                let weight = weight.checked_mul(factor).filter(|&weight| weight >= 0);
+                return self.add(rest, weight.ok_or_else(refusal)?, symbols);
+            }
+            "is-violated" => return Err(head.unsupported("preferences")),
+            _ if form.args.next().is_some() || head.integer().is_some() => return Err(refusal()),
+            "total-time" if !symbols.is_function(head.text) => &mut self.per_step,
+            _ => {
+                let symbol = symbols.function(head)?;
+                form.check_arity(symbols.get(symbol).params.len())?;
+                self.weights.entry(symbol).or_default()
+            }
+        };
+        *total = total.checked_add(weight).ok_or_else(refusal)?;
+        Ok(())
+    }
+
+    pub(super) fn counts(&self, symbol: SymbolId) -> bool {
+        self.weights.contains_key(&symbol)
+    }
+
+    /// Sets the operators' costs. The running totals then leave the state, unless something reads
+    /// them: they would make every state a new one.
+    pub(super) fn charge(
+        &self,
+        domain: &mut Domain,
+        init: &mut Vec<(GroundAtom, Value)>,
+        goal: &Condition,
+    ) {
+        let mut idle: Vec<bool> = (0..)
+            .zip(&domain.symbols)
+            .map(|(id, symbol)| {
+                self.counts(id) || (symbol.kind == SymbolKind::Number && symbol.name == TOTAL_COST)
+            })
+            .collect();
+        let read = &mut |symbol: SymbolId, _| idle[symbol as usize] = false;
+        goal.for_each_read(read);
+        domain.rules.iter().for_each(|r| r.body.for_each_read(read));
+        for operator in &domain.operators {
+            operator.pre.for_each_read(read);
+            for_each_read(&operator.effects, read);
+        }
+        for operator in &mut domain.operators {
+            let base = (self.per_step != 0).then_some(Number::Constant(self.per_step));
+            let parts = base.into_iter().chain(self.price(&operator.effects));
+            let cost = Number::balanced(Arithmetic::Add, parts.collect());
+            operator.cost = cost.unwrap_or(Number::Constant(0));
+            drop_updates(&mut operator.effects, &idle);
+        }
+        init.retain(|(atom, _)| !idle[atom.symbol as usize]);
+    }
+
+    /// How much the effects add to the metric, if they touch it.
+    fn price(&self, effects: &[Effect]) -> Option<Number> {
+        let parts = effects.iter().filter_map(|effect| match effect {
+            Effect::Update(atom, _, amount) => Some(match *self.weights.get(&atom.symbol)? {
+                1 => amount.clone(),
+                weight => {
+                    let weight = Number::Constant(weight).into();
+                    Number::Binary(Arithmetic::Multiply, weight, amount.clone().into())
+                }
+            }),
+            Effect::If(condition, body, _) => {
+                let price = self.price(body)?.into();
+                Some(Number::Sum(Vec::new(), condition.clone().into(), price))
+            }
+            Effect::For(variables, body) => {
+                let price = self.price(body)?.into();
+                Some(Number::Sum(
+                    variables.clone(),
+                    Condition::TRUE.into(),
+                    price,
+                ))
+            }
+            _ => None,
+        });
+        Number::balanced(Arithmetic::Add, parts.collect())
+    }
+}
+
+fn for_each_read(effects: &[Effect], visit: &mut dyn FnMut(SymbolId, bool)) {
+    for effect in effects {
+        match effect {
+            Effect::Update(_, _, amount) => amount.for_each_read(visit),
+            Effect::If(condition, body, _) => {
+                condition.for_each_read(visit);
+                for_each_read(body, visit);
+            }
+            Effect::For(_, body) => for_each_read(body, visit),
+            _ => {}
+        }
+    }
+}
+
+fn drop_updates(effects: &mut Vec<Effect>, idle: &[bool]) {
+    effects.retain_mut(|effect| match effect {
+        Effect::Update(atom, ..) => !idle[atom.symbol as usize],
+        Effect::If(_, body, _) | Effect::For(_, body) => {
+            drop_updates(body, idle);
+            !body.is_empty()
+        }
+        _ => true,
+    });
+}

@@ -1,0 +1,151 @@
+//! PDDL text to the lifted model.
+
+mod action;
+mod cost;
+mod formula;
+mod init;
+mod sections;
+mod symbols;
+mod types;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::error::Checked;
+use super::names::Spellings;
+use super::syntax::{Folded, Word};
+use super::{Error, ErrorKind, Source};
+use crate::model::{Condition, Domain, Instance, Operator, Rule, Variable};
+use cost::Metric;
+use sections::{Role, Sections};
+use symbols::Symbols;
+use types::Types;
+
+/// Reads a domain and a problem. [`Situation::new`](crate::Situation::new) grounds the result.
+///
+/// # Errors
+/// Gives the first mistake, or the first use of something unsupported, with its place.
+pub fn read(domain: &Source, problem: &Source) -> Result<Instance, Error> {
+    let (in_domain, in_problem) = (Folded::new(domain), Folded::new(problem));
+    let domain_tree = in_domain.tree()?;
+    let domain = in_domain.locate(Sections::of(&domain_tree, Role::Domain))?;
+    let problem_tree = in_problem.tree()?;
+    let problem = in_problem.locate(Sections::of(&problem_tree, Role::Problem))?;
+    in_problem.locate(check_domain_name(&domain, &problem))?;
+
+    let mut types = in_domain.locate(Types::declare(domain.items(":types")))?;
+    in_domain.locate(types.add_objects(domain.items(":constants")))?;
+    in_problem.locate(types.add_objects(problem.items(":objects")))?;
+    let symbols = in_domain.locate(Symbols::declare(&domain, &mut types))?;
+    let mut reader = Reader {
+        types,
+        symbols,
+        scope: Vec::new(),
+    };
+
+    let metric = in_problem.locate(Metric::read(&problem, &reader.symbols))?;
+    let rules = in_domain.locate(reader.rules(&domain))?;
+    let operators = in_domain.locate(reader.operators(&domain, &metric))?;
+    let mut init = in_problem.locate(reader.init(&problem))?;
+    let goal = in_problem.locate(reader.goal(&problem))?;
+
+    let (types, members, objects) = reader.types.finish();
+    let mut model = Domain {
+        name: domain.name.text.to_owned(),
+        types,
+        symbols: reader.symbols.finish(),
+        operators,
+        rules,
+        constraints: Vec::new(),
+    };
+    in_domain.locate(check_strata(&model, &domain))?;
+    metric.charge(&mut model, &mut init, &goal);
+    Ok(Instance {
+        name: problem.name.text.to_owned(),
+        domain: Arc::new(model),
+        members,
+        init,
+        goal,
+        host: Arc::new(Spellings(objects)),
+    })
+}
+
+/// The declarations, and the variables in scope.
+struct Reader<'t> {
+    types: Types<'t>,
+    symbols: Symbols<'t>,
+    scope: Vec<(&'t str, Variable)>,
+}
+
+impl<'t> Reader<'t> {
+    fn rules(&mut self, domain: &Sections<'t>) -> Checked<Vec<Rule>> {
+        let rules = domain.all(":derived").map(|section| {
+            let (head, body) = sections::rule(section)?;
+            let symbol = self.symbols.predicate(head.head)?;
+            let (params, body) = self.scoped(head.args, |this| this.condition(body))?;
+            self.symbols
+                .check_rule(head.head, &params, &mut self.types)?;
+            Ok(Rule {
+                symbol,
+                params,
+                body,
+            })
+        });
+        rules.collect()
+    }
+
+    fn operators(&mut self, domain: &Sections<'t>, metric: &Metric) -> Checked<Vec<Operator>> {
+        let mut seen = FxHashSet::default();
+        let operators = domain.all(":action").map(|section| {
+            let (name, operator) = self.action(section, metric)?;
+            if !seen.insert(name.text) {
+                return Err(name.invalid(format!("the action `{}` is defined twice", name.text)));
+            }
+            Ok(operator)
+        });
+        operators.collect()
+    }
+
+    fn goal(&mut self, problem: &Sections<'t>) -> Checked<Condition> {
+        let missing = || {
+            let message = "the problem has no `:goal`".to_owned();
+            problem.name.mistake(ErrorKind::Syntax, message)
+        };
+        let section = problem.only(":goal")?.ok_or_else(missing)?;
+        if section.args.clone().next().is_none() {
+            return Ok(Condition::TRUE);
+        }
+        let joined = "join several conditions with `(and ...)`";
+        let [goal] = section.exactly().map_err(|m| m.help(joined))?;
+        self.condition(goal)
+    }
+}
+
+fn check_domain_name(domain: &Sections<'_>, problem: &Sections<'_>) -> Checked<()> {
+    let Some(section) = problem.only(":domain")? else {
+        return Ok(());
+    };
+    let [name] = section.exactly()?;
+    let (name, defined) = (Word::name(name, "a domain's name")?, domain.name.text);
+    if name.text == defined {
+        return Ok(());
+    }
+    Err(name.invalid(format!(
+        "the problem is for the domain `{}`, but the domain file defines `{defined}`",
+        name.text
+    )))
+}
+
+fn check_strata(model: &Domain, domain: &Sections<'_>) -> Checked<()> {
+    let Err(symbol) = model.strata() else {
+        return Ok(());
+    };
+    let mut rules = model.rules.iter().zip(domain.all(":derived"));
+    let (_, section) = rules
+        .find(|(rule, _)| rule.symbol == symbol)
+        .expect("a derived predicate has a rule");
+    let name = sections::rule(section)?.0.head;
+    let message = format!("`{}` depends on recursion through negation", name.text);
+    Err(name.invalid(message))
+}

@@ -1,0 +1,110 @@
+//! A reader of S-expressions that keeps each one's place in the text.
+//!
+//! The tree is one flat list, so neither reading nor dropping it recurses.
+
+mod scan;
+
+use std::ops::Range;
+
+/// The longest text that is read, in bytes.
+pub(crate) const MAX_BYTES: usize = 256 << 20;
+/// The deepest nesting that is read, so that whoever walks a tree may recurse.
+pub(crate) const MAX_DEPTH: usize = 200;
+
+/// Text that is not a sequence of S-expressions.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{kind}")]
+pub(crate) struct SyntaxError {
+    pub(crate) kind: SyntaxErrorKind,
+    pub(crate) span: Range<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum SyntaxErrorKind {
+    #[error("this `(` is never closed")]
+    Unclosed,
+    #[error("this `)` closes nothing")]
+    Unopened,
+    #[error("lists are nested too deeply: the limit is {MAX_DEPTH} levels")]
+    TooDeep,
+    #[error("the text is too large: the limit is {} MiB", MAX_BYTES >> 20)]
+    TooLarge,
+    #[error("this is not UTF-8 text")]
+    NotText,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    start: u32,
+    end: u32,
+    /// How many nodes this one and its descendants take.
+    size: u32,
+}
+
+/// The S-expressions of a text. A `;` starts a comment that runs to the end of its line.
+pub(crate) struct Tree<'t> {
+    text: &'t str,
+    nodes: Vec<Node>,
+}
+
+impl<'t> Tree<'t> {
+    /// Reads `text`. A byte in `word_starts` begins a new word even with no space before it, as
+    /// `?` does in PDDL's `(at?x)`.
+    pub(crate) fn read(text: &'t str, word_starts: &[u8]) -> Result<Self, SyntaxError> {
+        let nodes = scan::nodes(text, word_starts)?;
+        Ok(Self { text, nodes })
+    }
+
+    /// The outermost expressions.
+    pub(crate) fn items(&self) -> Items<'_> {
+        Items {
+            text: self.text,
+            nodes: &self.nodes,
+        }
+    }
+}
+
+/// A word or a list.
+#[derive(Clone, Copy)]
+pub(crate) struct Expr<'t> {
+    text: &'t str,
+    /// Its own node, then those of its descendants.
+    nodes: &'t [Node],
+}
+
+impl<'t> Expr<'t> {
+    /// Its bytes in the text, with a list's parentheses.
+    pub(crate) fn span(self) -> Range<usize> {
+        self.nodes[0].start as usize..self.nodes[0].end as usize
+    }
+
+    pub(crate) fn word(self) -> Option<&'t str> {
+        Some(&self.text[self.span()]).filter(|text| !text.starts_with('('))
+    }
+
+    pub(crate) fn list(self) -> Option<Items<'t>> {
+        self.word().is_none().then(|| Items {
+            text: self.text,
+            nodes: &self.nodes[1..],
+        })
+    }
+}
+
+/// The rest of a list.
+#[derive(Clone, Default)]
+pub(crate) struct Items<'t> {
+    text: &'t str,
+    nodes: &'t [Node],
+}
+
+impl<'t> Iterator for Items<'t> {
+    type Item = Expr<'t>;
+
+    fn next(&mut self) -> Option<Expr<'t>> {
+        let size = self.nodes.first()?.size as usize;
+        let (nodes, rest) = self.nodes.split_at(size);
+        self.nodes = rest;
+        let text = self.text;
+        Some(Expr { text, nodes })
+    }
+}
