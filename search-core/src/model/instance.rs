@@ -47,6 +47,33 @@ pub struct Step {
     pub args: Args,
 }
 
+/// A borrowed [`Step`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StepRef<'a> {
+    /// A position in [`Domain::operators`].
+    pub operator: u32,
+    /// The binding of each parameter.
+    pub args: &'a [u32],
+}
+
+impl From<StepRef<'_>> for Step {
+    fn from(step: StepRef<'_>) -> Self {
+        Self {
+            operator: step.operator,
+            args: step.args.into(),
+        }
+    }
+}
+
+impl<'a> From<&'a Step> for StepRef<'a> {
+    fn from(step: &'a Step) -> Self {
+        Self {
+            operator: step.operator,
+            args: &step.args,
+        }
+    }
+}
+
 /// The side of a problem that is not plain data: the user's objects and `{ rust }` blocks.
 pub trait Host: std::any::Any + Send + Sync {
     /// How messages show an object. Two objects may look alike.
@@ -78,7 +105,14 @@ impl Instance {
     /// Whether a variable over `extent` can be bound to `binding`.
     pub fn admits(&self, extent: Extent, binding: u32) -> bool {
         match extent {
-            Extent::Objects(ty) => self.members[ty as usize].binary_search(&binding).is_ok(),
+            Extent::Objects(ty) => match self.members[ty as usize][..] {
+                [first, .., last]
+                    if (last - first) as usize == self.members[ty as usize].len() - 1 =>
+                {
+                    (first..=last).contains(&binding)
+                }
+                ref members => members.binary_search(&binding).is_ok(),
+            },
             Extent::Integers { count, .. } => binding < count,
         }
     }
@@ -100,6 +134,15 @@ impl Instance {
         match extent {
             Extent::Objects(_) => self.host.object_name(binding),
             Extent::Integers { first, .. } => (first + i64::from(binding)).to_string(),
+        }
+    }
+
+    /// A value as text.
+    pub fn value_name(&self, value: Value) -> String {
+        match value {
+            Value::Truth(truth) => truth.to_string(),
+            Value::Number(number) => number.to_string(),
+            Value::Object(object) => self.host.object_name(object),
         }
     }
 

@@ -100,6 +100,9 @@ pub enum CheckError {
     /// The goal, or a constraint in the start state, cannot be evaluated.
     #[error(transparent)]
     Fault(#[from] Fault),
+    /// The state came from a problem that was built by another call to `new`.
+    #[error("the state belongs to another problem")]
+    ForeignState,
     /// The total cost does not fit a `u64`.
     #[error("the plan's cost overflows")]
     CostOverflow,

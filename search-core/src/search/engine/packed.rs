@@ -34,6 +34,14 @@ impl Batch {
         &mut self.words[start..]
     }
 
+    /// Changes the label of the last record.
+    #[inline]
+    pub fn relabel(&mut self, label: u64) {
+        if let Some(note) = self.notes.last_mut() {
+            note.0 = label;
+        }
+    }
+
     /// Takes back the last record.
     #[inline]
     pub fn pop(&mut self) {

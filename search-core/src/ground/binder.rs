@@ -1,0 +1,378 @@
+//! Turns a lifted formula with bound variables into a ground one, folding in what is known.
+//!
+//! An atom that has not been found counts as false. While atoms are still being found, the binder
+//! lists those it missed, so that the caller can try again when one turns up.
+
+use smallvec::SmallVec;
+
+use super::join::Join;
+use super::knowledge::{Knowledge, Known, with_value};
+use super::meter::{Halt, Meter};
+use super::query::{Query, Scope};
+use super::tuples::{Key, Tuples, atom_of};
+use crate::model::{Atom, Condition, Effect, GroundAtom, Number, RustCall, Term, Variable};
+use crate::task::{Expr, Failure, Test};
+
+/// Up to this many bindings are quicker to try than to look up.
+const MOST_TRIED_BLINDLY: u64 = 12;
+const MOST_REMEMBERED_CALLS: usize = 1 << 20;
+
+/// What a binder reads.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub knowledge: &'a Knowledge,
+    pub meter: &'a Meter,
+}
+
+/// Takes an effect that is neither `if` nor `for`.
+pub(super) type EffectSink<'a> = dyn FnMut(&mut Binder, &Effect) -> Result<(), Halt> + 'a;
+
+#[derive(Default)]
+pub(super) struct Binder {
+    /// The variables in scope.
+    pub binding: Vec<u32>,
+    /// The parts of the junctions being built.
+    pub parts: Vec<Test>,
+    /// The conditions of the `if`s around the current effect that depend on the state.
+    pub guards: Vec<Test>,
+    /// Changes whenever `guards` does.
+    pub guard_epoch: u64,
+    pub misses: Vec<Key>,
+    /// The values that were read, but that the problem does not give.
+    pub unstated: Vec<GroundAtom>,
+    calls: Tuples,
+    results: Vec<i64>,
+}
+
+impl Binder {
+    /// Starts on a new formula, with these parameters.
+    #[inline]
+    pub fn bind(&mut self, params: &[u32]) {
+        self.binding.clear();
+        self.binding.extend_from_slice(params);
+        self.parts.clear();
+        self.misses.clear();
+        self.unstated.clear();
+    }
+
+    #[inline]
+    pub fn object(&self, term: Term) -> u32 {
+        match term {
+            Term::Variable(slot) => self.binding[slot as usize],
+            Term::Object(object) => object,
+        }
+    }
+
+    #[inline]
+    pub fn key(&self, atom: &Atom) -> Key {
+        let mut key = Key::new();
+        key.push(atom.symbol);
+        atom.args
+            .iter()
+            .for_each(|&term| key.push(self.object(term)));
+        key
+    }
+
+    /// Leaves the conjuncts of a precondition or goal in `parts`, unless it cannot hold. One that
+    /// cannot hold is never evaluated, so errors before its false part do not count.
+    pub fn requirement(&mut self, cx: Context, condition: &Condition) -> Result<bool, Halt> {
+        Ok(!self.gather(cx, condition, true, true)?)
+    }
+
+    /// The test that `condition` is `truth`.
+    pub fn test(&mut self, cx: Context, condition: &Condition, truth: bool) -> Result<Test, Halt> {
+        let conjunctive = match condition {
+            Condition::Not(inner) => return self.test(cx, inner, !truth),
+            Condition::And(_) | Condition::All(..) => truth,
+            Condition::Or(_) | Condition::Any(..) => !truth,
+            Condition::Fact(atom) => return Ok(self.fact(cx, self.key(atom), truth)),
+            &Condition::Is(ref atom, value) => {
+                return Ok(self.is(cx, atom, self.object(value), truth));
+            }
+            &Condition::Same(left, right) => {
+                return Ok(Test::Constant(
+                    (self.object(left) == self.object(right)) == truth,
+                ));
+            }
+            &Condition::Compare(comparison, ref left, ref right) => {
+                let comparison = if truth {
+                    comparison
+                } else {
+                    comparison.negated()
+                };
+                return Ok(Test::compare(
+                    comparison,
+                    self.number(cx, left)?,
+                    self.number(cx, right)?,
+                ));
+            }
+            Condition::Rust(call) => {
+                return Ok(Test::Constant((self.call(cx, call) != 0) == truth));
+            }
+        };
+        let mark = self.parts.len();
+        if self.gather(cx, condition, truth, conjunctive)? {
+            if !self.parts[mark..].iter().any(Test::can_fail) {
+                self.parts.truncate(mark);
+            }
+            self.parts.push(Test::Constant(!conjunctive));
+        }
+        if cx.knowledge.sealed {
+            cx.meter.add_formula_bytes(size_of_val(&self.parts[mark..]));
+        }
+        Ok(Test::junction(conjunctive, self.parts.drain(mark..)))
+    }
+
+    /// Adds parts to a conjunction or a disjunction. Says whether one of them decides it.
+    fn gather(
+        &mut self,
+        cx: Context,
+        condition: &Condition,
+        truth: bool,
+        conjunctive: bool,
+    ) -> Result<bool, Halt> {
+        let same_kind =
+            matches!(condition, Condition::And(_) | Condition::All(..)) == (truth == conjunctive);
+        match condition {
+            Condition::Not(inner) => self.gather(cx, inner, !truth, conjunctive),
+            Condition::And(parts) | Condition::Or(parts) if same_kind => {
+                for part in parts {
+                    if self.gather(cx, part, truth, conjunctive)? {
+                        return Ok(true);
+                    }
+                }
+                Ok(false)
+            }
+            Condition::All(variables, body) | Condition::Any(variables, body) if same_kind => {
+                let matters = (&**body, matches!(condition, Condition::Any(..)));
+                self.for_bindings(cx, variables, matters, &mut |binder| {
+                    Meter::keep(binder.parts.len())?;
+                    binder.gather(cx, body, truth, conjunctive)
+                })
+            }
+            _ => match self.test(cx, condition, truth)? {
+                Test::Constant(value) => Ok(value != conjunctive),
+                part => {
+                    self.parts.push(part);
+                    Ok(false)
+                }
+            },
+        }
+    }
+
+    #[inline]
+    fn fact(&mut self, cx: Context, fact: Key, truth: bool) -> Test {
+        match cx.knowledge.get(&fact) {
+            Some(Known::Fact(id)) => Test::Fact(id - u32::from(!truth)),
+            Some(_) => Test::Constant(truth),
+            None => {
+                if !cx.knowledge.symbols[fact[0] as usize].complete {
+                    self.misses.push(fact);
+                }
+                Test::Constant(!truth)
+            }
+        }
+    }
+
+    fn is(&mut self, cx: Context, atom: &Atom, value: u32, truth: bool) -> Test {
+        let (knowledge, atom) = (cx.knowledge, self.key(atom));
+        let lacking = match knowledge.get(&atom) {
+            Some(Known::Constant(object)) => {
+                return Test::Constant((object == value.into()) == truth);
+            }
+            Some(Known::Object { lacking }) if lacking.is_none() || knowledge.sealed => lacking,
+            _ => {
+                self.unstated.push(atom_of(&atom));
+                return Test::Fail(Failure::Unstated);
+            }
+        };
+        let mut test = self.fact(cx, with_value(&atom, value), true);
+        if let Some(lacking) = lacking {
+            self.unstated.push(atom_of(&atom));
+            if test == Test::FALSE {
+                // Folding this away would also drop the step that reads it, and the error.
+                test = Test::And(Box::new([
+                    Test::Fact(lacking),
+                    Test::Fail(Failure::Unstated),
+                ]));
+            }
+        }
+        match test {
+            _ if truth => test,
+            Test::Fact(fact) if !knowledge.sealed => Test::NotFact(fact),
+            _ => test.negated(&knowledge.vars),
+        }
+    }
+
+    pub fn number(&mut self, cx: Context, number: &Number) -> Result<Expr, Halt> {
+        Ok(match number {
+            Number::Constant(value) => Expr::Constant(*value),
+            &Number::Variable { slot, first } => {
+                Expr::Constant(first + i64::from(self.binding[slot as usize]))
+            }
+            Number::Rust(call) => Expr::Constant(self.call(cx, call)),
+            Number::State(atom) => self.state_number(cx, atom),
+            Number::Binary(operation, left, right) => {
+                Expr::binary(*operation, self.number(cx, left)?, self.number(cx, right)?)
+            }
+            Number::Abs(inner) => self.number(cx, inner)?.abs(),
+            Number::Sum(variables, filter, term) => {
+                let mut terms = Vec::new();
+                self.for_bindings(cx, variables, (filter, true), &mut |binder| {
+                    let test = binder.test(cx, filter, true)?;
+                    if test != Test::FALSE {
+                        terms.push((test, binder.number(cx, term)?));
+                    }
+                    Meter::keep(terms.len()).map(|()| false)
+                })?;
+                if cx.knowledge.sealed {
+                    cx.meter.add_formula_bytes(size_of_val(&*terms));
+                }
+                Expr::sum(terms)
+            }
+        })
+    }
+
+    pub fn state_number(&mut self, cx: Context, atom: &Atom) -> Expr {
+        let atom = self.key(atom);
+        let (number, given) = match cx.knowledge.get(&atom) {
+            Some(Known::Constant(value)) => (Expr::Constant(value), true),
+            Some(Known::Number { word, given }) => (Expr::Number(word), given.is_none()),
+            _ => (Expr::Fail(Failure::Unstated), false),
+        };
+        if !given {
+            self.unstated.push(atom_of(&atom));
+        }
+        number
+    }
+
+    /// Runs a block. It may be costly, and is met once to find steps and again to build them.
+    fn call(&mut self, cx: Context, call: &RustCall) -> i64 {
+        if self.results.len() == MOST_REMEMBERED_CALLS {
+            (self.calls, self.results) = Default::default();
+        }
+        let args = call.args.iter().map(|&slot| self.binding[slot as usize]);
+        let key: Key = std::iter::once(call.block).chain(args).collect();
+        let (id, new) = self.calls.insert(&key);
+        if new {
+            self.results
+                .push(cx.knowledge.instance.host.call(call.block, &key[1..]));
+        }
+        self.results[id as usize]
+    }
+
+    /// Gives `sink` each write that may happen, with its conditions in `guards`.
+    pub fn effects(
+        &mut self,
+        cx: Context,
+        effects: &[Effect],
+        sink: &mut EffectSink,
+    ) -> Result<(), Halt> {
+        for effect in effects {
+            match effect {
+                Effect::If(condition, then, otherwise) => {
+                    for (branch, truth) in [(then, true), (otherwise, false)] {
+                        if branch.is_empty() {
+                            continue;
+                        }
+                        match self.test(cx, condition, truth)? {
+                            Test::Constant(false) => {}
+                            Test::Constant(true) => self.effects(cx, branch, sink)?,
+                            guard => {
+                                self.guards.push(guard);
+                                self.guard_epoch += 1;
+                                self.effects(cx, branch, sink)?;
+                                self.guards.pop();
+                                self.guard_epoch += 1;
+                            }
+                        }
+                    }
+                }
+                Effect::For(variables, body) => {
+                    let always = Condition::TRUE;
+                    let filter = match &body[..] {
+                        [Effect::If(filter, _, otherwise)] if otherwise.is_empty() => filter,
+                        _ => &always,
+                    };
+                    self.for_bindings(cx, variables, (filter, true), &mut |binder| {
+                        binder.effects(cx, body, sink).map(|()| false)
+                    })?;
+                }
+                write => sink(self, write)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Visits, in order, at least the bindings of `variables` under which a condition can have the
+    /// given truth, until `visit` says to stop. Says whether it did.
+    pub fn for_bindings(
+        &mut self,
+        cx: Context,
+        variables: &[Variable],
+        matters: (&Condition, bool),
+        visit: &mut dyn FnMut(&mut Self) -> Result<bool, Halt>,
+    ) -> Result<bool, Halt> {
+        let outer = self.binding.len();
+        let sizes = variables
+            .iter()
+            .map(|variable| cx.knowledge.instance.bindings(variable.extent).len() as u64);
+        let product = sizes.fold(1, u64::saturating_mul);
+        let scope = Scope {
+            strict: true,
+            growing: false,
+        };
+        let query = (product > MOST_TRIED_BLINDLY)
+            .then(|| Query::new(cx.knowledge, outer, variables, matters, scope))
+            .filter(|query| {
+                query
+                    .alternatives
+                    .iter()
+                    .all(|patterns| !patterns.is_empty())
+            });
+        let Some(query) = query else {
+            cx.meter.expect(product)?;
+            return self.for_all_bindings(cx, variables, visit);
+        };
+
+        let mut answers: Vec<SmallVec<[u32; 4]>> = Vec::new();
+        let mut emit = |binding: &[u32]| {
+            answers.push(binding[outer..].into());
+            Meter::keep(answers.len())
+        };
+        Join::new(cx.knowledge, cx.meter, &query, &self.binding, &mut emit).all()?;
+        answers.sort_unstable();
+        answers.dedup();
+        for answer in answers {
+            cx.meter.tick()?;
+            self.binding.extend(answer);
+            let stop = visit(self)?;
+            self.binding.truncate(outer);
+            if stop {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn for_all_bindings(
+        &mut self,
+        cx: Context,
+        variables: &[Variable],
+        visit: &mut dyn FnMut(&mut Self) -> Result<bool, Halt>,
+    ) -> Result<bool, Halt> {
+        let Some((first, rest)) = variables.split_first() else {
+            return visit(self);
+        };
+        for binding in cx.knowledge.instance.bindings(first.extent) {
+            cx.meter.tick()?;
+            self.binding.push(binding);
+            let stop = self.for_all_bindings(cx, rest, visit)?;
+            self.binding.pop();
+            if stop {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}

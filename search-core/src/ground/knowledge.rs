@@ -1,0 +1,239 @@
+//! The atoms found so far, what is known of each, and an index for joins.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::Given;
+use super::layout::{Content, Layout};
+use super::tuples::{Key, Tuples, key};
+use crate::model::{Effect, Instance, ObjectId, SymbolId, SymbolKind, Value};
+use crate::task::{FactId, Variables, Word};
+
+/// What is known of an atom. One that is absent is false, or has no value.
+///
+/// An object-valued atom also has a fact for each value, whose tuple ends in that value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Known {
+    /// It is the same in every state: 1 for a true fact, a number, or an object's id.
+    Constant(i64),
+    /// A fact that may vary. For a plain or derived one, the fact before it is its negation.
+    Fact(FactId),
+    /// A number that may vary. If the problem gives it no value, a fact says that it has one.
+    Number { word: Word, given: Option<FactId> },
+    /// An object that may vary. If the problem gives it no value, a fact says that it has none.
+    Object { lacking: Option<FactId> },
+}
+
+/// Stands for every fact and word until the variables are numbered.
+pub(super) const UNNUMBERED: u32 = 1;
+
+impl Known {
+    /// What is known at first of an atom that may vary.
+    pub fn varying(kind: SymbolKind, given: bool) -> Self {
+        let flag = (!given).then_some(UNNUMBERED);
+        match kind {
+            SymbolKind::Fact | SymbolKind::Derived => Self::Fact(UNNUMBERED),
+            SymbolKind::Number => Self::Number {
+                word: UNNUMBERED,
+                given: flag,
+            },
+            SymbolKind::Object(_) => Self::Object { lacking: flag },
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct SymbolInfo {
+    /// An operator writes it.
+    pub written: bool,
+    /// No more of its atoms will be found.
+    pub complete: bool,
+    /// It is object-valued, and given for all arguments.
+    pub total: bool,
+}
+
+/// The indexed facts that share a symbol and perhaps one argument, linked from the latest.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Chain {
+    latest: u32,
+    pub len: u32,
+}
+
+#[derive(Debug)]
+pub(super) struct Knowledge {
+    pub instance: Arc<Instance>,
+    pub symbols: Vec<SymbolInfo>,
+    pub atoms: Tuples,
+    pub known: Vec<Known>,
+    /// Empty until every atom has been found.
+    pub vars: Variables,
+    /// Every atom has been found, and the variables are numbered.
+    pub sealed: bool,
+    /// Joins see the atoms before this one.
+    pub indexed: u32,
+    /// By symbol, place in the tuple, and what stands there. Place 0 holds the symbol.
+    chains: FxHashMap<(SymbolId, u32, u32), Chain>,
+    /// For each place of each tuple, the atom before it in that chain.
+    links: Vec<u32>,
+}
+
+impl Knowledge {
+    /// Knows the start, and that whatever has a slot in `layout` may hold any value listed there.
+    pub fn new(instance: &Arc<Instance>, given: &Given, layout: &Layout) -> Self {
+        let domain = &instance.domain;
+        let mut symbols = vec![SymbolInfo::default(); domain.symbols.len()];
+        for operator in &domain.operators {
+            mark_written(&operator.effects, &mut symbols);
+        }
+        let mut counts = vec![0_u64; symbols.len()];
+        given
+            .iter()
+            .for_each(|(atom, _)| counts[atom[0] as usize] += 1);
+        for ((info, symbol), count) in symbols.iter_mut().zip(&domain.symbols).zip(counts) {
+            let sizes = symbol
+                .params
+                .iter()
+                .map(|&ty| instance.members[ty as usize].len() as u64);
+            info.complete = !info.written && symbol.kind != SymbolKind::Derived;
+            info.total = matches!(symbol.kind, SymbolKind::Object(_))
+                && count == sizes.fold(1, u64::saturating_mul);
+        }
+
+        let room = given.iter().len() + 32;
+        let mut knowledge = Self {
+            instance: Arc::clone(instance),
+            symbols,
+            atoms: Tuples::with_capacity(room),
+            known: Vec::with_capacity(room),
+            vars: Variables::default(),
+            sealed: false,
+            indexed: 0,
+            chains: FxHashMap::with_capacity_and_hasher(room, rustc_hash::FxBuildHasher),
+            links: Vec::with_capacity(3 * room),
+        };
+        for (atom, slot) in layout.atoms.lists.iter().zip(&layout.slots) {
+            let kind = domain.symbol(atom[0]).kind;
+            knowledge.learn(atom, Known::varying(kind, given.get(atom).is_some()));
+            if let Content::Object { values } = &slot.content {
+                for &value in values.iter().flatten() {
+                    knowledge.learn(&with_value(atom, value), Known::Fact(UNNUMBERED));
+                }
+            }
+        }
+        for (atom, value) in given.iter() {
+            let (known, fact) = if knowledge.symbols[atom[0] as usize].written {
+                (
+                    Known::varying(domain.symbol(atom[0]).kind, true),
+                    Known::Fact(UNNUMBERED),
+                )
+            } else {
+                let constant = match value {
+                    Value::Truth(truth) => truth.into(),
+                    Value::Number(number) => number,
+                    Value::Object(object) => object.into(),
+                };
+                (Known::Constant(constant), Known::Constant(1))
+            };
+            knowledge.learn(atom, known);
+            if let Value::Object(object) = value {
+                knowledge.learn(&with_value(atom, object), fact);
+            }
+        }
+        knowledge
+    }
+
+    /// Records an atom, unless it is known already.
+    pub fn learn(&mut self, atom: &[u32], known: Known) {
+        if self.atoms.insert(atom).1 {
+            self.known.push(known);
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, atom: &[u32]) -> Option<Known> {
+        self.atoms.find(atom).map(|id| self.known[id as usize])
+    }
+
+    /// Whether a tuple is a fact, and not a number or an object-valued atom itself.
+    pub fn is_fact(&self, atom: &[u32]) -> bool {
+        let symbol = self.instance.domain.symbol(atom[0]);
+        match symbol.kind {
+            SymbolKind::Fact | SymbolKind::Derived => true,
+            SymbolKind::Number => false,
+            SymbolKind::Object(_) => atom.len() == symbol.params.len() + 2,
+        }
+    }
+
+    /// Shows joins one more atom, and gives it.
+    pub fn index_next(&mut self) -> Option<u32> {
+        let id = self.indexed;
+        if id as usize == self.atoms.len() {
+            return None;
+        }
+        self.indexed += 1;
+        let atom = &self.atoms.lists[id];
+        if self.is_fact(atom) {
+            for (&item, place) in atom.iter().zip(0..) {
+                let chain = self.chains.entry((atom[0], place, item)).or_default();
+                self.links.push(chain.latest);
+                *chain = Chain {
+                    latest: id,
+                    len: chain.len + 1,
+                };
+            }
+        } else {
+            self.links.extend(atom.iter().map(|_| 0));
+        }
+        Some(id)
+    }
+
+    #[inline]
+    pub fn chain(&self, symbol: SymbolId, place: u32, item: u32) -> Chain {
+        self.chains
+            .get(&(symbol, place, item))
+            .copied()
+            .unwrap_or_default()
+    }
+
+    /// The tuples in a chain for `place`.
+    #[inline]
+    pub fn walk(&self, chain: Chain, place: u32) -> impl Iterator<Item = &[u32]> {
+        let mut next = chain.latest;
+        (0..chain.len).map(move |_| {
+            let range = self.atoms.lists.range(next);
+            next = self.links[range.start + place as usize];
+            &self.atoms.lists.items()[range]
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        let chains = self.chains.capacity() * size_of::<[u32; 6]>();
+        self.atoms.bytes() + size_of_val(&*self.known) + size_of_val(&*self.links) + chains
+    }
+}
+
+/// The fact that an object-valued atom has a value.
+pub(super) fn with_value(atom: &[u32], value: ObjectId) -> Key {
+    let mut fact = key(atom[0], &atom[1..]);
+    fact.push(value);
+    fact
+}
+
+fn mark_written(effects: &[Effect], symbols: &mut [SymbolInfo]) {
+    for effect in effects {
+        match effect {
+            Effect::Add(atom)
+            | Effect::Delete(atom)
+            | Effect::Assign(atom, _)
+            | Effect::Update(atom, ..) => {
+                symbols[atom.symbol as usize].written = true;
+            }
+            Effect::If(_, then, otherwise) => {
+                mark_written(then, symbols);
+                mark_written(otherwise, symbols);
+            }
+            Effect::For(_, body) => mark_written(body, symbols),
+        }
+    }
+}

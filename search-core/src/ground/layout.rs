@@ -1,0 +1,115 @@
+//! Where each atom that can vary lies in a packed state.
+//!
+//! A layout only grows. So a state packed under an earlier one means the same under a later one,
+//! with the added slots at their initial values.
+
+use rustc_hash::FxHashMap;
+
+use super::tuples::Tuples;
+use crate::model::{Instance, ObjectId, SymbolKind, Value};
+use crate::task::{Field, Packer};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Layout {
+    /// The atom of each slot.
+    pub atoms: Tuples,
+    pub slots: Vec<Slot>,
+    pub packer: Packer,
+    /// The problem's first start state.
+    pub initial: Vec<u64>,
+    /// The code of an object in a slot.
+    codes: FxHashMap<(u32, ObjectId), u32>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Slot {
+    pub field: Field,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    Truth,
+    /// A number that the problem did not give has a bit that says whether it has a value.
+    Number {
+        given: Option<Field>,
+    },
+    /// What each code stands for. Code 0 is the initial value, or the lack of one.
+    Object {
+        values: Vec<Option<ObjectId>>,
+    },
+}
+
+impl Slot {
+    /// Its value, given the bits of any field of a state.
+    #[inline]
+    pub fn read(&self, bits: impl Fn(Field) -> u64) -> Option<Value> {
+        let own = bits(self.field);
+        match &self.content {
+            Content::Truth => Some(Value::Truth(own == 1)),
+            Content::Number { given } => given
+                .is_none_or(|given| bits(given) == 1)
+                .then_some(Value::Number(own as i64)),
+            Content::Object { values } => values[own as usize].map(Value::Object),
+        }
+    }
+}
+
+impl Layout {
+    /// The slot of an atom, which is added if need be with the problem's `initial` value.
+    pub fn slot_for(&mut self, atom: &[u32], initial: Option<Value>, instance: &Instance) -> u32 {
+        let (slot, new) = self.atoms.insert(atom);
+        if !new {
+            return slot;
+        }
+        let (field, content) = match instance.domain.symbol(atom[0]).kind {
+            SymbolKind::Fact | SymbolKind::Derived => (self.packer.field(1), Content::Truth),
+            SymbolKind::Number => {
+                let given = initial.is_none().then(|| self.packer.field(1));
+                (self.packer.field(64), Content::Number { given })
+            }
+            SymbolKind::Object(ty) => {
+                let size = instance.members[ty as usize].len() + usize::from(initial.is_none());
+                let values = if initial.is_none() {
+                    vec![None]
+                } else {
+                    Vec::new()
+                };
+                (
+                    self.packer.field_for(size as u32),
+                    Content::Object { values },
+                )
+            }
+        };
+        self.slots.push(Slot { field, content });
+        self.initial.resize(self.packer.words(), 0);
+        if let Some(value) = initial {
+            let bits = self.bits_for(slot, value);
+            field.set(&mut self.initial, bits);
+        }
+        slot
+    }
+
+    /// How a slot holds a value, unless that is an object that it has no code for yet.
+    #[inline]
+    pub fn bits(&self, slot: u32, value: Value) -> Option<u64> {
+        match value {
+            Value::Truth(truth) => Some(truth.into()),
+            Value::Number(number) => Some(number as u64),
+            Value::Object(object) => self.codes.get(&(slot, object)).map(|&code| code.into()),
+        }
+    }
+
+    /// How a slot holds a value, with a new code if need be.
+    pub fn bits_for(&mut self, slot: u32, value: Value) -> u64 {
+        if let (Value::Object(object), Content::Object { values }) =
+            (value, &mut self.slots[slot as usize].content)
+        {
+            self.codes.entry((slot, object)).or_insert_with(|| {
+                values.push(Some(object));
+                values.len() as u32 - 1
+            });
+        }
+        self.bits(slot, value).expect("the object has a code now")
+    }
+}

@@ -1,0 +1,97 @@
+//! Keeps grounding within its limits.
+
+use std::cell::Cell;
+
+use super::ProblemError;
+use crate::search::{Limit, Watch};
+
+/// The most bindings, of parameters and quantified variables together, that grounding tries.
+const MOST_TRIED: u64 = 2_000_000_000;
+/// The most ground steps or constraints, and the most parts of one ground formula.
+const MOST_KEPT: usize = 20_000_000;
+const TRIES_BETWEEN_CHECKS: u64 = 2048;
+
+/// Why grounding ends early.
+#[derive(Debug)]
+pub(super) enum Halt {
+    TooManyTried,
+    TooManyKept,
+    Stopped(Limit),
+}
+
+impl Halt {
+    /// The error for a halt in the named part of the problem.
+    pub fn within(self, kind: &str, name: &str) -> ProblemError {
+        let place = format!("{kind} `{name}`");
+        match self {
+            Self::TooManyTried => ProblemError::TooLarge {
+                place,
+                limit: MOST_TRIED,
+            },
+            Self::TooManyKept => ProblemError::TooLarge {
+                place,
+                limit: MOST_KEPT as u64,
+            },
+            Self::Stopped(stop) => ProblemError::Stopped(stop),
+        }
+    }
+}
+
+pub(crate) struct Meter {
+    watch: Watch,
+    tried: Cell<u64>,
+    /// The memory of the tables, and of the ground formulas.
+    bytes: [Cell<usize>; 2],
+}
+
+impl Meter {
+    pub fn new(watch: Watch) -> Self {
+        Self {
+            watch,
+            tried: Cell::new(0),
+            bytes: Default::default(),
+        }
+    }
+
+    /// Counts one binding.
+    #[inline]
+    pub(super) fn tick(&self) -> Result<(), Halt> {
+        self.tried.set(self.tried.get() + 1);
+        if self.tried.get().is_multiple_of(TRIES_BETWEEN_CHECKS) {
+            self.expect(0)?;
+            self.check().map_err(Halt::Stopped)?;
+        }
+        Ok(())
+    }
+
+    /// Refuses at once if this many more bindings would be too many.
+    pub(super) fn expect(&self, bindings: u64) -> Result<(), Halt> {
+        if self.tried.get().saturating_add(bindings) > MOST_TRIED {
+            return Err(Halt::TooManyTried);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn keep(count: usize) -> Result<(), Halt> {
+        if count > MOST_KEPT {
+            return Err(Halt::TooManyKept);
+        }
+        Ok(())
+    }
+
+    pub(super) fn check(&self) -> Result<(), Limit> {
+        self.watch
+            .check(self.bytes[0].get() + self.bytes[1].get(), 0)
+    }
+
+    #[inline]
+    pub(super) fn set_table_bytes(&self, bytes: usize) {
+        self.bytes[0].set(bytes);
+    }
+
+    #[inline]
+    pub(super) fn add_formula_bytes(&self, bytes: usize) {
+        self.bytes[1].set(self.bytes[1].get() + bytes);
+    }
+}

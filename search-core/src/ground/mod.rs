@@ -1,0 +1,202 @@
+//! Turns the lifted model into a task.
+//!
+//! Grounding assumes only what its [`Layout`] says: an atom with no slot keeps its initial value.
+//! So the task is right for every state that the layout can hold, reachable or not, and for any
+//! goal. Whatever depends on one start or goal is left to the planner.
+
+mod binder;
+mod build;
+mod error;
+mod given;
+mod join;
+mod knowledge;
+mod layout;
+mod meter;
+mod numbering;
+mod query;
+mod reach;
+mod tuples;
+
+use std::sync::Arc;
+
+pub use error::ProblemError;
+pub(crate) use given::Given;
+pub(crate) use layout::{Content, Layout};
+pub(crate) use meter::Meter;
+pub(crate) use tuples::{atom_of, key};
+
+use crate::model::{Condition, GroundAtom, Instance, StepRef, SymbolId};
+use crate::pace::Pace;
+use crate::search::Invalid;
+use crate::task::{Failure, Field, Guard, Lists, OpId, Task};
+use binder::{Binder, Context};
+use build::Builder;
+use knowledge::Knowledge;
+
+/// A read of a value that the problem does not give, and that a start state therefore must.
+#[derive(Clone, Debug)]
+pub(crate) struct Need {
+    pub atom: GroundAtom,
+    pub reader: Reader,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Reader {
+    Step(OpId),
+    Constraint(u32),
+    Rule(SymbolId),
+    Goal,
+}
+
+/// A task, and what its parts mean in the model.
+#[derive(Debug)]
+pub(crate) struct Grounding {
+    pub task: Task,
+    /// Says what the first words of the task's states hold. Derived variables follow.
+    pub layout: Layout,
+    /// The lifted operator and the arguments of each ground one, sorted.
+    pub steps: Lists<u32>,
+    /// The constraint and the arguments of each violation.
+    pub violations: Lists<u32>,
+    pub needs: Vec<Need>,
+    /// The field of each object-valued slot, and how many of its codes are known here.
+    pub codes: Vec<(Field, u64)>,
+    knowledge: Knowledge,
+}
+
+impl Grounding {
+    /// Grounds for every state that `layout` can hold, extending it by what those can lead to.
+    /// The derived facts that `goals` read get rules.
+    pub fn new(
+        instance: &Arc<Instance>,
+        given: &Given,
+        mut layout: Layout,
+        goals: &[Condition],
+        meter: &Meter,
+    ) -> Result<Self, ProblemError> {
+        let strata = instance
+            .domain
+            .strata()
+            .map_err(|symbol| ProblemError::Unstratified {
+                name: instance.domain.symbol(symbol).name.clone(),
+            })?;
+        let mut knowledge = Knowledge::new(instance, given, &layout);
+        let mut binder = Binder::default();
+        let steps = reach::explore(&mut knowledge, &strata, &mut binder, meter)?;
+        let numbering = numbering::seal(&mut knowledge, given, &mut layout);
+
+        let mut builder = Builder::new(
+            Context {
+                knowledge: &knowledge,
+                meter,
+            },
+            &mut binder,
+        );
+        let steps = builder.operators(&steps)?;
+        let violations = builder.constraints()?;
+        if !instance.domain.rules.is_empty() {
+            for goal in goals {
+                builder.goal(goal)?;
+            }
+            builder.rules(&numbering.var_atoms, &strata)?;
+        }
+        let Builder {
+            mut parts, needs, ..
+        } = builder;
+
+        let mut packer = layout.packer;
+        packer.bits = 64 * packer.words();
+        for rule in &parts.rules {
+            knowledge
+                .vars
+                .place(knowledge.vars.var_id(rule.head), packer.field(1));
+        }
+        parts.vars = knowledge.vars.clone();
+        parts.numbers = numbering.numbers;
+        parts.words = packer.words();
+        let pace = Pace::default();
+        let task = pace
+            .finish(Task::new(parts, &pace), || meter.check())
+            .map_err(ProblemError::Stopped)?;
+        let codes = layout.slots.iter().filter_map(|slot| match &slot.content {
+            Content::Object { values } => Some((slot.field, values.len() as u64)),
+            _ => None,
+        });
+        let codes = codes.collect();
+        Ok(Self {
+            task,
+            layout,
+            steps,
+            violations,
+            needs,
+            codes,
+            knowledge,
+        })
+    }
+
+    pub fn instance(&self) -> &Instance {
+        &self.knowledge.instance
+    }
+
+    #[inline]
+    pub fn step(&self, op: OpId) -> StepRef<'_> {
+        let step = &self.steps[op];
+        StepRef {
+            operator: step[0],
+            args: &step[1..],
+        }
+    }
+
+    /// The `never` and its arguments behind one of the task's violations, as text.
+    pub fn violation_name(&self, violation: u32) -> String {
+        let name = &self.violations[violation];
+        let constraint = &self.instance().domain.constraints[name[0] as usize];
+        self.instance()
+            .bound_name(&constraint.name, &constraint.params, &name[1..])
+    }
+
+    /// The error for a step, or else the goal, that cannot be evaluated.
+    #[cold]
+    pub fn invalid(&self, op: Option<OpId>, failure: Failure) -> Invalid {
+        match op.map(|op| self.instance().step_name(&self.step(op).into())) {
+            Some(step) => Invalid::message(format_args!("in `{step}`, {failure}")),
+            None => Invalid::message(format_args!("in the goal, {failure}")),
+        }
+    }
+
+    /// Grounds a goal, unless it reads a derived fact that has no rule here.
+    pub fn goal(
+        &self,
+        condition: &Condition,
+        meter: &Meter,
+    ) -> Result<Option<(Guard, Vec<Need>)>, ProblemError> {
+        let mut binder = Binder::default();
+        let mut builder = Builder::new(
+            Context {
+                knowledge: &self.knowledge,
+                meter,
+            },
+            &mut binder,
+        );
+        let goal = builder.goal(condition)?;
+        Ok(builder.demands_are_met().then_some(goal))
+    }
+
+    /// The ground operator for a lifted one followed by its arguments.
+    pub fn op(&self, step: &[u32]) -> Option<OpId> {
+        let (mut low, mut high) = (0, self.steps.len() as OpId);
+        while low < high {
+            let middle = low.midpoint(high);
+            match self.steps[middle].cmp(step) {
+                std::cmp::Ordering::Less => low = middle + 1,
+                std::cmp::Ordering::Greater => high = middle,
+                std::cmp::Ordering::Equal => return Some(middle),
+            }
+        }
+        None
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.task.bytes() + self.steps.bytes() + self.knowledge.bytes()
+    }
+}

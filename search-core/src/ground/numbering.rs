@@ -1,0 +1,86 @@
+//! Gives every atom that may vary a slot, and a variable or a word of the task.
+
+use super::Given;
+use super::knowledge::{Knowledge, Known, with_value};
+use super::layout::{Content, Layout};
+use crate::model::{SymbolKind, Value};
+use crate::task::{Field, Variables, Word};
+
+/// The atom behind each variable, and the words that hold numbers.
+pub(super) struct Numbering {
+    pub var_atoms: Vec<u32>,
+    pub numbers: Vec<Word>,
+}
+
+/// Extends `layout` and seals `knowledge`. Derived variables get no field yet.
+pub(super) fn seal(knowledge: &mut Knowledge, given: &Given, layout: &mut Layout) -> Numbering {
+    let instance = &knowledge.instance;
+    let kind = |atom: &[u32]| instance.domain.symbol(atom[0]).kind;
+
+    // Numbers go last, so that the facts of a small task share the first word.
+    for numbers in [false, true] {
+        for (atom, known) in knowledge.atoms.lists.iter().zip(&knowledge.known) {
+            match (known, kind(atom)) {
+                (Known::Constant(_), _) | (_, SymbolKind::Derived) => {}
+                (_, kind) if (kind == SymbolKind::Number) != numbers => {}
+                (Known::Fact(_), SymbolKind::Object(_)) => {
+                    let (holder, value) = (&atom[..atom.len() - 1], atom[atom.len() - 1]);
+                    let slot = layout.slot_for(holder, given.get(holder), instance);
+                    layout.bits_for(slot, Value::Object(value));
+                }
+                _ => _ = layout.slot_for(atom, given.get(atom), instance),
+            }
+        }
+    }
+    layout.initial.resize(layout.packer.words(), 0);
+
+    let mut vars = Variables::default();
+    let (mut var_atoms, mut numbers) = (Vec::with_capacity(layout.slots.len()), Vec::new());
+    let id_of = |atom: &[u32]| {
+        knowledge
+            .atoms
+            .find(atom)
+            .expect("every slot's atom is known")
+    };
+    for (atom, slot) in layout.atoms.lists.iter().zip(&layout.slots) {
+        let id = id_of(atom);
+        knowledge.known[id as usize] = match &slot.content {
+            Content::Truth => Known::Fact(vars.push(slot.field, 2, false) + 1),
+            Content::Number { given } => {
+                numbers.push(slot.field.word);
+                Known::Number {
+                    word: slot.field.word,
+                    given: given.map(|given| vars.push(given, 2, false) + 1),
+                }
+            }
+            Content::Object { values } => {
+                let first = vars.push(slot.field, values.len() as u32, false);
+                for (value, fact) in values.iter().zip(first..) {
+                    if let Some(value) = *value {
+                        knowledge.known[id_of(&with_value(atom, value)) as usize] =
+                            Known::Fact(fact);
+                    }
+                }
+                Known::Object {
+                    lacking: values[0].is_none().then_some(first),
+                }
+            }
+        };
+        var_atoms.resize(vars.vars.len(), id);
+    }
+    for ((atom, known), id) in knowledge
+        .atoms
+        .lists
+        .iter()
+        .zip(&mut knowledge.known)
+        .zip(0..)
+    {
+        if kind(atom) == SymbolKind::Derived && matches!(known, Known::Fact(_)) {
+            *known = Known::Fact(vars.push(Field::default(), 2, true) + 1);
+            var_atoms.push(id);
+        }
+    }
+    knowledge.vars = vars;
+    knowledge.sealed = true;
+    Numbering { var_atoms, numbers }
+}

@@ -1,0 +1,184 @@
+//! Picks from a condition the facts that narrow down its variables' bindings.
+
+use smallvec::SmallVec;
+
+use super::knowledge::Knowledge;
+use crate::model::{Atom, Condition, Extent, Slot, SymbolId, Term, Variable};
+
+/// The most joins whose union serves for one condition.
+const MOST_ALTERNATIVES: usize = 16;
+
+/// A fact to match. An object-valued atom has its value as a last term.
+#[derive(Clone, Debug)]
+pub(super) struct Pattern {
+    pub symbol: SymbolId,
+    pub terms: SmallVec<[Term; 4]>,
+}
+
+/// Every binding that can satisfy a condition matches all the patterns of some alternative.
+#[derive(Debug)]
+pub(super) struct Query {
+    /// The slots before this one are bound already.
+    pub outer: usize,
+    /// The slots up to this one are asked for. Later ones belong to an `any` inside.
+    pub wanted: usize,
+    /// The extent of each slot from `outer` on.
+    pub extents: Vec<Extent>,
+    pub alternatives: Vec<Vec<Pattern>>,
+}
+
+/// Which facts a query may use.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Scope {
+    /// None after a part that may fail, since skipping the binding would hide the error.
+    pub strict: bool,
+    /// Also those of which more may be found; the caller then asks again as they are.
+    pub growing: bool,
+}
+
+impl Query {
+    /// A query for the bindings of `variables` under which `condition` may be `truth`.
+    pub fn new(
+        knowledge: &Knowledge,
+        outer: usize,
+        variables: &[Variable],
+        (condition, truth): (&Condition, bool),
+        scope: Scope,
+    ) -> Self {
+        let wanted = outer + variables.len();
+        let mut picker = Picker {
+            knowledge,
+            scope,
+            outer,
+            slots: (0..wanted as Slot).collect(),
+            extents: variables.iter().map(|variable| variable.extent).collect(),
+        };
+        let alternatives = picker.narrow(vec![Vec::new()], condition, truth);
+        Self {
+            outer,
+            wanted,
+            extents: picker.extents,
+            alternatives,
+        }
+    }
+}
+
+type Alternatives = Vec<Vec<Pattern>>;
+type Conjuncts<'a> = SmallVec<[(&'a Condition, bool); 8]>;
+
+struct Picker<'a> {
+    knowledge: &'a Knowledge,
+    scope: Scope,
+    outer: usize,
+    /// The query's slot for each variable in scope.
+    slots: SmallVec<[Slot; 8]>,
+    extents: Vec<Extent>,
+}
+
+impl Picker<'_> {
+    fn narrow(
+        &mut self,
+        mut alternatives: Alternatives,
+        condition: &Condition,
+        truth: bool,
+    ) -> Alternatives {
+        let mut parts = Conjuncts::new();
+        conjuncts(condition, truth, &mut parts);
+        if self.scope.strict
+            && let Some(last) = parts.iter().position(|part| self.may_fail(part.0))
+        {
+            parts.truncate(last + 1);
+        }
+        for pattern in parts.iter().filter_map(|&part| self.pattern(part)) {
+            alternatives
+                .iter_mut()
+                .for_each(|patterns| patterns.push(pattern.clone()));
+        }
+        // A disjunction or an `any` multiplies the matches, so it has to bind a variable to pay.
+        for (part, truth) in parts {
+            let richer = match (part, truth) {
+                (Condition::Or(cases), true) | (Condition::And(cases), false) => {
+                    let mut richer = Vec::new();
+                    for case in cases.iter().take(MOST_ALTERNATIVES + 1) {
+                        richer.extend(self.narrow(alternatives.clone(), case, truth));
+                    }
+                    if cases.len() > MOST_ALTERNATIVES || richer.len() > MOST_ALTERNATIVES {
+                        continue;
+                    }
+                    richer
+                }
+                (Condition::Any(variables, body), true)
+                | (Condition::All(variables, body), false) => {
+                    let depth = self.slots.len();
+                    for variable in variables {
+                        self.slots.push((self.outer + self.extents.len()) as Slot);
+                        self.extents.push(variable.extent);
+                    }
+                    let richer = self.narrow(alternatives.clone(), body, truth);
+                    self.slots.truncate(depth);
+                    richer
+                }
+                _ => continue,
+            };
+            if self.fewest_bound(&richer) > self.fewest_bound(&alternatives) {
+                alternatives = richer;
+            }
+        }
+        alternatives
+    }
+
+    fn pattern(&self, part: (&Condition, bool)) -> Option<Pattern> {
+        let info = |atom: &Atom| self.knowledge.symbols[atom.symbol as usize];
+        let (atom, value) = match part {
+            (Condition::Fact(atom), true) => (atom, None),
+            (Condition::Is(atom, value), true) if info(atom).total => (atom, Some(value)),
+            _ => return None,
+        };
+        let terms = atom.args.iter().chain(value).map(|&term| match term {
+            Term::Variable(slot) => Term::Variable(self.slots[slot as usize]),
+            object @ Term::Object(_) => object,
+        });
+        (self.scope.growing || info(atom).complete).then(|| Pattern {
+            symbol: atom.symbol,
+            terms: terms.collect(),
+        })
+    }
+
+    /// How many open variables in scope the poorest alternative binds.
+    fn fewest_bound(&self, alternatives: &Alternatives) -> usize {
+        let bound = |patterns: &Vec<Pattern>| {
+            let binds = |&&slot: &&Slot| {
+                patterns
+                    .iter()
+                    .any(|pattern| pattern.terms.contains(&Term::Variable(slot)))
+            };
+            self.slots[self.outer..].iter().filter(binds).count()
+        };
+        alternatives.iter().map(bound).min().unwrap_or(usize::MAX)
+    }
+
+    fn may_fail(&self, condition: &Condition) -> bool {
+        match condition {
+            Condition::Fact(_) | Condition::Same(..) | Condition::Rust(_) => false,
+            Condition::Is(atom, _) => !self.knowledge.symbols[atom.symbol as usize].total,
+            Condition::Compare(..) => true,
+            Condition::Not(inner) | Condition::All(_, inner) | Condition::Any(_, inner) => {
+                self.may_fail(inner)
+            }
+            Condition::And(parts) | Condition::Or(parts) => {
+                parts.iter().any(|part| self.may_fail(part))
+            }
+        }
+    }
+}
+
+/// Lists the parts that must all be so, for `condition` to be `truth`.
+fn conjuncts<'a>(condition: &'a Condition, truth: bool, parts: &mut Conjuncts<'a>) {
+    match (condition, truth) {
+        (Condition::Not(inner), _) => conjuncts(inner, !truth, parts),
+        (Condition::And(inner), true) | (Condition::Or(inner), false) => {
+            inner.iter().for_each(|part| conjuncts(part, truth, parts));
+        }
+        _ => parts.push((condition, truth)),
+    }
+}

@@ -1,0 +1,130 @@
+//! Makes long computations resumable, and measures them in work instead of time.
+//!
+//! A long computation is an `async fn` that awaits [`Pace::work`] as it goes. No runtime is
+//! involved: whoever owns the future polls it, gets control back every few microseconds, and then
+//! checks its limits or its time slice. Budgets inside an algorithm compare [`Pace::spent`], so
+//! the clock never changes a result.
+
+use std::pin::{Pin, pin};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::task::{Context, Poll, Waker};
+
+/// The work between two pauses.
+pub(crate) const QUANTUM: u64 = 1 << 13;
+
+/// The work and memory of one computation. Only one thread uses it at a time; it is atomic so
+/// that a paused computation can move to another.
+#[derive(Debug, Default)]
+pub(crate) struct Pace {
+    spent: AtomicU64,
+    pause_at: AtomicU64,
+    bytes: AtomicUsize,
+}
+
+impl Pace {
+    /// Records work, and pauses if it is time to. A unit is one turn of a tight inner loop, or
+    /// two to three nanoseconds.
+    #[inline]
+    pub fn work(&self, units: usize) -> Pause {
+        self.charge(units);
+        Pause {
+            due: self.spent() > self.pause_at.load(Relaxed),
+        }
+    }
+
+    /// Records work where there is no way to pause. The next [`work`](Self::work) makes up for it.
+    #[inline]
+    pub fn charge(&self, units: usize) {
+        self.spent.store(self.spent() + units as u64, Relaxed);
+    }
+
+    /// Pauses now, so that the limits are checked.
+    pub fn pause(&self) -> Pause {
+        Pause { due: true }
+    }
+
+    /// All the work recorded so far.
+    #[inline]
+    pub fn spent(&self) -> u64 {
+        self.spent.load(Relaxed)
+    }
+
+    /// Counts `bytes` against the memory limit for as long as the result lives.
+    pub fn hold(&self, bytes: usize) -> Held<'_> {
+        let mut held = Held {
+            pace: self,
+            bytes: 0,
+        };
+        held.set(bytes);
+        held
+    }
+
+    /// The memory that is held.
+    pub fn bytes(&self) -> usize {
+        self.bytes.load(Relaxed)
+    }
+
+    /// Runs a computation that is paced by `self` up to its next pause.
+    #[inline]
+    pub fn resume<F: Future + ?Sized>(&self, computation: Pin<&mut F>) -> Poll<F::Output> {
+        self.pause_at.store(self.spent() + QUANTUM, Relaxed);
+        computation.poll(&mut Context::from_waker(Waker::noop()))
+    }
+
+    /// Runs a computation to its end, unless `check` fails at a pause.
+    pub fn finish<T, E>(
+        &self,
+        computation: impl Future<Output = T>,
+        mut check: impl FnMut() -> Result<(), E>,
+    ) -> Result<T, E> {
+        let mut computation = pin!(computation);
+        loop {
+            match self.resume(computation.as_mut()) {
+                Poll::Ready(result) => return Ok(result),
+                Poll::Pending => check()?,
+            }
+        }
+    }
+}
+
+/// A point at which a computation may hand back control.
+#[must_use = "nothing pauses unless this is awaited"]
+pub(crate) struct Pause {
+    due: bool,
+}
+
+impl Future for Pause {
+    type Output = ();
+
+    #[inline]
+    fn poll(mut self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<()> {
+        if std::mem::take(&mut self.due) {
+            Poll::Pending
+        } else {
+            Poll::Ready(())
+        }
+    }
+}
+
+/// Memory that counts against the limit until this is dropped.
+#[derive(Debug)]
+pub(crate) struct Held<'a> {
+    pace: &'a Pace,
+    bytes: usize,
+}
+
+impl Held<'_> {
+    /// Changes the amount.
+    #[inline]
+    pub fn set(&mut self, bytes: usize) {
+        let others = self.pace.bytes().saturating_sub(self.bytes);
+        self.pace.bytes.store(others.saturating_add(bytes), Relaxed);
+        self.bytes = bytes;
+    }
+}
+
+impl Drop for Held<'_> {
+    fn drop(&mut self) {
+        self.set(0);
+    }
+}

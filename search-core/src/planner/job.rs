@@ -1,0 +1,114 @@
+//! What a strategy is given, and how it reports.
+//!
+//! A strategy is an `async fn` from a [`Job`] to a [`Route`]. It never looks at a clock or a
+//! limit: it records its work and memory in [`Job::pace`], and its owner decides at each pause
+//! whether it goes on.
+
+use std::sync::Mutex;
+
+use crate::ground::Grounding;
+use crate::pace::Pace;
+use crate::search::{Invalid, Stats};
+use crate::situation::{Goal, Kept, lock};
+use crate::task::{Failure, Guard, OpId, Task};
+
+/// The operators of a plan, as ids of the problem's own task and not of a refined one.
+pub(crate) type Route = smallvec::SmallVec<[OpId; 32]>;
+
+/// A task with a start and a goal, and the run that they belong to.
+#[derive(Clone, Copy)]
+pub(crate) struct Job<'a> {
+    pub task: &'a Task,
+    pub start: &'a [u64],
+    pub goal: &'a Guard,
+    /// If `task` is refined, the operator of the problem's own task behind each of its own.
+    pub origins: Option<&'a [OpId]>,
+    pub pace: &'a Pace,
+    /// Lasts between runs towards this goal on the problem's own task, from any start.
+    pub kept: &'a Kept,
+    pub grounding: &'a Grounding,
+    pub(super) control: &'a Control,
+}
+
+/// What a running strategy shares with its owner.
+#[derive(Debug, Default)]
+pub(crate) struct Control {
+    pub pace: Pace,
+    pub expansion_limit: u64,
+    pub report: Mutex<Report>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Report {
+    pub stats: Stats,
+    /// A plan that is cheaper than any before it, until the owner takes it.
+    pub improvement: Option<Route>,
+    /// The way to the most promising state so far.
+    pub partial: Route,
+}
+
+impl Control {
+    pub fn new(expansion_limit: u64) -> Self {
+        Self {
+            expansion_limit,
+            ..Self::default()
+        }
+    }
+
+    pub fn stats(&self) -> Stats {
+        lock(&self.report).stats
+    }
+}
+
+impl<'a> Job<'a> {
+    pub(super) fn new(goal: &'a Goal, start: &'a [u64], control: &'a Control) -> Self {
+        Self {
+            task: &goal.grounding.task,
+            start,
+            goal: &goal.guard,
+            origins: None,
+            pace: &control.pace,
+            kept: &goal.kept,
+            grounding: &goal.grounding,
+            control,
+        }
+    }
+
+    /// The operator of the problem's own task that `op` stands for.
+    #[inline]
+    pub fn origin(&self, op: OpId) -> OpId {
+        self.origins.map_or(op, |origins| origins[op as usize])
+    }
+
+    /// The error for a step that cannot be evaluated.
+    #[cold]
+    pub fn invalid(&self, op: OpId, failure: Failure) -> Invalid {
+        self.grounding.invalid(Some(self.origin(op)), failure)
+    }
+
+    #[inline]
+    pub fn is_goal(&self, state: &[u64]) -> Result<bool, Invalid> {
+        self.goal
+            .holds(&self.task.vars, state)
+            .map_err(|failure| self.grounding.invalid(None, failure))
+    }
+
+    /// Adds to the run's statistics, and gives the number of expansions that are still allowed.
+    #[inline]
+    pub fn count(&self, more: Stats) -> u64 {
+        let stats = &mut lock(&self.control.report).stats;
+        *stats += more;
+        self.control.expansion_limit.saturating_sub(stats.expanded)
+    }
+
+    /// Hands out a plan that is strictly cheaper than any before it, and goes on.
+    pub async fn improve(&self, route: Route) {
+        lock(&self.control.report).improvement = Some(route);
+        self.pace.pause().await;
+    }
+
+    /// Sets the partial plan that the run offers.
+    pub fn offer_partial(&self, route: Route) {
+        lock(&self.control.report).partial = route;
+    }
+}

@@ -1,0 +1,149 @@
+//! Domain-independent planning.
+
+mod blind;
+mod drive;
+mod fast;
+mod finish;
+mod job;
+mod optimal;
+mod relaxed;
+mod run;
+mod space;
+
+pub use run::{PlannerPlans, PlannerRun};
+
+use crate::planning::Planning;
+use crate::search::{Limits, NoPlan, PlanFor, Stats, limit_methods};
+use crate::situation::{Goal, Packed, Situation, lock};
+use crate::task::Test;
+use job::{Control, Job, Route};
+
+/// Finds plans for a `problem!`, with heuristics that it works out from the operators.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Planner {
+    strategy: Strategy,
+    limits: Limits,
+    threads: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Strategy {
+    Optimal,
+    Blind,
+    Fast,
+    Anytime,
+}
+
+impl Planner {
+    const fn with(strategy: Strategy) -> Self {
+        Self {
+            strategy,
+            limits: Limits::new(),
+            threads: 1,
+        }
+    }
+
+    /// Finds the cheapest plan, and proves that it is.
+    pub const fn optimal() -> Self {
+        Self::with(Strategy::Optimal)
+    }
+
+    /// Finds the cheapest plan with no heuristic and no pruning: a baseline, for teaching and
+    /// measuring.
+    pub const fn blind() -> Self {
+        Self::with(Strategy::Blind)
+    }
+
+    /// Finds some plan, soonest. It is complete: if it says that there is none, there is none.
+    pub const fn fast() -> Self {
+        Self::with(Strategy::Fast)
+    }
+
+    /// Finds a plan soon and then cheaper ones, until one is proved optimal or a limit is reached.
+    ///
+    /// [`plans`](Self::plans) gives each in turn, and says why they ended. [`run`](Self::run)
+    /// gives the last.
+    pub const fn anytime() -> Self {
+        Self::with(Strategy::Anytime)
+    }
+
+    limit_methods!(.limits);
+
+    /// Lets [`fast`](Self::fast) use up to this many threads in [`run`](Self::run). With more than
+    /// one, the plan depends on which finishes first.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.threads = threads.max(1);
+        self
+    }
+
+    /// Plans to the end.
+    ///
+    /// # Errors
+    /// See [`NoPlan`].
+    pub fn run<P: Planning>(&self, problem: &P) -> Result<PlanFor<P>, NoPlan> {
+        let start = packed_start(problem.situation());
+        let (route, stats) = self.route(&problem.situation().goal, &start)?;
+        finish::plan(problem, &start, &route, true, stats)
+    }
+
+    /// Begins a run that does its work in slices.
+    pub fn start<P: Planning>(&self, problem: &P) -> PlannerRun<P> {
+        PlannerRun::new(self, problem.clone())
+    }
+
+    /// Plans, each strictly cheaper than the last. Only [`anytime`](Self::anytime) gives more than
+    /// one.
+    pub fn plans<P: Planning>(&self, problem: &P) -> PlannerPlans<P> {
+        PlannerPlans::new(self.start(problem))
+    }
+
+    /// Not generic, so that the planner is compiled once, in this crate.
+    fn route(&self, goal: &Goal, start: &[u64]) -> Result<(Route, Stats), NoPlan> {
+        let (watch, control) = (self.limits.watch(), Control::new(self.limits.expansions));
+        let check = || {
+            watch.check(
+                control.pace.bytes().saturating_add(goal.grounding.bytes()),
+                0,
+            )
+        };
+        watch.check(0, 0)?;
+        let outcome = control
+            .pace
+            .finish(self.strategy.pursue(Job::new(goal, start, &control)), check);
+        let mut report = lock(&control.report);
+        match outcome.unwrap_or_else(|limit| Err(limit.into())) {
+            Ok(route) => Ok((route, report.stats)),
+            Err(stop @ NoPlan::Stopped(_)) => {
+                Ok((report.improvement.take().ok_or(stop)?, report.stats))
+            }
+            Err(verdict) => Err(verdict),
+        }
+    }
+}
+
+impl Strategy {
+    async fn pursue(self, job: Job<'_>) -> Result<Route, NoPlan> {
+        if job.goal.rest == Test::FALSE {
+            return Err(NoPlan::Unsolvable);
+        }
+        match self {
+            Self::Optimal => optimal::optimal(job).await,
+            Self::Blind => blind::blind(job, u64::MAX).await?.ok_or(NoPlan::GaveUp),
+            Self::Fast => Box::pin(fast::fast(job)).await,
+            Self::Anytime => Box::pin(fast::anytime(job)).await,
+        }
+    }
+
+    /// Whether the plan that it ends with is the cheapest.
+    fn is_optimal(self) -> bool {
+        matches!(self, Self::Optimal | Self::Blind | Self::Anytime)
+    }
+}
+
+fn packed_start(situation: &Situation) -> Packed {
+    situation
+        .start_state()
+        .pack(&situation.goal.grounding)
+        .expect("a situation's start has been evaluated")
+}

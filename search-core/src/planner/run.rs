@@ -1,0 +1,273 @@
+//! A run of the planner that can be held, advanced in slices, and iterated.
+
+use std::fmt;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::Poll;
+use std::time::{Duration, Instant};
+
+use super::job::{Control, Job, Route};
+use super::{Planner, finish, packed_start};
+use crate::planning::Planning;
+use crate::search::{Limit, NoPlan, PlanFor, Stats, Watch};
+use crate::situation::{Packed, Situation, lock};
+
+/// The work that counts as one expansion of a slice, for set-up and for costly heuristics.
+const WORK_PER_EXPANSION: u64 = 1024;
+
+type Computation = Pin<Box<dyn Future<Output = Result<Route, NoPlan>> + Send>>;
+
+/// The part of a run that does not depend on the user's types.
+struct Core {
+    control: Arc<Control>,
+    watch: Watch,
+    start: Packed,
+    grounding_bytes: usize,
+    /// Gives way to its result, which frees the search's memory.
+    computation: Result<Computation, Result<Route, NoPlan>>,
+    /// The cheapest plan that has been handed out on the way.
+    best: Option<Route>,
+}
+
+impl Core {
+    fn new(planner: &Planner, situation: &Situation) -> Self {
+        let control = Arc::new(Control::new(planner.limits.expansions));
+        let start = packed_start(situation);
+        let computation = {
+            let (strategy, goal) = (planner.strategy, Arc::clone(&situation.goal));
+            let (control, start) = (Arc::clone(&control), start.clone());
+            async move { strategy.pursue(Job::new(&goal, &start, &control)).await }
+        };
+        Self {
+            control,
+            watch: planner.limits.watch(),
+            start,
+            grounding_bytes: situation.goal.grounding.bytes(),
+            computation: Ok(Box::pin(computation)),
+            best: None,
+        }
+    }
+
+    /// Works until the run ends, or `enough(control, whether a better plan came)` at a pause.
+    fn work(&mut self, enough: &mut dyn FnMut(&Control, bool) -> bool) {
+        let pace = &self.control.pace;
+        while let Ok(computation) = &mut self.computation {
+            let bytes = if pace.spent() == 0 {
+                0
+            } else {
+                pace.bytes().saturating_add(self.grounding_bytes)
+            };
+            let progress = match self.watch.check(bytes, 0) {
+                Ok(()) => pace.resume(computation.as_mut()),
+                Err(limit) => Poll::Ready(Err(limit.into())),
+            };
+            if let Poll::Ready(result) = progress {
+                self.computation = Err(result);
+                return;
+            }
+            let improvement = lock(&self.control.report).improvement.take();
+            let improved = improvement.is_some();
+            self.best = improvement.or(self.best.take());
+            if enough(&self.control, improved) {
+                return;
+            }
+        }
+    }
+
+    fn result(&self) -> Option<&Result<Route, NoPlan>> {
+        self.computation.as_ref().err()
+    }
+}
+
+/// A run of the [`Planner`] that works only when it is advanced.
+///
+/// It owns a copy of the problem, so it can live in a struct or move to another thread. However
+/// it is sliced, it finds the same plan as [`Planner::run`] on one thread. Dropping it ends it.
+#[must_use = "a run does nothing until it is advanced"]
+pub struct PlannerRun<P> {
+    problem: P,
+    is_optimal: bool,
+    // A mutex that is never contended makes the run `Sync`, which game engines ask of components.
+    core: std::sync::Mutex<Core>,
+}
+
+impl<P: Planning> PlannerRun<P> {
+    pub(super) fn new(planner: &Planner, problem: P) -> Self {
+        let core = Core::new(planner, problem.situation()).into();
+        Self {
+            problem,
+            is_optimal: planner.strategy.is_optimal(),
+            core,
+        }
+    }
+
+    /// Works for about as long as this many expansions take, set-up included, without a clock.
+    /// Once the run has ended, every call gives its result.
+    pub fn advance(&mut self, expansions: u64) -> Poll<Result<PlanFor<P>, NoPlan>> {
+        let control = Arc::clone(&lock(&self.core).control);
+        let last = control.stats().expanded.saturating_add(expansions);
+        let until = control
+            .pace
+            .spent()
+            .saturating_add(expansions.saturating_mul(WORK_PER_EXPANSION));
+        self.slice(&mut |control, _| {
+            control.pace.spent() >= until || control.stats().expanded >= last
+        })
+    }
+
+    /// Works for about this long. Once the run has ended, every call gives its result.
+    pub fn advance_for(&mut self, slice: Duration) -> Poll<Result<PlanFor<P>, NoPlan>> {
+        let began = Instant::now();
+        self.slice(&mut |_, _| began.elapsed() >= slice)
+    }
+
+    fn slice(
+        &self,
+        enough: &mut dyn FnMut(&Control, bool) -> bool,
+    ) -> Poll<Result<PlanFor<P>, NoPlan>> {
+        let mut core = lock(&self.core);
+        core.work(enough);
+        match (core.result(), &core.best) {
+            (None, _) => Poll::Pending,
+            (Some(Ok(route)), _) | (Some(Err(NoPlan::Stopped(_))), Some(route)) => {
+                Poll::Ready(self.plan(&core, route, true))
+            }
+            (Some(Err(verdict)), _) => Poll::Ready(Err(verdict.clone())),
+        }
+    }
+
+    /// Ends the run with [`Limit::Cancelled`], unless it has ended already, and frees its memory.
+    pub fn cancel(&mut self) {
+        let mut core = lock(&self.core);
+        if core.result().is_none() {
+            core.computation = Err(Err(Limit::Cancelled.into()));
+        }
+    }
+
+    /// The best whole plan so far, if there is one.
+    pub fn best(&self) -> Option<PlanFor<P>> {
+        let core = lock(&self.core);
+        let route = core
+            .result()
+            .and_then(|result| result.as_ref().ok())
+            .or(core.best.as_ref())?;
+        self.plan(&core, route, true).ok()
+    }
+
+    /// The [`best`](Self::best) plan, or else valid steps to the most promising state so far. They
+    /// may be none, and the goal may not be reachable after them.
+    pub fn best_partial(&self) -> PlanFor<P> {
+        self.best().unwrap_or_else(|| {
+            let core = lock(&self.core);
+            let partial = lock(&core.control.report).partial.clone();
+            let plan = self
+                .plan(&core, &partial, false)
+                .or_else(|_| self.plan(&core, &[], false));
+            plan.expect("a plan of no steps cannot fail")
+        })
+    }
+
+    /// The work done so far.
+    pub fn stats(&self) -> Stats {
+        lock(&self.core).control.stats()
+    }
+
+    /// Whether the run has ended with a plan that is proved to be the cheapest.
+    pub fn is_proved_optimal(&self) -> bool {
+        self.is_optimal && matches!(lock(&self.core).result(), Some(Ok(_)))
+    }
+
+    /// The problem that is being solved.
+    pub fn problem(&self) -> &P {
+        &self.problem
+    }
+
+    fn plan(&self, core: &Core, route: &[u32], whole: bool) -> Result<PlanFor<P>, NoPlan> {
+        finish::plan(
+            &self.problem,
+            &core.start,
+            route,
+            whole,
+            core.control.stats(),
+        )
+    }
+}
+
+impl<P> fmt::Debug for PlannerRun<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let core = lock(&self.core);
+        f.debug_struct("PlannerRun")
+            .field("ended", &core.result().is_some())
+            .field("stats", &core.control.stats())
+            .finish_non_exhaustive()
+    }
+}
+
+/// Plans that are each strictly cheaper than the last. [`Planner::plans`] makes it.
+#[derive(Debug)]
+#[must_use = "plans are found only as they are asked for"]
+pub struct PlannerPlans<P> {
+    run: PlannerRun<P>,
+    last_cost: Option<u64>,
+    ending: Option<NoPlan>,
+}
+
+impl<P: Planning> PlannerPlans<P> {
+    pub(super) fn new(run: PlannerRun<P>) -> Self {
+        Self {
+            run,
+            last_cost: None,
+            ending: None,
+        }
+    }
+
+    /// Why there is no further plan, once [`next`](Iterator::next) has said so.
+    ///
+    /// [`NoPlan::Unsolvable`] is the proof that no cheaper plan exists: the last one is optimal,
+    /// or there is none at all.
+    pub fn ending(&self) -> Option<&NoPlan> {
+        self.ending.as_ref()
+    }
+
+    /// The work done so far.
+    pub fn stats(&self) -> Stats {
+        self.run.stats()
+    }
+
+    fn try_next(&mut self) -> Result<PlanFor<P>, NoPlan> {
+        let mut core = lock(&self.run.core);
+        core.work(&mut |_, improved| improved);
+        let route = match core.result() {
+            Some(result) => result.as_ref().map_err(NoPlan::clone)?,
+            None => core.best.as_ref().expect("it paused for a better plan"),
+        };
+        let plan = self.run.plan(&core, route, true)?;
+        if self
+            .last_cost
+            .replace(plan.cost())
+            .is_some_and(|last| last <= plan.cost())
+        {
+            return Err(if self.run.is_optimal {
+                NoPlan::Unsolvable
+            } else {
+                NoPlan::GaveUp
+            });
+        }
+        Ok(plan)
+    }
+}
+
+impl<P: Planning> Iterator for PlannerPlans<P> {
+    type Item = PlanFor<P>;
+
+    fn next(&mut self) -> Option<PlanFor<P>> {
+        if self.ending.is_some() {
+            return None;
+        }
+        self.try_next()
+            .map_err(|ending| self.ending = Some(ending))
+            .ok()
+    }
+}
+
+impl<P: Planning> std::iter::FusedIterator for PlannerPlans<P> {}

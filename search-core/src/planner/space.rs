@@ -1,0 +1,117 @@
+//! A task as a state space for the search loop.
+
+use super::job::{Job, Route};
+use crate::search::Invalid;
+use crate::search::engine::{Id, PackedStore, Space, Tree};
+use crate::task::{OpId, Scratch};
+
+/// The buffers of a [`TaskSpace`], which can serve for one search after another.
+#[derive(Debug, Default)]
+pub(crate) struct States {
+    pub store: PackedStore,
+    pub scratch: Scratch,
+    pub ops: Vec<OpId>,
+    /// Room for one state.
+    pub next: Vec<u64>,
+}
+
+pub(crate) struct TaskSpace<'a> {
+    pub job: Job<'a>,
+    pub states: &'a mut States,
+}
+
+impl<'a> TaskSpace<'a> {
+    /// Empties `states`, and stores the start as state 0.
+    #[inline]
+    pub fn new(job: Job<'a>, states: &'a mut States) -> Self {
+        states.store.reset(job.task.words);
+        states.store.insert(job.start);
+        states.next.resize(job.task.words, 0);
+        Self { job, states }
+    }
+
+    /// The operators along the tree's path to a state, taking the cheapest between each two.
+    pub fn route_to(&mut self, tree: &Tree, id: Id) -> Result<Route, Invalid> {
+        let (
+            job,
+            States {
+                store,
+                scratch,
+                ops,
+                next,
+            },
+        ) = (self.job, &mut *self.states);
+        let mut route = Route::new();
+        for (child, parent) in tree.ancestry(id).zip(tree.ancestry(id).skip(1)) {
+            let (before, after) = (store.get(parent), store.get(child));
+            job.task.candidates(before, scratch, ops);
+            job.pace.charge(32 + 2 * ops.len());
+            let mut best = None;
+            for &op in ops
+                .iter()
+                .filter(|&&op| job.task.vars.all_hold(&job.task.ops.effects[op], after))
+            {
+                next.copy_from_slice(before);
+                if let Ok(Some(cost)) = job.task.step(op, before, next, scratch)
+                    && next == after
+                    && best.is_none_or(|best| (cost, op) < best)
+                {
+                    best = Some((cost, op));
+                }
+            }
+            let (_, op) = best
+                .ok_or_else(|| super::finish::fault("a state does not follow from its parent"))?;
+            route.push(job.origin(op));
+        }
+        route.reverse();
+        Ok(route)
+    }
+}
+
+impl Space for TaskSpace<'_> {
+    type State = [u64];
+    type Cost = u64;
+
+    #[inline]
+    fn state(&self, id: Id) -> &[u64] {
+        self.states.store.get(id)
+    }
+
+    #[inline]
+    fn is_goal(&mut self, id: Id) -> Result<bool, Invalid> {
+        self.job.is_goal(self.state(id))
+    }
+
+    #[inline]
+    fn expand(
+        &mut self,
+        id: Id,
+        visit: impl FnMut(Id, &[u64], u64) -> Result<(), Invalid>,
+    ) -> Result<(), Invalid> {
+        let (
+            job,
+            States {
+                store,
+                scratch,
+                ops,
+                ..
+            },
+        ) = (&self.job, &mut *self.states);
+        let (before, batch) = store.begin(id);
+        job.task.candidates(before, scratch, ops);
+        for &op in &*ops {
+            let fixed = job.task.ops.costs[op as usize];
+            match job
+                .task
+                .step(op, before, batch.push(before, fixed), scratch)
+            {
+                Ok(Some(cost)) if cost == fixed => {}
+                Ok(Some(cost)) => batch.relabel(cost),
+                Ok(None) => batch.pop(),
+                Err(failure) => return Err(job.invalid(op, failure)),
+            }
+        }
+        job.pace.charge(16 + ops.len() * job.task.step_work());
+        store.commit(visit)
+    }
+}

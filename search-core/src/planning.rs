@@ -1,0 +1,123 @@
+//! The trait that joins a problem in the user's own types to the planner.
+
+use std::fmt::Display;
+
+use crate::ground::ProblemError;
+use crate::model::eval::{CheckError, StepError};
+use crate::model::{Step, StepRef};
+use crate::planner::Planner;
+use crate::search::{NoPlan, PlanFor, Problem};
+use crate::situation::{NamedStep, Situation, State};
+
+/// A problem whose structure the [`Planner`] can see. Every `problem!` struct implements it.
+pub trait Planning: Problem<State = State, Cost = u64, Action: Display> + Clone {
+    /// The same problem without the user's types.
+    fn situation(&self) -> &Situation;
+
+    /// Gives the user's types to a copy of [`situation`](Self::situation).
+    #[must_use]
+    fn with_situation(&self, situation: Situation) -> Self;
+
+    /// The action that a step of this problem stands for.
+    fn action(&self, step: StepRef<'_>) -> Self::Action;
+
+    /// The step that an action stands for.
+    ///
+    /// # Errors
+    /// Fails if an argument is not among the problem's objects, or is out of range.
+    fn step(&self, action: &Self::Action) -> Result<Step, ProblemError>;
+
+    /// The cheapest plan. This is [`Planner::optimal`] with the default limits.
+    ///
+    /// # Errors
+    /// See [`NoPlan`].
+    fn solve(&self) -> Result<PlanFor<Self>, NoPlan> {
+        Planner::optimal().run(self)
+    }
+
+    /// A cheap copy whose plans begin in `state`.
+    ///
+    /// # Errors
+    /// Refuses a state that breaks a `never`, or that lacks a value which would be read.
+    fn starting_at(&self, state: &State) -> Result<Self, ProblemError> {
+        Ok(self.with_situation(self.situation().restarted(state, false)?))
+    }
+
+    /// Like [`starting_at`](Self::starting_at), but `state` may break constraints. A violation
+    /// that is there may last, no step may cause a new one, and none may remain at the goal.
+    ///
+    /// # Errors
+    /// Refuses a state that lacks a value which would be read.
+    fn recovering_from(&self, state: &State) -> Result<Self, ProblemError> {
+        Ok(self.with_situation(self.situation().restarted(state, true)?))
+    }
+
+    /// The state after `action`.
+    ///
+    /// # Errors
+    /// Names the condition that is not met, or the `never` that the step would break.
+    fn apply(&self, state: &State, action: &Self::Action) -> Result<State, StepError> {
+        Ok(self
+            .situation()
+            .take_step(state, &step_of(self, action)?)?
+            .0)
+    }
+
+    /// The cost of `actions`, if they lead from `state` to the goal.
+    ///
+    /// # Errors
+    /// Names the first step that cannot be taken, or the part of the goal that is not met.
+    fn check(&self, state: &State, actions: &[Self::Action]) -> Result<u64, CheckError> {
+        let (situation, steps) = (self.situation(), steps_of(self, actions)?);
+        situation
+            .quick_check(state, &steps)
+            .map_or_else(|| situation.validate_steps(state, &steps), Ok)
+    }
+
+    /// Like [`check`](Self::check) from the start, but always by replaying the operators as they
+    /// were written. That is slower, and shares nothing with the planner, so it can judge it.
+    ///
+    /// # Errors
+    /// Those of [`check`](Self::check).
+    fn validate(&self, actions: &[Self::Action]) -> Result<u64, CheckError> {
+        let situation = self.situation();
+        situation.validate_steps(situation.start_state(), &steps_of(self, actions)?)
+    }
+}
+
+fn step_of<P: Planning>(problem: &P, action: &P::Action) -> Result<Step, StepError> {
+    problem
+        .step(action)
+        .map_err(|error| StepError::BadArgument {
+            step: action.to_string(),
+            reason: error.to_string(),
+        })
+}
+
+pub(crate) fn steps_of<P: Planning>(
+    problem: &P,
+    actions: &[P::Action],
+) -> Result<Vec<Step>, CheckError> {
+    let step = |(index, action)| {
+        step_of(problem, action).map_err(|error| CheckError::Step { index, error })
+    };
+    actions.iter().enumerate().map(step).collect()
+}
+
+impl Planning for Situation {
+    fn situation(&self) -> &Situation {
+        self
+    }
+
+    fn with_situation(&self, situation: Situation) -> Self {
+        situation
+    }
+
+    fn action(&self, step: StepRef<'_>) -> NamedStep {
+        self.named(step)
+    }
+
+    fn step(&self, action: &NamedStep) -> Result<Step, ProblemError> {
+        Ok(action.step().clone())
+    }
+}

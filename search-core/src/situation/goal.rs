@@ -1,0 +1,97 @@
+//! A goal, ground for one task.
+
+use std::sync::Arc;
+
+use super::Kept;
+use crate::ground::{Grounding, Meter, Need, ProblemError, Reader};
+use crate::model::Condition;
+use crate::task::{Guard, Test};
+
+#[derive(Debug)]
+pub(crate) struct Goal {
+    pub grounding: Arc<Grounding>,
+    pub condition: Condition,
+    /// The violations that the start has, and that `guard` therefore requires to be gone.
+    pub repairs: Vec<u32>,
+    pub guard: Guard,
+    /// The values that the task or the goal reads and that the problem does not give.
+    pub needs: Vec<Need>,
+    /// Whether some operator may make each fact true. Empty if there are no `needs`.
+    pub attainable: Vec<bool>,
+    pub kept: Kept,
+}
+
+impl Goal {
+    /// Gives `None` if the grounding lacks a rule that the condition needs.
+    pub(super) fn new(
+        grounding: &Arc<Grounding>,
+        condition: &Condition,
+        repairs: &[u32],
+        meter: &Meter,
+    ) -> Result<Option<Self>, ProblemError> {
+        let Some((mut guard, mut needs)) = grounding.goal(condition, meter)? else {
+            return Ok(None);
+        };
+        let task = &grounding.task;
+        if !repairs.is_empty() {
+            let Guard { facts, rest } = guard.clone();
+            let gone = repairs
+                .iter()
+                .map(|&at| task.constraints.violations[at as usize].negated(&task.vars));
+            guard.assign(
+                facts.into_iter().map(Test::Fact).chain(gone).chain([rest]),
+                &task.vars,
+            );
+        }
+        needs.extend_from_slice(&grounding.needs);
+        let mut attainable = Vec::new();
+        if !needs.is_empty() {
+            attainable.extend(
+                task.vars
+                    .facts
+                    .iter()
+                    .map(|fact| task.vars.vars[fact.var as usize].derived),
+            );
+            for fact in task.ops.ids().flat_map(|op| task.ops.possible_effects(op)) {
+                attainable[fact as usize] = true;
+            }
+        }
+        Ok(Some(Self {
+            grounding: Arc::clone(grounding),
+            condition: condition.clone(),
+            repairs: repairs.to_vec(),
+            guard,
+            needs,
+            attainable,
+            kept: Kept::default(),
+        }))
+    }
+
+    /// The error for the first of the `needs`, which is right if nothing has been edited.
+    pub(super) fn first_need(&self) -> Result<(), ProblemError> {
+        let Some(need) = self.needs.first() else {
+            return Ok(());
+        };
+        let instance = self.grounding.instance();
+        let domain = &instance.domain;
+        let reader = match need.reader {
+            Reader::Step(op) => {
+                format!("`{}`", instance.step_name(&self.grounding.step(op).into()))
+            }
+            Reader::Constraint(at) => format!("`never {}`", domain.constraints[at as usize].name),
+            Reader::Rule(symbol) => format!("`derive {}`", domain.symbol(symbol).name),
+            Reader::Goal => "the goal".to_owned(),
+        };
+        Err(ProblemError::Unstated {
+            name: instance.atom_name(&need.atom),
+            reader,
+        })
+    }
+
+    /// Whether it is plain that nothing reached from `start` has this need.
+    pub(super) fn is_spared(&self, need: &Need, start: &[u64]) -> bool {
+        let task = &self.grounding.task;
+        let blocks = |&fact: &u32| !self.attainable[fact as usize] && !task.vars.holds(fact, start);
+        matches!(need.reader, Reader::Step(op) if task.ops.pre[op].iter().any(blocks))
+    }
+}

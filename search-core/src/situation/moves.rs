@@ -1,0 +1,145 @@
+//! Takes steps from a user's state.
+//!
+//! The ground task gives the quick "yes". Anything else is put to the lifted interpreter, which
+//! can name the cause.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::{Goal, Packed, Situation, State};
+use crate::ground::{ProblemError, key};
+use crate::model::eval::{CheckError, Interpreter, StepError};
+use crate::model::{Step, StepRef, Value};
+use crate::search::Invalid;
+use crate::task::{OpId, Scratch};
+
+#[derive(Default)]
+struct Buffers {
+    scratch: Scratch,
+    ops: Vec<OpId>,
+}
+
+impl Situation {
+    /// The goal, ground for a task that `state` fits, and the state in that task's form.
+    #[inline]
+    fn packed(&self, state: &State) -> Result<(Cow<'_, Arc<Goal>>, Packed), Invalid> {
+        let goal = if self.check_owns(state).is_ok() && state.fits(&self.goal.grounding) {
+            Cow::Borrowed(&self.goal)
+        } else {
+            Cow::Owned(self.goal_for(state).map_err(Invalid::message)?)
+        };
+        let packed = state
+            .pack(&goal.grounding)
+            .map_err(|failure| Invalid::message(format_args!("in a derived fact, {failure}")))?;
+        Ok((goal, packed))
+    }
+
+    /// Whether a plan may end in `state`.
+    ///
+    /// # Errors
+    /// Fails if the goal cannot be evaluated, or the state is another problem's.
+    pub fn reached(&self, state: &State) -> Result<bool, Invalid> {
+        let (goal, packed) = self.packed(state)?;
+        let task = &goal.grounding.task;
+        let invalid = |failure| goal.grounding.invalid(None, failure);
+        let mut reached = goal.guard.holds(&task.vars, &packed).map_err(invalid)?;
+        for violation in &task.constraints.violations {
+            if !reached {
+                break;
+            }
+            reached = !violation.holds(&task.vars, &packed).map_err(invalid)?;
+        }
+        Ok(reached)
+    }
+
+    /// Calls `emit(step, next state, cost)` for each step that applies in `state`, in the order of
+    /// the operators and then of their arguments.
+    ///
+    /// # Errors
+    /// Fails if a step cannot be evaluated, or the state is another problem's.
+    pub fn expand(
+        &self,
+        state: &State,
+        emit: &mut dyn FnMut(StepRef<'_>, State, u64),
+    ) -> Result<(), Invalid> {
+        let (goal, before) = self.packed(state)?;
+        let (grounding, mut after) = (&*goal.grounding, before.clone());
+        let mut buffers: Box<Buffers> = goal.kept.take().unwrap_or_default();
+        let Buffers { scratch, ops } = &mut *buffers;
+        grounding.task.candidates(&before, scratch, ops);
+        ops.sort_unstable();
+        for &op in &*ops {
+            after.copy_from_slice(&before);
+            let outcome = grounding.task.step(op, &before, &mut after, scratch);
+            if let Some(cost) = outcome.map_err(|failure| grounding.invalid(Some(op), failure))? {
+                emit(grounding.step(op), state.unpack(grounding, &after), cost);
+            }
+        }
+        goal.kept.give_back(buffers);
+        Ok(())
+    }
+
+    /// The state after some steps and their cost, if the ground task can vouch for them.
+    fn replay(&self, state: &State, steps: &[Step]) -> Option<(State, u64)> {
+        let (goal, mut before) = self.packed(state).ok()?;
+        state
+            .gives(goal.needs.iter().map(|need| &need.atom))
+            .then_some(())?;
+        let (grounding, mut after) = (&*goal.grounding, before.clone());
+        let (mut scratch, mut total) = (Scratch::default(), 0_u64);
+        for step in steps {
+            let op = grounding.op(&key(step.operator, &step.args))?;
+            total = total.checked_add(
+                grounding
+                    .task
+                    .try_step(op, &before, &mut after, &mut scratch)
+                    .ok()??,
+            )?;
+            before.copy_from_slice(&after);
+        }
+        Some((state.unpack(grounding, &before), total))
+    }
+
+    /// The state after a step, and the step's cost.
+    pub(crate) fn take_step(&self, state: &State, step: &Step) -> Result<(State, u64), StepError> {
+        if let Some(outcome) = self.replay(state, std::slice::from_ref(step)) {
+            return Ok(outcome);
+        }
+        let refused = |error| self.refusal(step, &error);
+        self.check_owns(state).map_err(refused)?;
+        let before = state.snapshot();
+        let (after, cost) = Interpreter::new(self.instance()).apply(&before, step)?;
+        let deleted = before
+            .entries()
+            .into_iter()
+            .filter(|(atom, _)| after.get(atom).is_none());
+        let mut next = state.clone();
+        for (atom, value) in deleted
+            .map(|(atom, _)| (atom, Value::Truth(false)))
+            .chain(after.entries())
+        {
+            next.write(&atom, value).map_err(refused)?;
+        }
+        Ok((next, cost))
+    }
+
+    /// The cost of steps that lead from `state` to the goal, or `None` if they do not.
+    pub(crate) fn quick_check(&self, state: &State, steps: &[Step]) -> Option<u64> {
+        let (end, cost) = self.replay(state, steps)?;
+        self.reached(&end).ok()?.then_some(cost)
+    }
+
+    /// Replays steps from `state` on the lifted model, and gives their cost.
+    pub(crate) fn validate_steps(&self, state: &State, steps: &[Step]) -> Result<u64, CheckError> {
+        self.check_owns(state)
+            .map_err(|_| CheckError::ForeignState)?;
+        Interpreter::new(self.instance()).validate(&state.snapshot(), steps, self.goal())
+    }
+
+    fn refusal(&self, step: &Step, error: &ProblemError) -> StepError {
+        StepError::BadArgument {
+            step: self.instance().step_name(step),
+            reason: error.to_string(),
+        }
+    }
+}

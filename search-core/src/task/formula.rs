@@ -1,0 +1,340 @@
+//! Ground conditions and numbers, and their values in a packed state.
+
+use super::{FactId, Failure, Variables, Word};
+use crate::model::{Arithmetic, ArithmeticError, Comparison};
+
+/// A ground condition, with negation only at the leaves. It is read left to right.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Test {
+    Constant(bool),
+    Fact(FactId),
+    /// The fact's variable has some other value. A two-valued one uses its other fact instead.
+    NotFact(FactId),
+    /// A number lies in a closed range.
+    Within {
+        word: Word,
+        least: i64,
+        most: i64,
+    },
+    Compare(Comparison, Box<[Expr; 2]>),
+    And(Box<[Test]>),
+    Or(Box<[Test]>),
+    Fail(Failure),
+}
+
+/// A ground number.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Expr {
+    Constant(i64),
+    Number(Word),
+    Binary(Arithmetic, Box<[Expr; 2]>),
+    Abs(Box<Expr>),
+    /// The sum of the terms whose tests hold.
+    Sum(Box<[(Test, Expr)]>),
+    Fail(Failure),
+}
+
+/// Something that a formula reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Read {
+    /// A fact whose truth can only help to make the formula true.
+    Needs(FactId),
+    /// The variable of this fact, any value of which may help or harm.
+    Variable(FactId),
+    Number(Word),
+}
+
+impl Test {
+    pub const TRUE: Self = Self::Constant(true);
+    pub const FALSE: Self = Self::Constant(false);
+
+    /// The conjunction of `parts`, or their disjunction.
+    pub fn junction(conjunctive: bool, mut parts: impl ExactSizeIterator<Item = Self>) -> Self {
+        match (parts.len(), conjunctive) {
+            (0 | 1, _) => parts.next().unwrap_or(Self::Constant(conjunctive)),
+            (_, true) => Self::And(parts.collect()),
+            (_, false) => Self::Or(parts.collect()),
+        }
+    }
+
+    /// The simplest test that two numbers compare so.
+    pub fn compare(comparison: Comparison, left: Expr, right: Expr) -> Self {
+        let (word, bound) = match (&left, &right) {
+            (&Expr::Constant(left), &Expr::Constant(right)) => {
+                return Self::Constant(comparison.holds(left, right));
+            }
+            (Expr::Constant(_), _) => return Self::compare(comparison.mirrored(), right, left),
+            (&Expr::Number(word), &Expr::Constant(bound)) => (word, bound),
+            _ => return Self::Compare(comparison, Box::new([left, right])),
+        };
+        let range = match comparison {
+            Comparison::NotEqual => return Self::Compare(comparison, Box::new([left, right])),
+            Comparison::Equal => Some((bound, bound)),
+            Comparison::Less => bound.checked_sub(1).map(|most| (i64::MIN, most)),
+            Comparison::AtMost => Some((i64::MIN, bound)),
+            Comparison::Greater => bound.checked_add(1).map(|least| (least, i64::MAX)),
+            Comparison::AtLeast => Some((bound, i64::MAX)),
+        };
+        range.map_or(Self::FALSE, |(least, most)| Self::Within {
+            word,
+            least,
+            most,
+        })
+    }
+
+    /// The test that holds exactly when this one does not, and fails when it fails.
+    pub fn negated(&self, vars: &Variables) -> Self {
+        let all_negated = |parts: &[Self]| parts.iter().map(|part| part.negated(vars)).collect();
+        match self {
+            Self::Constant(truth) => Self::Constant(!truth),
+            &Self::Fact(fact) if vars.var_of(fact).size == 2 => {
+                Self::Fact(vars.var_of(fact).first + 1 - vars.value_of(fact))
+            }
+            &Self::Fact(fact) => Self::NotFact(fact),
+            &Self::NotFact(fact) => Self::Fact(fact),
+            &Self::Within { word, least, most } => {
+                let outside =
+                    [(Comparison::Less, least), (Comparison::Greater, most)].map(|(side, end)| {
+                        Self::compare(side, Expr::Number(word), Expr::Constant(end))
+                    });
+                let sides: Vec<_> = outside
+                    .into_iter()
+                    .filter(|side| *side != Self::FALSE)
+                    .collect();
+                Self::junction(false, sides.into_iter())
+            }
+            Self::Compare(comparison, sides) => {
+                let [left, right] = (**sides).clone();
+                Self::compare(comparison.negated(), left, right)
+            }
+            Self::And(parts) => Self::Or(all_negated(parts)),
+            Self::Or(parts) => Self::And(all_negated(parts)),
+            Self::Fail(failure) => Self::Fail(*failure),
+        }
+    }
+
+    #[inline]
+    pub fn holds(&self, vars: &Variables, state: &[u64]) -> Result<bool, Failure> {
+        // The leaves are inlined into callers, and so into the loops over a junction's parts.
+        match *self {
+            Self::Constant(truth) => Ok(truth),
+            Self::Fact(fact) => Ok(vars.holds(fact, state)),
+            Self::Within { word, least, most } => {
+                Ok((least..=most).contains(&(state[word as usize] as i64)))
+            }
+            _ => self.compound_holds(vars, state),
+        }
+    }
+
+    #[inline(never)]
+    fn compound_holds(&self, vars: &Variables, state: &[u64]) -> Result<bool, Failure> {
+        match self {
+            Self::And(parts) | Self::Or(parts) => {
+                let decisive = matches!(self, Self::Or(_));
+                for part in parts {
+                    if part.holds(vars, state)? == decisive {
+                        return Ok(decisive);
+                    }
+                }
+                Ok(!decisive)
+            }
+            Self::NotFact(fact) => Ok(!vars.holds(*fact, state)),
+            Self::Compare(comparison, sides) => {
+                let left = sides[0].value(vars, state)?;
+                Ok(comparison.holds(left, sides[1].value(vars, state)?))
+            }
+            Self::Fail(failure) => Err(*failure),
+            Self::Constant(_) | Self::Fact(_) | Self::Within { .. } => self.holds(vars, state),
+        }
+    }
+
+    /// Whether reading it could be an error in some state.
+    pub fn can_fail(&self) -> bool {
+        match self {
+            Self::Constant(_) | Self::Fact(_) | Self::NotFact(_) | Self::Within { .. } => false,
+            Self::Compare(_, sides) => sides.iter().any(Expr::can_fail),
+            Self::And(parts) | Self::Or(parts) => parts.iter().any(Self::can_fail),
+            Self::Fail(_) => true,
+        }
+    }
+
+    pub fn for_each_read(&self, visit: &mut dyn FnMut(Read)) {
+        match self {
+            Self::Constant(_) | Self::Fail(_) => {}
+            Self::Fact(fact) => visit(Read::Needs(*fact)),
+            Self::NotFact(fact) => visit(Read::Variable(*fact)),
+            Self::Within { word, .. } => visit(Read::Number(*word)),
+            Self::Compare(_, sides) => sides.iter().for_each(|side| side.for_each_read(visit)),
+            Self::And(parts) | Self::Or(parts) => {
+                parts.iter().for_each(|part| part.for_each_read(visit));
+            }
+        }
+    }
+}
+
+impl Expr {
+    /// The result of an operation, computed now if both sides are known.
+    pub fn binary(operation: Arithmetic, left: Self, right: Self) -> Self {
+        match (&left, &right) {
+            (&Self::Constant(left), &Self::Constant(right)) => operation.apply(left, right).into(),
+            _ => Self::Binary(operation, Box::new([left, right])),
+        }
+    }
+
+    /// The absolute value, computed now if it is known.
+    pub fn abs(self) -> Self {
+        match self {
+            Self::Constant(value) => absolute(value).into(),
+            other => Self::Abs(Box::new(other)),
+        }
+    }
+
+    /// The sum of the terms whose tests hold, computed now if they are known.
+    pub fn sum(terms: Vec<(Test, Self)>) -> Self {
+        let known = |term: &(Test, Self)| match *term {
+            (Test::Constant(true), Self::Constant(value)) => Some(i128::from(value)),
+            _ => None,
+        };
+        match terms.iter().map(known).sum() {
+            Some(total) => narrowed(total).into(),
+            None => Self::Sum(terms.into()),
+        }
+    }
+
+    #[inline]
+    pub fn value(&self, vars: &Variables, state: &[u64]) -> Result<i64, Failure> {
+        match *self {
+            Self::Constant(value) => Ok(value),
+            Self::Number(word) => Ok(state[word as usize] as i64),
+            _ => self.compound_value(vars, state),
+        }
+    }
+
+    #[inline(never)]
+    fn compound_value(&self, vars: &Variables, state: &[u64]) -> Result<i64, Failure> {
+        match self {
+            Self::Binary(operation, sides) => {
+                let left = sides[0].value(vars, state)?;
+                Ok(operation.apply(left, sides[1].value(vars, state)?)?)
+            }
+            Self::Abs(inner) => Ok(absolute(inner.value(vars, state)?)?),
+            Self::Sum(terms) => {
+                let mut total = 0;
+                for (test, term) in terms {
+                    if test.holds(vars, state)? {
+                        total += i128::from(term.value(vars, state)?);
+                    }
+                }
+                Ok(narrowed(total)?)
+            }
+            Self::Fail(failure) => Err(*failure),
+            Self::Constant(_) | Self::Number(_) => self.value(vars, state),
+        }
+    }
+
+    /// Whether reading it could be an error in some state.
+    pub fn can_fail(&self) -> bool {
+        match self {
+            Self::Constant(_) | Self::Number(_) => false,
+            Self::Binary(Arithmetic::Min | Arithmetic::Max, sides) => {
+                sides.iter().any(Self::can_fail)
+            }
+            Self::Sum(terms) => {
+                let size = |(test, term): &(Test, Self)| match *term {
+                    Self::Constant(value) if !test.can_fail() => Some(i128::from(value).abs()),
+                    _ => None,
+                };
+                let most: Option<i128> = terms.iter().map(size).sum();
+                most.is_none_or(|most| narrowed(most).is_err())
+            }
+            Self::Binary(..) | Self::Abs(_) | Self::Fail(_) => true,
+        }
+    }
+
+    pub fn for_each_read(&self, visit: &mut dyn FnMut(Read)) {
+        match self {
+            Self::Constant(_) | Self::Fail(_) => {}
+            Self::Number(word) => visit(Read::Number(*word)),
+            Self::Binary(_, sides) => sides.iter().for_each(|side| side.for_each_read(visit)),
+            Self::Abs(inner) => inner.for_each_read(visit),
+            Self::Sum(terms) => {
+                for (test, term) in terms {
+                    test.for_each_read(&mut |read| match read {
+                        Read::Needs(fact) => visit(Read::Variable(fact)),
+                        other => visit(other),
+                    });
+                    term.for_each_read(visit);
+                }
+            }
+        }
+    }
+}
+
+impl From<Result<i64, ArithmeticError>> for Expr {
+    fn from(result: Result<i64, ArithmeticError>) -> Self {
+        result.map_or_else(|error| Self::Fail(error.into()), Self::Constant)
+    }
+}
+
+fn absolute(value: i64) -> Result<i64, ArithmeticError> {
+    value.checked_abs().ok_or(ArithmeticError::Overflow)
+}
+
+#[inline]
+pub(super) fn narrowed(exact: i128) -> Result<i64, ArithmeticError> {
+    i64::try_from(exact).map_err(|_| ArithmeticError::Overflow)
+}
+
+/// A precondition or goal: plain facts, and whatever else there is to test once they hold.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Guard {
+    /// Sorted, and at most one for each variable.
+    pub facts: Vec<FactId>,
+    pub rest: Test,
+}
+
+impl Guard {
+    pub const TRUE: Self = Self {
+        facts: Vec::new(),
+        rest: Test::TRUE,
+    };
+
+    /// Becomes the conjunction of `parts`. If that is plainly false, so is `rest`.
+    pub fn assign(&mut self, parts: impl Iterator<Item = Test>, vars: &Variables) {
+        self.facts.clear();
+        let mut rest = Vec::new();
+        for part in parts {
+            match part {
+                Test::Constant(true) => {}
+                Test::Fact(fact) => self.facts.push(fact),
+                Test::And(parts) => {
+                    for part in parts {
+                        match part {
+                            Test::Fact(fact) => self.facts.push(fact),
+                            other => rest.push(other),
+                        }
+                    }
+                }
+                other => rest.push(other),
+            }
+        }
+        self.facts.sort_unstable();
+        self.facts.dedup();
+        self.rest = if vars.clash(&self.facts) || rest.contains(&Test::FALSE) {
+            self.facts.clear();
+            Test::FALSE
+        } else {
+            Test::junction(true, rest.into_iter())
+        };
+    }
+
+    pub fn for_each_read(&self, visit: &mut dyn FnMut(Read)) {
+        self.facts.iter().for_each(|&fact| visit(Read::Needs(fact)));
+        self.rest.for_each_read(visit);
+    }
+
+    #[inline]
+    pub fn holds(&self, vars: &Variables, state: &[u64]) -> Result<bool, Failure> {
+        Ok(vars.all_hold(&self.facts, state) && self.rest.holds(vars, state)?)
+    }
+}

@@ -1,0 +1,128 @@
+//! Bounds on the values that a number can take.
+
+use super::{Expr, Test, Word};
+use crate::model::{Arithmetic, Comparison};
+
+/// A closed range of numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Interval {
+    pub least: i64,
+    pub most: i64,
+}
+
+impl Interval {
+    pub const ANY: Self = Self {
+        least: i64::MIN,
+        most: i64::MAX,
+    };
+
+    pub fn point(value: i64) -> Self {
+        Self {
+            least: value,
+            most: value,
+        }
+    }
+
+    /// The least range that holds both.
+    pub fn hull(self, other: Self) -> Self {
+        Self {
+            least: self.least.min(other.least),
+            most: self.most.max(other.most),
+        }
+    }
+
+    /// Results outside `i64` are errors, never values, so clamping loses none.
+    fn clamped(least: i128, most: i128) -> Self {
+        let clamp = |exact: i128| exact.clamp(i64::MIN.into(), i64::MAX.into()) as i64;
+        Self {
+            least: clamp(least),
+            most: clamp(most),
+        }
+    }
+
+    fn ends(self) -> (i128, i128) {
+        (self.least.into(), self.most.into())
+    }
+
+    /// A range that holds every result of the operation on values from these two.
+    pub fn apply(self, operation: Arithmetic, right: Self) -> Self {
+        let ((a, b), (c, d)) = (self.ends(), right.ends());
+        let spanning = |[p, q, r, s]: [i128; 4]| (p.min(q).min(r).min(s), p.max(q).max(r).max(s));
+        let size = a.abs().max(b.abs());
+        let (least, most) = match operation {
+            Arithmetic::Add => (a + c, b + d),
+            Arithmetic::Subtract => (a - d, b - c),
+            Arithmetic::Multiply => spanning([a * c, a * d, b * c, b * d]),
+            Arithmetic::Divide if c > 0 || d < 0 => spanning([a / c, a / d, b / c, b / d]),
+            Arithmetic::Divide => (-size, size),
+            Arithmetic::Remainder => {
+                let below = (c.abs().max(d.abs()) - 1).max(0);
+                (a.clamp(-below, 0), b.clamp(0, below))
+            }
+            Arithmetic::Min => (a.min(c), b.min(d)),
+            Arithmetic::Max => (a.max(c), b.max(d)),
+        };
+        Self::clamped(least, most)
+    }
+
+    /// Whether some value of this range stands in the relation to some value of `right`.
+    pub fn may(self, comparison: Comparison, right: Self) -> bool {
+        match comparison {
+            Comparison::Equal => self.least <= right.most && right.least <= self.most,
+            Comparison::NotEqual => self != right || self.least != self.most,
+            Comparison::Less | Comparison::AtMost => comparison.holds(self.least, right.most),
+            Comparison::Greater | Comparison::AtLeast => comparison.holds(self.most, right.least),
+        }
+    }
+}
+
+impl Expr {
+    /// A range that holds its value in every state whose numbers lie in the given ranges.
+    pub fn bounds(&self, number: &dyn Fn(Word) -> Interval) -> Interval {
+        match self {
+            Self::Constant(value) => Interval::point(*value),
+            Self::Number(word) => number(*word),
+            Self::Binary(operation, sides) => {
+                let [left, right] = sides.each_ref().map(|side| side.bounds(number));
+                left.apply(*operation, right)
+            }
+            Self::Abs(inner) => {
+                let (least, most) = inner.bounds(number).ends();
+                Interval::clamped(least.max(-most).max(0), most.max(-least))
+            }
+            Self::Sum(terms) => {
+                let (mut least, mut most) = (0, 0);
+                for (test, term) in terms {
+                    let mut range = term.bounds(number);
+                    if *test != Test::TRUE {
+                        range = range.hull(Interval::point(0));
+                    }
+                    least += range.ends().0;
+                    most += range.ends().1;
+                }
+                Interval::clamped(least, most)
+            }
+            Self::Fail(_) => Interval::ANY,
+        }
+    }
+}
+
+impl Test {
+    /// Narrows the range of a number to what this test allows.
+    pub fn narrow(&self, number: Word, range: Interval) -> Interval {
+        match *self {
+            Self::Within { word, least, most } if word == number => {
+                let (least, most) = (least.max(range.least), most.min(range.most));
+                // An empty range belongs to a test that never holds, for which any range will do.
+                Interval {
+                    least,
+                    most: most.max(least),
+                }
+            }
+            Self::And(ref parts) => parts
+                .iter()
+                .fold(range, |range, part| part.narrow(number, range)),
+            _ => range,
+        }
+    }
+}

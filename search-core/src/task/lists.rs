@@ -1,0 +1,100 @@
+//! Many short lists in two flat arrays.
+
+use std::ops::{Index, Range};
+
+/// A list of lists, indexed by `u32`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Lists<T> {
+    starts: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T> Default for Lists<T> {
+    fn default() -> Self {
+        Self::with_capacity(0, 0)
+    }
+}
+
+impl<T> Lists<T> {
+    pub fn with_capacity(lists: usize, items: usize) -> Self {
+        let mut starts = Vec::with_capacity(lists + 1);
+        starts.push(0);
+        Self {
+            starts,
+            items: Vec::with_capacity(items),
+        }
+    }
+
+    /// Appends a list and gives its index.
+    #[inline]
+    pub fn push(&mut self, list: impl IntoIterator<Item = T>) -> u32 {
+        self.items.extend(list);
+        self.starts.push(self.items.len() as u32);
+        self.len() as u32 - 1
+    }
+
+    /// The number of lists.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// The items of all lists, in order.
+    #[inline]
+    pub fn items(&self) -> &[T] {
+        &self.items
+    }
+
+    /// Where a list lies in [`items`](Self::items).
+    #[inline]
+    pub fn range(&self, list: u32) -> Range<usize> {
+        self.starts[list as usize] as usize..self.starts[list as usize + 1] as usize
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[T]> + Clone {
+        (0..self.len() as u32).map(|list| &self[list])
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.starts) + size_of_val(&*self.items)
+    }
+}
+
+impl<T: Copy + Default> Lists<T> {
+    /// Makes `count` lists from pairs of a list's index and an item, keeping their order.
+    pub fn grouped(count: usize, pairs: impl Iterator<Item = (u32, T)> + Clone) -> Self {
+        let mut starts = vec![0_u32; count + 2];
+        pairs
+            .clone()
+            .for_each(|(list, _)| starts[list as usize + 2] += 1);
+        for at in 2..starts.len() {
+            starts[at] += starts[at - 1];
+        }
+        let mut items = vec![T::default(); starts[count + 1] as usize];
+        pairs.for_each(|(list, item)| {
+            let next = &mut starts[list as usize + 1];
+            items[*next as usize] = item;
+            *next += 1;
+        });
+        starts.pop();
+        Self { starts, items }
+    }
+}
+
+impl Lists<u32> {
+    /// For each item below `count`, the indices of the lists that hold it.
+    pub fn inverted(&self, count: usize) -> Self {
+        let lists = self.iter().zip(0..);
+        let pairs = lists.flat_map(|(items, list)| items.iter().map(move |&item| (item, list)));
+        Self::grouped(count, pairs)
+    }
+}
+
+impl<T> Index<u32> for Lists<T> {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, list: u32) -> &[T] {
+        &self.items[self.range(list)]
+    }
+}

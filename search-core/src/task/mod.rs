@@ -1,0 +1,177 @@
+//! The ground task: variables and operators in flat arrays, over bit-packed states.
+//!
+//! A task has no names, start or goal, and never changes once built. A state is a `[u64]` of
+//! [`Task::words`] words, which holds its derived variables too, always up to date.
+
+mod constraints;
+mod formula;
+mod generator;
+mod interval;
+mod lists;
+mod operators;
+mod rules;
+mod variables;
+
+pub(crate) use constraints::Constraints;
+pub(crate) use formula::{Expr, Guard, Read, Test};
+pub(crate) use interval::Interval;
+pub(crate) use lists::Lists;
+pub(crate) use operators::{Draft, Operators, When, Write};
+pub(crate) use rules::{Rule, Rules};
+pub(crate) use variables::{Field, Packer, Variables};
+
+use crate::model::ArithmeticError;
+use crate::pace::Pace;
+use generator::Generator;
+
+pub(crate) type VarId = u32;
+pub(crate) type FactId = u32;
+pub(crate) type OpId = u32;
+/// A number, by the word of the state that holds it.
+pub(crate) type Word = u32;
+
+/// Why a formula or a step has no result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+pub(crate) enum Failure {
+    #[error(transparent)]
+    Arithmetic(#[from] ArithmeticError),
+    #[error("two writes to one value disagree")]
+    Conflict,
+    #[error("the cost is negative")]
+    NegativeCost,
+    #[error("a value is read that was never given")]
+    Unstated,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Task {
+    pub vars: Variables,
+    /// The words that hold numbers, in rising order.
+    pub numbers: Vec<Word>,
+    /// The length of a state.
+    pub words: usize,
+    pub ops: Operators,
+    pub rules: Rules,
+    pub constraints: Constraints,
+    generator: Generator,
+    step_work: usize,
+}
+
+/// What a [`Task`] is made of.
+#[derive(Debug, Default)]
+pub(crate) struct Parts {
+    pub vars: Variables,
+    pub numbers: Vec<Word>,
+    pub words: usize,
+    pub ops: Operators,
+    pub rules: Vec<Rule>,
+    pub violations: Vec<Test>,
+}
+
+/// Working memory for making successors.
+#[derive(Debug, Default)]
+pub(crate) struct Scratch {
+    stack: Vec<u32>,
+    pending: operators::Pending,
+}
+
+impl Task {
+    pub async fn new(parts: Parts, pace: &Pace) -> Self {
+        let mut step_work = 8 + parts.words + parts.ops.reads / parts.ops.len().max(1);
+        for rule in &parts.rules {
+            rule.body.for_each_read(&mut |_| step_work += 1);
+        }
+        step_work += parts.violations.len().isqrt();
+        Self {
+            step_work,
+            generator: Generator::new(&parts.vars, &parts.ops.pre, pace).await,
+            rules: Rules::new(parts.rules, &parts.vars),
+            constraints: Constraints::new(parts.violations, &parts.vars, parts.words),
+            vars: parts.vars,
+            numbers: parts.numbers,
+            words: parts.words,
+            ops: parts.ops,
+        }
+    }
+
+    /// Whether the operators' plain preconditions, effects and costs are all there is to it.
+    pub fn is_strips(&self) -> bool {
+        self.ops.are_plain() && self.rules.is_empty() && self.constraints.is_empty()
+    }
+
+    /// The usual work of making and storing one successor, in the units of [`Pace`].
+    #[inline]
+    pub fn step_work(&self) -> usize {
+        self.step_work
+    }
+
+    /// Replaces `found` with the operators whose plain preconditions hold, in no special order.
+    #[inline]
+    pub fn candidates(&self, state: &[u64], scratch: &mut Scratch, found: &mut Vec<OpId>) {
+        self.generator
+            .find(&self.vars, &self.ops.pre, state, &mut scratch.stack, found);
+    }
+
+    /// Takes a step with one of the [`candidates`](Self::candidates), and gives its cost, or
+    /// `None` if the rest of its precondition or a constraint forbids it. `after` comes in as a
+    /// copy of `before`.
+    #[inline]
+    pub fn step(
+        &self,
+        op: OpId,
+        before: &[u64],
+        after: &mut [u64],
+        scratch: &mut Scratch,
+    ) -> Result<Option<u64>, Failure> {
+        let mut cost = self.ops.costs[op as usize];
+        if let Some(extra) = self.ops.extra(op) {
+            if !extra.test.holds(&self.vars, before)? {
+                return Ok(None);
+            }
+            if let Some(varying) = &extra.cost {
+                let value = varying.value(&self.vars, before)?;
+                cost = u64::try_from(value).map_err(|_| Failure::NegativeCost)?;
+            }
+            extra.apply(&self.vars, before, after, &mut scratch.pending)?;
+        }
+        for &fact in &self.ops.effects[op] {
+            self.vars.establish(fact, after);
+        }
+        self.derive(after, scratch)?;
+        let allowed = self.constraints.is_empty()
+            || self
+                .constraints
+                .allow(&self.vars, (&self.ops, op), before, after)?;
+        Ok(allowed.then_some(cost))
+    }
+
+    /// Like [`step`](Self::step), for any operator, and `after` may hold anything.
+    #[inline]
+    pub fn try_step(
+        &self,
+        op: OpId,
+        before: &[u64],
+        after: &mut [u64],
+        scratch: &mut Scratch,
+    ) -> Result<Option<u64>, Failure> {
+        if !self.vars.all_hold(&self.ops.pre[op], before) {
+            return Ok(None);
+        }
+        after.copy_from_slice(before);
+        self.step(op, before, after, scratch)
+    }
+
+    /// Brings the derived variables of a state up to date.
+    #[inline]
+    pub fn derive(&self, state: &mut [u64], scratch: &mut Scratch) -> Result<(), Failure> {
+        if self.rules.is_empty() {
+            return Ok(());
+        }
+        self.rules.derive(&self.vars, state, &mut scratch.stack)
+    }
+
+    pub fn bytes(&self) -> usize {
+        let vars = size_of_val(&*self.vars.vars) + size_of_val(&*self.vars.facts);
+        vars + self.ops.bytes() + self.generator.bytes()
+    }
+}

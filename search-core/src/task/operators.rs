@@ -1,0 +1,346 @@
+//! Ground operators, in flat arrays.
+
+use super::formula::narrowed;
+use super::{Expr, FactId, Failure, Guard, Interval, Lists, OpId, Read, Test, Variables, Word};
+use crate::model::Update;
+
+/// One change that an operator may make.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Write {
+    /// Gives a two-valued variable its value 1, whatever else the step says.
+    Add(FactId),
+    /// Gives a two-valued variable its value 0, unless the step adds its value 1.
+    Delete(FactId),
+    /// Gives a variable a value. Another value in the same step is an error.
+    Assign(FactId),
+    Update(Word, Update, Expr),
+}
+
+/// What a [`Write`] changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Target {
+    Var(u32),
+    Number(Word),
+}
+
+impl Write {
+    /// The fact that it makes true, unless it changes a number.
+    #[inline]
+    pub fn fact(&self) -> Option<FactId> {
+        match *self {
+            Self::Add(fact) | Self::Delete(fact) | Self::Assign(fact) => Some(fact),
+            Self::Update(..) => None,
+        }
+    }
+
+    fn target(&self, vars: &Variables) -> Target {
+        match *self {
+            Self::Add(fact) | Self::Delete(fact) | Self::Assign(fact) => {
+                Target::Var(vars.var_id(fact))
+            }
+            Self::Update(word, ..) => Target::Number(word),
+        }
+    }
+}
+
+/// Writes that happen if a test holds before the step.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct When {
+    pub test: Test,
+    pub writes: Vec<Write>,
+}
+
+/// Whatever an operator has beyond STRIPS.
+#[derive(Clone, Debug)]
+pub(crate) struct Extra {
+    /// The rest of the precondition.
+    pub test: Test,
+    /// These write no variable that the operator's plain effects write.
+    pub whens: Vec<When>,
+    /// The cost, if it depends on the state.
+    pub cost: Option<Expr>,
+    /// Two writes have one target.
+    overlapping: bool,
+}
+
+impl Extra {
+    pub fn writes(&self) -> impl Iterator<Item = &Write> + Clone {
+        self.whens.iter().flat_map(|when| &when.writes)
+    }
+
+    /// Makes the writes whose tests hold in `before`.
+    #[inline]
+    pub(super) fn apply(
+        &self,
+        vars: &Variables,
+        before: &[u64],
+        after: &mut [u64],
+        pending: &mut Pending,
+    ) -> Result<(), Failure> {
+        pending.0.clear();
+        for when in &self.whens {
+            if !when.test.holds(vars, before)? {
+                continue;
+            }
+            for write in &when.writes {
+                let (kind, value) = match *write {
+                    Write::Add(fact) | Write::Delete(fact) => (Merge::Greatest, fact.into()),
+                    Write::Assign(fact) => (Merge::Agree, fact.into()),
+                    Write::Update(_, update, ref amount) => {
+                        let amount = i128::from(amount.value(vars, before)?);
+                        match update {
+                            Update::Set => (Merge::Agree, amount),
+                            Update::Increase => (Merge::Total, amount),
+                            Update::Decrease => (Merge::Total, -amount),
+                        }
+                    }
+                };
+                let target = write.target(vars);
+                if self.overlapping {
+                    pending.0.push((target, kind, value));
+                } else {
+                    store(vars, target, outcome(target, kind, value, before), after)?;
+                }
+            }
+        }
+        if self.overlapping {
+            pending.merge(vars, before, after)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// How several writes to one target combine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Merge {
+    Greatest,
+    Agree,
+    Total,
+}
+
+/// The writes of one step that are still to be merged.
+#[derive(Debug, Default)]
+pub(super) struct Pending(Vec<(Target, Merge, i128)>);
+
+impl Pending {
+    fn merge(
+        &mut self,
+        vars: &Variables,
+        before: &[u64],
+        after: &mut [u64],
+    ) -> Result<(), Failure> {
+        self.0.sort_unstable();
+        for writes in self.0.chunk_by(|a, b| a.0 == b.0) {
+            let target = writes[0].0;
+            let mut agreed = None;
+            for alike in writes.chunk_by(|a, b| a.1 == b.1) {
+                let (kind, least, greatest) = (alike[0].1, alike[0].2, alike[alike.len() - 1].2);
+                let value = match kind {
+                    Merge::Agree if least != greatest => return Err(Failure::Conflict),
+                    Merge::Agree | Merge::Greatest => greatest,
+                    Merge::Total => alike.iter().map(|write| write.2).sum(),
+                };
+                let value = outcome(target, kind, value, before);
+                if *agreed.get_or_insert(value) != value {
+                    return Err(Failure::Conflict);
+                }
+                store(vars, target, value, after)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The fact or number that a write leaves.
+#[inline]
+fn outcome(target: Target, kind: Merge, value: i128, before: &[u64]) -> i128 {
+    match (target, kind) {
+        (Target::Number(word), Merge::Total) => value + i128::from(before[word as usize] as i64),
+        _ => value,
+    }
+}
+
+#[inline]
+fn store(vars: &Variables, target: Target, value: i128, after: &mut [u64]) -> Result<(), Failure> {
+    match target {
+        Target::Var(_) => vars.establish(value as FactId, after),
+        Target::Number(word) => after[word as usize] = narrowed(value)? as u64,
+    }
+    Ok(())
+}
+
+/// An operator being put together. Its buffers serve for one after another.
+#[derive(Debug)]
+pub(crate) struct Draft {
+    pub pre: Guard,
+    /// The unconditional writes.
+    pub writes: Vec<Write>,
+    pub whens: Vec<When>,
+    pub cost: Expr,
+    targets: Vec<Target>,
+    effects: Vec<FactId>,
+}
+
+impl Default for Draft {
+    fn default() -> Self {
+        Self {
+            pre: Guard::TRUE,
+            writes: Vec::new(),
+            whens: Vec::new(),
+            cost: Expr::Constant(0),
+            targets: Vec::new(),
+            effects: Vec::new(),
+        }
+    }
+}
+
+impl Draft {
+    /// Visits what its conditions, amounts and cost read.
+    pub fn for_each_read(&self, visit: &mut dyn FnMut(Read)) {
+        self.pre.for_each_read(visit);
+        self.cost.for_each_read(visit);
+        self.whens
+            .iter()
+            .for_each(|when| when.test.for_each_read(visit));
+        for write in self
+            .whens
+            .iter()
+            .flat_map(|when| &when.writes)
+            .chain(&self.writes)
+        {
+            if let Write::Update(_, _, amount) = write {
+                amount.for_each_read(visit);
+            }
+        }
+    }
+}
+
+/// The operators of a task.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Operators {
+    /// The plain facts that each needs: sorted, and at most one for each variable.
+    pub pre: Lists<FactId>,
+    /// The facts that each always makes true, likewise. None is among its `pre`.
+    pub effects: Lists<FactId>,
+    /// The cost of each, or a lower bound if it depends on the state.
+    pub costs: Vec<u64>,
+    /// Empty if no operator has any.
+    extras: Vec<Option<Box<Extra>>>,
+    costs_differ: bool,
+    /// The size of all the extras' formulas.
+    pub(super) reads: usize,
+}
+
+impl Operators {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.costs.len()
+    }
+
+    pub fn ids(&self) -> std::ops::Range<OpId> {
+        0..self.len() as OpId
+    }
+
+    #[inline]
+    pub fn extra(&self, op: OpId) -> Option<&Extra> {
+        self.extras.get(op as usize)?.as_deref()
+    }
+
+    /// Whether every operator is plain STRIPS with a fixed cost.
+    pub fn are_plain(&self) -> bool {
+        self.extras.is_empty()
+    }
+
+    /// Whether every step has one fixed cost.
+    #[inline]
+    pub fn cost_the_same(&self) -> bool {
+        !self.costs_differ
+    }
+
+    /// Each fact that `op` may make true.
+    pub fn possible_effects(&self, op: OpId) -> impl Iterator<Item = FactId> + Clone {
+        let writes = self.extra(op).into_iter().flat_map(Extra::writes);
+        self.effects[op]
+            .iter()
+            .copied()
+            .chain(writes.filter_map(Write::fact))
+    }
+
+    /// Adds the drafted operator, and empties the draft's effects.
+    pub fn push(&mut self, draft: &mut Draft, vars: &Variables) -> OpId {
+        let op = self.len() as OpId;
+        let Draft {
+            pre,
+            writes,
+            whens,
+            cost,
+            targets,
+            effects,
+        } = draft;
+
+        // A write is plain if its variable is sure to end up with that value.
+        targets.clear();
+        targets.extend(
+            whens
+                .iter()
+                .flat_map(|when| &when.writes)
+                .map(|write| write.target(vars)),
+        );
+        targets.sort_unstable();
+        writes.sort_by_key(Write::fact);
+        effects.clear();
+        let mut others = Vec::new();
+        for rivals in writes.chunk_by(|a, b| a.target(vars) == b.target(vars)) {
+            let last = &rivals[rivals.len() - 1];
+            let contested = targets.binary_search(&last.target(vars)).is_ok()
+                || matches!(last, Write::Assign(_)) && rivals[0] != *last;
+            match last.fact() {
+                Some(fact) if !contested => effects.push(fact),
+                _ => others.extend_from_slice(rivals),
+            }
+        }
+        writes.clear();
+        effects.retain(|fact| pre.facts.binary_search(fact).is_err());
+        if !others.is_empty() {
+            targets.extend(others.iter().map(|write| write.target(vars)));
+            targets.sort_unstable();
+            whens.insert(
+                0,
+                When {
+                    test: Test::TRUE,
+                    writes: others,
+                },
+            );
+        }
+
+        let least = cost
+            .bounds(&|word| pre.rest.narrow(word, Interval::ANY))
+            .least;
+        let varying_cost = !matches!(cost, Expr::Constant(0..));
+        self.pre.push(pre.facts.iter().copied());
+        self.effects.push(effects.iter().copied());
+        self.costs.push(least.max(0) as u64);
+        self.costs_differ |= varying_cost || self.costs[0] != self.costs[op as usize];
+        if pre.rest != Test::TRUE || !whens.is_empty() || varying_cost {
+            for test in whens.iter().map(|when| &when.test).chain([&pre.rest]) {
+                self.reads += 2;
+                test.for_each_read(&mut |_| self.reads += 1);
+            }
+            self.extras.resize(op as usize, None);
+            self.extras.push(Some(Box::new(Extra {
+                test: std::mem::replace(&mut pre.rest, Test::TRUE),
+                whens: std::mem::take(whens),
+                cost: varying_cost.then(|| cost.clone()),
+                overlapping: targets.windows(2).any(|pair| pair[0] == pair[1]),
+            })));
+        }
+        op
+    }
+
+    /// The memory of the flat arrays, and an estimate for the rest.
+    pub fn bytes(&self) -> usize {
+        let extras = self.extras.len() * (size_of::<Extra>() + 2 * size_of::<When>());
+        self.pre.bytes() + self.effects.bytes() + size_of_val(&*self.costs) + extras
+    }
+}

@@ -1,0 +1,84 @@
+//! Computes derived facts.
+
+use super::{FactId, Failure, Lists, Read, Test, Variables};
+
+/// The one definition of a derived variable, which has two values.
+#[derive(Clone, Debug)]
+pub(crate) struct Rule {
+    /// The fact that the variable is true. The fact before it says that it is false.
+    pub head: FactId,
+    pub body: Test,
+    /// The body needs derived facts to be false, or counts them, only from lower strata.
+    pub stratum: u32,
+}
+
+/// The rules of a task.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Rules {
+    /// By rising stratum.
+    pub rules: Vec<Rule>,
+    /// For each rule, the others of its stratum that read its head, in order.
+    readers: Lists<u32>,
+}
+
+impl Rules {
+    pub fn new(mut rules: Vec<Rule>, vars: &Variables) -> Self {
+        if rules.is_empty() {
+            return Self::default();
+        }
+        rules.sort_by_key(|rule| (rule.stratum, rule.head));
+        let mut rule_of = vec![None; vars.facts.len()];
+        for (rule, index) in rules.iter().zip(0_u32..) {
+            rule_of[rule.head as usize] = Some(index);
+        }
+        let mut reads = Vec::new();
+        for (rule, reader) in rules.iter().zip(0..) {
+            rule.body.for_each_read(&mut |read| {
+                if let Read::Needs(fact) = read
+                    && let Some(read) = rule_of[fact as usize]
+                    && rules[read as usize].stratum == rule.stratum
+                {
+                    reads.push((read, reader));
+                }
+            });
+        }
+        reads.sort_unstable();
+        reads.dedup();
+        let readers = Lists::grouped(rules.len(), reads.iter().copied());
+        Self { rules, readers }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rules.is_empty()
+    }
+
+    /// Sets every derived variable of `state` from its other variables.
+    pub fn derive(
+        &self,
+        vars: &Variables,
+        state: &mut [u64],
+        agenda: &mut Vec<u32>,
+    ) -> Result<(), Failure> {
+        for rule in &self.rules {
+            vars.establish(rule.head - 1, state);
+        }
+        agenda.clear();
+        for latest in 0..self.rules.len() as u32 {
+            let mut next = Some(latest);
+            while let Some(index) = next {
+                let rule = &self.rules[index as usize];
+                if !vars.holds(rule.head, state) && rule.body.holds(vars, state)? {
+                    vars.establish(rule.head, state);
+                    // Later rules have their turn still to come.
+                    agenda.extend(
+                        self.readers[index]
+                            .iter()
+                            .take_while(|&&reader| reader <= latest),
+                    );
+                }
+                next = agenda.pop();
+            }
+        }
+        Ok(())
+    }
+}
