@@ -16,8 +16,10 @@ mod plan;
 mod read;
 mod source;
 mod syntax;
+mod write;
 
 pub use error::{Error, ErrorKind, Location};
 pub use plan::{read_steps, write_steps};
 pub use read::read;
 pub use source::Source;
+pub use write::{Export, write};

@@ -63,6 +63,8 @@ impl Namer {
 pub(super) struct Names {
     pub(super) operators: Vec<String>,
     pub(super) objects: BTreeMap<ObjectId, String>,
+    /// Whether they come from PDDL, which has no integer ranges.
+    pub(super) is_verbatim: bool,
 }
 
 impl Names {
@@ -72,6 +74,7 @@ impl Names {
             return Self {
                 operators: operators.cloned().collect(),
                 objects: (0..).zip(objects.iter().cloned()).collect(),
+                is_verbatim: true,
             };
         }
         let mut namer = Namer::new();
@@ -90,7 +93,11 @@ impl Names {
                 });
             }
         }
-        Self { operators, objects }
+        Self {
+            operators,
+            objects,
+            is_verbatim: false,
+        }
     }
 
     pub(super) fn binding(&self, extent: Extent, binding: u32) -> String {

@@ -8,6 +8,8 @@ mod effects;
 mod error;
 mod print;
 mod snapshot;
+#[cfg(feature = "pddl")]
+pub(crate) mod table;
 mod unmet;
 mod world;
 

@@ -138,7 +138,7 @@ impl<'a> World<'a> {
     }
 
     /// Visits the bindings that `guards` allow, in order, until a visit gives something.
-    fn find(
+    pub(super) fn find(
         &mut self,
         variables: &[Variable],
         guards: &Guards<'_>,

@@ -1,0 +1,234 @@
+//! The lifted model to PDDL text.
+
+mod condition;
+mod count;
+mod effect;
+mod never;
+mod number;
+mod requirements;
+mod scope;
+mod tree;
+mod unchanging;
+mod vocabulary;
+
+use super::names::Namer;
+use super::{Error, ErrorKind};
+use crate::model::eval::table::Frame;
+use crate::model::eval::{Interpreter, Snapshot};
+use crate::model::{Instance, Number, Operator, Update, Variable};
+use never::Safeguards;
+use requirements::{NUMERIC, Requirements};
+use scope::Declared;
+use tree::{Sx, and, form, word};
+use unchanging::Changing;
+use vocabulary::Vocabulary;
+
+/// A problem as PDDL. [`export`](super::export) makes one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Export {
+    /// The text of the domain file.
+    pub domain: String,
+    /// The text of the problem file.
+    pub problem: String,
+    /// Whether it needs `:numeric-fluents`, which classical planners such as Fast Downward lack.
+    pub is_numeric: bool,
+}
+
+type Written<T> = Result<T, Error>;
+
+fn unsupported(what: &str) -> Error {
+    Error::new(
+        ErrorKind::Unsupported,
+        format!("PDDL cannot express {what}"),
+    )
+}
+
+fn too_large(what: &str) -> Error {
+    Error::new(
+        ErrorKind::TooLarge,
+        format!("{what} is too large to export"),
+    )
+}
+
+struct Writer<'a> {
+    instance: &'a Instance,
+    interpreter: Interpreter<'a>,
+    start: Snapshot,
+    changing: Changing,
+    vocabulary: Vocabulary<'a>,
+    rules: Vec<Sx>,
+    /// Whether some cost is more than `:action-costs` allows.
+    has_changing_cost: bool,
+    /// The operator, rule or constraint that is being written.
+    owner: String,
+    variable_names: Namer,
+    /// The variables in scope, with the unchanging conditions that guard this place.
+    frames: Vec<Frame>,
+    /// How each variable in scope is written.
+    spelled: Vec<Sx>,
+}
+
+/// Writes an instance as PDDL, without grounding it. See [`export`](super::export).
+///
+/// # Errors
+/// Names what PDDL cannot express, and where it is used.
+pub fn write(instance: &Instance) -> Result<Export, Error> {
+    let interpreter = Interpreter::new(instance);
+    let writer = Writer {
+        instance,
+        start: interpreter.start(),
+        interpreter,
+        changing: Changing::of(&instance.domain),
+        vocabulary: Vocabulary::new(instance),
+        rules: Vec::new(),
+        has_changing_cost: false,
+        owner: String::new(),
+        variable_names: Namer::new(),
+        frames: Vec::new(),
+        spelled: Vec::new(),
+    };
+    writer.export()
+}
+
+impl Declared {
+    fn rule(self, predicate: &str, body: Sx) -> Sx {
+        let body = and(self.confined.into_iter().chain([body]));
+        form(":derived", [form(predicate, self.variables), body])
+    }
+}
+
+impl Writer<'_> {
+    fn export(mut self) -> Written<Export> {
+        let (instance, domain) = (self.instance, &self.instance.domain);
+        let broken = self.interpreter.violations(&self.start);
+        let broken = broken.map_err(|fault| Error::new(ErrorKind::Invalid, fault.to_string()))?;
+        let safeguards = self.safeguards(&broken)?;
+        for rule in &domain.rules {
+            let name = self.vocabulary.symbol(rule.symbol).to_owned();
+            let (head, body) = self.item(&name, &rule.params, |w| w.condition(&rule.body))?;
+            self.rules.push(head.rule(&name, body));
+        }
+        let priced = domain
+            .operators
+            .iter()
+            .any(|o| o.cost != Number::Constant(1));
+        let mut actions = Vec::new();
+        for (operator, name) in domain
+            .operators
+            .iter()
+            .zip(self.vocabulary.names.operators.clone())
+        {
+            actions.push(self.action(operator, name, priced, &safeguards)?);
+        }
+        let (_, goal) = self.item("goal", &[], |this| this.condition(&instance.goal))?;
+        let goal = and(safeguards.goal.into_iter().chain([goal]));
+        Ok(self.files(actions, goal, priced))
+    }
+
+    /// Writes an operator, a rule, a constraint or the goal.
+    fn item<T>(
+        &mut self,
+        name: &str,
+        params: &[Variable],
+        body: impl FnOnce(&mut Self) -> Written<T>,
+    ) -> Written<(Declared, T)> {
+        name.clone_into(&mut self.owner);
+        self.variable_names = Namer::new();
+        self.scoped(params, body)
+            .map_err(|error| Error::new(error.kind(), format!("in `{name}`: {}", error.message())))
+    }
+
+    fn action(
+        &mut self,
+        operator: &Operator,
+        name: String,
+        priced: bool,
+        safeguards: &Safeguards,
+    ) -> Written<Sx> {
+        let (declared, (pre, clauses)) = self.item(&operator.name, &operator.params, |this| {
+            let pre = this.condition(&operator.pre)?;
+            this.assume(&operator.pre, true);
+            let mut clauses = this.effects(&operator.effects, &operator.pre)?;
+            if priced {
+                this.has_changing_cost |= this.changing.number(&operator.cost);
+                clauses.extend(this.update(&total_cost(), Update::Increase, &operator.cost)?);
+            }
+            Ok((pre, clauses))
+        })?;
+        let guards = declared.confined.into_iter().chain(safeguards.pre.clone());
+        let effect = and([effect::join(&clauses), effect::join(&safeguards.effects)]);
+        let parts = [
+            word(name),
+            Sx::Keyed(":parameters", Sx::List(declared.variables).into()),
+            Sx::Keyed(":precondition", and(guards.chain([pre])).into()),
+            Sx::Keyed(":effect", effect.into()),
+        ];
+        Ok(form(":action", parts))
+    }
+
+    fn files(self, actions: Vec<Sx>, goal: Sx, priced: bool) -> Export {
+        let mut vocabulary = self.vocabulary;
+        vocabulary.add_state(&self.start.entries());
+        let definitions = [self.rules, actions].concat();
+        definitions
+            .iter()
+            .for_each(|d| vocabulary.find_constants(d));
+        if priced {
+            vocabulary.functions.push(total_cost());
+            vocabulary
+                .init
+                .push(form("=", [total_cost(), Sx::Integer(0)]));
+        }
+        let (constants, objects) = vocabulary.objects();
+        let section = |head, items: Vec<Sx>| (!items.is_empty()).then(|| form(head, items));
+        let declarations = [
+            section(":types", vocabulary.types()),
+            section(":constants", constants),
+            section(":predicates", vocabulary.predicates),
+            section(":functions", vocabulary.functions),
+        ];
+        let domain: Vec<_> = declarations
+            .into_iter()
+            .flatten()
+            .chain(definitions)
+            .collect();
+        let domain_name = word(Namer::new().fresh("domain", &self.instance.domain.name));
+        let problem = [
+            Some(form(":domain", [domain_name.clone()])),
+            section(":objects", objects),
+            Some(form(":init", vocabulary.init)),
+            Some(form(":goal", [goal])),
+            priced.then(|| form(":metric", [word("minimize"), total_cost()])),
+        ];
+        let problem: Vec<_> = problem.into_iter().flatten().collect();
+
+        let mut needs = Requirements::default();
+        domain
+            .iter()
+            .chain(&problem)
+            .for_each(|s| needs.of_section(s));
+        if self.has_changing_cost {
+            needs.need(NUMERIC);
+        }
+        let is_numeric = needs.0.contains(NUMERIC);
+        let needs = form(
+            ":requirements",
+            [":strips"].into_iter().chain(needs.0).map(word),
+        );
+        let problem_name = word(Namer::new().fresh("problem", &self.instance.name));
+        let domain = [form("domain", [domain_name]), needs]
+            .into_iter()
+            .chain(domain);
+        let problem = [form("problem", [problem_name])].into_iter().chain(problem);
+        Export {
+            domain: form("define", domain).layout(),
+            problem: form("define", problem).layout(),
+            is_numeric,
+        }
+    }
+}
+
+fn total_cost() -> Sx {
+    form("total-cost", [])
+}

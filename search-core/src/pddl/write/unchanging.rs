@@ -1,0 +1,138 @@
+//! The parts of a model that no step can change.
+
+use std::collections::BTreeSet;
+
+use crate::model::{Atom, Condition, Domain, Effect, Number, Slot, SymbolId, Term};
+
+/// For each symbol, whether a step can change it.
+pub(super) struct Changing(Vec<bool>);
+
+impl Changing {
+    pub(super) fn of(domain: &Domain) -> Self {
+        let mut changing = Self(vec![false; domain.symbols.len()]);
+        for operator in &domain.operators {
+            changing.mark(&operator.effects);
+        }
+        let mut settled = false;
+        while !std::mem::replace(&mut settled, true) {
+            for rule in &domain.rules {
+                if !changing.symbol(rule.symbol) && changing.condition(&rule.body) {
+                    changing.0[rule.symbol as usize] = true;
+                    settled = false;
+                }
+            }
+        }
+        changing
+    }
+
+    fn mark(&mut self, effects: &[Effect]) {
+        for effect in effects {
+            match effect {
+                Effect::Add(atom)
+                | Effect::Delete(atom)
+                | Effect::Assign(atom, _)
+                | Effect::Update(atom, ..) => self.0[atom.symbol as usize] = true,
+                Effect::If(_, then, otherwise) => {
+                    self.mark(then);
+                    self.mark(otherwise);
+                }
+                Effect::For(_, body) => self.mark(body),
+            }
+        }
+    }
+
+    fn symbol(&self, symbol: SymbolId) -> bool {
+        self.0[symbol as usize]
+    }
+
+    pub(super) fn condition(&self, condition: &Condition) -> bool {
+        let mut changes = false;
+        condition.for_each_read(&mut |symbol, _| changes |= self.symbol(symbol));
+        changes
+    }
+
+    pub(super) fn number(&self, number: &Number) -> bool {
+        let mut changes = false;
+        number.for_each_read(&mut |symbol, _| changes |= self.symbol(symbol));
+        changes
+    }
+
+    /// An unchanging condition that holds wherever `condition` can have the truth `wanted`.
+    pub(super) fn possible(&self, condition: &Condition, wanted: bool) -> Condition {
+        let each = |parts: &[Condition]| parts.iter().map(|p| self.possible(p, wanted)).collect();
+        match (condition, wanted) {
+            (Condition::Not(inner), _) => self.possible(inner, !wanted),
+            (Condition::And(parts), true) | (Condition::Or(parts), false) => {
+                Condition::And(each(parts))
+            }
+            (Condition::And(parts) | Condition::Or(parts), _) => Condition::Or(each(parts)),
+            (Condition::All(variables, body), true) | (Condition::Any(variables, body), false) => {
+                Condition::All(variables.clone(), self.possible(body, wanted).into())
+            }
+            (Condition::All(variables, body) | Condition::Any(variables, body), _) => {
+                Condition::Any(variables.clone(), self.possible(body, wanted).into())
+            }
+            _ if self.condition(condition) => Condition::TRUE,
+            (_, true) => condition.clone(),
+            (_, false) => !condition.clone(),
+        }
+    }
+}
+
+/// The variables that some formulas mention.
+#[derive(Default)]
+pub(super) struct Slots(pub(super) BTreeSet<Slot>);
+
+impl Slots {
+    pub(super) fn condition(&mut self, condition: &Condition) {
+        match condition {
+            Condition::Fact(atom) => self.atom(atom),
+            Condition::Is(atom, term) => {
+                self.atom(atom);
+                self.terms(&[*term]);
+            }
+            Condition::Same(left, right) => self.terms(&[*left, *right]),
+            Condition::Compare(_, left, right) => {
+                self.number(left);
+                self.number(right);
+            }
+            Condition::And(parts) | Condition::Or(parts) => {
+                parts.iter().for_each(|part| self.condition(part));
+            }
+            Condition::Not(body) | Condition::All(_, body) | Condition::Any(_, body) => {
+                self.condition(body);
+            }
+            Condition::Rust(call) => self.0.extend(&call.args),
+        }
+    }
+
+    pub(super) fn number(&mut self, number: &Number) {
+        match number {
+            Number::Constant(_) => {}
+            Number::Variable { slot, .. } => self.0.extend([slot]),
+            Number::State(atom) => self.atom(atom),
+            Number::Binary(_, left, right) => {
+                self.number(left);
+                self.number(right);
+            }
+            Number::Abs(inner) => self.number(inner),
+            Number::Sum(_, filter, term) => {
+                self.condition(filter);
+                self.number(term);
+            }
+            Number::Rust(call) => self.0.extend(&call.args),
+        }
+    }
+
+    fn atom(&mut self, atom: &Atom) {
+        self.terms(&atom.args);
+    }
+
+    fn terms(&mut self, terms: &[Term]) {
+        for term in terms {
+            if let Term::Variable(slot) = term {
+                self.0.insert(*slot);
+            }
+        }
+    }
+}
