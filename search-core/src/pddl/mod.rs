@@ -13,6 +13,7 @@
 mod error;
 mod names;
 mod plan;
+mod planning;
 mod read;
 mod source;
 mod syntax;
@@ -20,6 +21,7 @@ mod write;
 
 pub use error::{Error, ErrorKind, Location};
 pub use plan::{read_steps, write_steps};
+pub use planning::{export, load, read_plan, write_plan};
 pub use read::read;
 pub use source::Source;
 pub use write::{Export, write};

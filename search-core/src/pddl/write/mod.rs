@@ -15,7 +15,7 @@ use super::names::Namer;
 use super::{Error, ErrorKind};
 use crate::model::eval::table::Frame;
 use crate::model::eval::{Interpreter, Snapshot};
-use crate::model::{Instance, Number, Operator, Update, Variable};
+use crate::model::{Domain, Instance, Number, Operator, Update, Variable};
 use never::Safeguards;
 use requirements::{NUMERIC, Requirements};
 use scope::Declared;
@@ -109,10 +109,7 @@ impl Writer<'_> {
             let (head, body) = self.item(&name, &rule.params, |w| w.condition(&rule.body))?;
             self.rules.push(head.rule(&name, body));
         }
-        let priced = domain
-            .operators
-            .iter()
-            .any(|o| o.cost != Number::Constant(1));
+        let priced = is_priced(domain);
         let mut actions = Vec::new();
         for (operator, name) in domain
             .operators
@@ -231,4 +228,10 @@ impl Writer<'_> {
 
 fn total_cost() -> Sx {
     form("total-cost", [])
+}
+
+/// Whether some step costs other than 1.
+pub(super) fn is_priced(domain: &Domain) -> bool {
+    let mut operators = domain.operators.iter();
+    operators.any(|operator| operator.cost != Number::Constant(1))
 }

@@ -1,0 +1,27 @@
+//! A line of progress on standard error, if that is a terminal.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+pub const REFRESH: Duration = Duration::from_millis(100);
+
+/// Clears its line when it is dropped.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Self {
+        let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+        if !bar.is_hidden() {
+            let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {wide_msg}");
+            bar.set_style(style.expect("the template is well formed"));
+            bar.enable_steady_tick(REFRESH);
+        }
+        Self(bar)
+    }
+
+    pub fn show(&self, message: impl Into<Cow<'static, str>>) {
+        self.0.set_message(message);
+    }
+}

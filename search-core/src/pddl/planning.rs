@@ -1,0 +1,78 @@
+//! PDDL in terms of problems and their own actions.
+
+use std::path::Path;
+
+use super::write::is_priced;
+use super::{Error, ErrorKind, Export, Source, read, read_steps, write, write_steps};
+use crate::model::StepRef;
+use crate::search::PlanFor;
+use crate::{Planning, ProblemError, Situation};
+
+/// Reads and grounds a task from its two files.
+///
+/// ```no_run
+/// use search_core::{pddl, prelude::*};
+///
+/// let task = pddl::load("domain.pddl", "problem.pddl")?;
+/// println!("{}", Planner::fast().run(&task)?);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// Those of [`Source::open`], [`read`](fn@read) and [`Situation::new`].
+pub fn load(domain: impl AsRef<Path>, problem: impl AsRef<Path>) -> Result<Situation, Error> {
+    let instance = read(&Source::open(domain)?, &Source::open(problem)?)?;
+    Ok(Situation::new(instance)?)
+}
+
+/// Writes a problem, with its current start and goal, as a PDDL domain and problem.
+///
+/// The result has the same plans at the same costs. `never`, `{ rust }` blocks and object-valued
+/// state are compiled away, and numbers that change are written as numeric fluents.
+///
+/// # Errors
+/// Names what PDDL cannot express, such as `/` on a number that changes.
+pub fn export(problem: &impl Planning) -> Result<Export, Error> {
+    write(&problem.situation().to_instance())
+}
+
+/// Reads a plan file as the problem's own actions. The names are those that [`export`] gives.
+///
+/// [`Planning::validate`] tells whether the actions make a plan.
+///
+/// # Errors
+/// Those of [`read_steps`].
+pub fn read_plan<P: Planning>(problem: &P, plan: &Source) -> Result<Vec<P::Action>, Error> {
+    let steps = read_steps(problem.situation().instance(), plan)?;
+    let actions = steps.iter().map(|step| {
+        let (operator, args) = (step.operator, &step.args[..]);
+        problem.action(StepRef { operator, args })
+    });
+    Ok(actions.collect())
+}
+
+/// A plan in the competitions' format: a step on each line, then a comment with the cost.
+///
+/// # Errors
+/// Fails if an action is about an object that `problem` lacks.
+pub fn write_plan<P: Planning>(problem: &P, plan: &PlanFor<P>) -> Result<String, Error> {
+    let steps = plan.actions().iter().map(|action| problem.step(action));
+    let instance = problem.situation().instance();
+    let steps = write_steps(instance, &steps.collect::<Result<Vec<_>, _>>()?);
+    let kind = if is_priced(&instance.domain) {
+        "general"
+    } else {
+        "unit"
+    };
+    Ok(format!("{steps}; cost = {} ({kind} cost)\n", plan.cost()))
+}
+
+impl From<ProblemError> for Error {
+    fn from(error: ProblemError) -> Self {
+        let kind = match error {
+            ProblemError::TooLarge { .. } | ProblemError::Stopped { .. } => ErrorKind::TooLarge,
+            _ => ErrorKind::Invalid,
+        };
+        Self::new(kind, error.to_string())
+    }
+}
