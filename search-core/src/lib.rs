@@ -23,10 +23,10 @@ pub use planner::{Planner, PlannerPlans, PlannerRun};
 pub use planning::Planning;
 pub use situation::{NamedStep, Situation, State};
 
-pub use search::{Cancel, Cost, Invalid, Limit, Limits, NoPlan, Plan, Problem, Stats};
+pub use search::{Cancel, Cost, Ending, FnProblem, Invalid, Limit, Limits, NoPlan, Plan, Problem, Reversible, Search, Stats, Tracer};
 
 /// Everything that a program needs to state and solve a problem.
 pub mod prelude {
-    pub use crate::search::{Cancel, Cost, Invalid, Limit, Limits, NoPlan, Plan, Problem, Stats};
+    pub use crate::search::{Cancel, Cost, Ending, FnProblem, Invalid, Limit, Limits, NoPlan, Plan, Problem, Reversible, Search, Stats, Tracer};
     pub use crate::{CheckError, Planner, PlannerRun, Planning, ProblemError, State, StepError};
 }

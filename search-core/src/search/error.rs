@@ -80,3 +80,30 @@ impl Invalid {
         Self::Message(text.to_string().into())
     }
 }
+
+/// Why an iterator of plans ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// Proved: there are no more plans of the kind asked for.
+    Exhausted,
+    /// The last plan was as cheap as asked for. There may be more.
+    GoodEnough,
+    /// An incomplete method ran dry. There may be more.
+    GaveUp,
+    /// A limit or a cancellation. There may be more.
+    Stopped(Limit),
+    /// The problem misbehaved.
+    Invalid(Invalid),
+}
+
+/// The failure to find one more plan.
+impl From<NoPlan> for Ending {
+    fn from(failure: NoPlan) -> Self {
+        match failure {
+            NoPlan::Unsolvable => Self::Exhausted,
+            NoPlan::GaveUp => Self::GaveUp,
+            NoPlan::Stopped(limit) => Self::Stopped(limit),
+            NoPlan::Invalid(fault) => Self::Invalid(fault),
+        }
+    }
+}

@@ -1,16 +1,32 @@
 //! State-space search. Knows nothing of planning.
+//!
+//! Describe a space as a [`Problem`] or an [`FnProblem`], choose a [`Search`], and run it.
 
+mod builder;
+mod closures;
 mod cost;
+mod driver;
 pub(crate) mod engine;
 mod error;
 mod limits;
+mod observe;
 mod plan;
 mod problem;
+mod route;
+mod rules;
+mod run;
+mod store;
+pub mod strategy;
 
+pub use builder::Search;
+pub use closures::FnProblem;
 pub use cost::Cost;
-pub use error::{Invalid, Limit, NoPlan};
+pub use error::{Ending, Invalid, Limit, NoPlan};
 pub use limits::{Cancel, Limits};
-#[allow(unused_imports)]
 pub(crate) use limits::{Watch, limit_methods};
+pub use observe::{Observer, Tracer, Visit};
 pub use plan::{Plan, PlanFor, Stats};
-pub use problem::Problem;
+pub use problem::{Problem, Reversible};
+pub use rules::{KeepAll, Prune, Sameness, WholeState};
+pub use run::{Plans, Run};
+pub use strategy::{Frontier, Node, Strategy};

@@ -92,6 +92,20 @@ pub trait Problem {
     }
 }
 
+/// A problem that can also be searched backwards, by
+/// [`Search::bidirectional`](super::Search::bidirectional).
+pub trait Reversible: Problem {
+    /// Calls `emit` for every state that [`Problem::is_goal`] accepts.
+    fn goals(&self, emit: impl FnMut(Self::State));
+
+    /// Calls `emit(action, previous state, cost)` for each move that leads to `state`.
+    fn predecessors(
+        &self,
+        state: &Self::State,
+        emit: impl FnMut(Self::Action, Self::State, Self::Cost),
+    );
+}
+
 const ALLOCATION_OVERHEAD: usize = 16;
 
 struct ByteCount(usize);

@@ -5,7 +5,7 @@ use crate::search::cost::Arithmetic;
 use crate::search::{Cost, Invalid};
 
 /// An estimate of the cost from a state to a goal.
-pub(crate) trait Heuristic<State: ?Sized, C> {
+pub trait Heuristic<State: ?Sized, C> {
     /// False if every estimate is zero, so that none need be asked for.
     const INFORMED: bool = true;
     /// Whether estimates are dear enough to spend two bytes a state on remembering them.
@@ -16,9 +16,19 @@ pub(crate) trait Heuristic<State: ?Sized, C> {
     fn estimate(&mut self, id: Id, state: &State) -> Result<Option<C>, Invalid>;
 }
 
+impl<State: ?Sized, C, H: Heuristic<State, C>> Heuristic<State, C> for &mut H {
+    const INFORMED: bool = H::INFORMED;
+    const REMEMBERED: bool = H::REMEMBERED;
+
+    #[inline]
+    fn estimate(&mut self, id: Id, state: &State) -> Result<Option<C>, Invalid> {
+        H::estimate(self, id, state)
+    }
+}
+
 /// Makes A* a uniform-cost search.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Blind;
+pub struct Blind;
 
 impl<State: ?Sized, C: Cost> Heuristic<State, C> for Blind {
     const INFORMED: bool = false;
@@ -40,7 +50,7 @@ const TOO_LARGE: u16 = u16::MAX - 2;
 /// A state is reopened whenever a strictly cheaper path to it is found, so an admissible heuristic
 /// need not be consistent.
 #[derive(Debug)]
-pub(crate) struct AStar<C: Cost> {
+pub struct AStar<C: Cost> {
     pub costs: CostColumn<C>,
     /// Multiplies every estimate.
     pub weight: f64,
@@ -72,11 +82,16 @@ impl<C: Cost> AStar<C> {
     }
 
     #[inline]
-    pub fn guided_by<'a, H>(&'a mut self, heuristic: &'a mut H) -> Guided<'a, C, H> {
+    pub fn guided_by<H>(&mut self, heuristic: H) -> Guided<'_, C, H> {
         Guided {
             open: self,
             heuristic,
         }
+    }
+
+    pub fn reserve(&mut self, states: usize) {
+        self.costs.reserve(states);
+        self.queue.reserve();
     }
 
     /// Call this on changing to another heuristic. Each waiting state is then estimated anew when
@@ -94,10 +109,7 @@ impl<C: Cost> AStar<C> {
 
     /// The open states, best first.
     pub fn waiting(&self, tree: &Tree) -> Vec<Id> {
-        let mut listed = rustc_hash::FxHashSet::default();
-        let mut ids = self.queue.sorted(|id, priority| self.tie(id, priority));
-        ids.retain(|&id| !tree.is_closed(id) && listed.insert(id));
-        ids
+        tree.still_open(self.queue.sorted(|id, priority| self.tie(id, priority)))
     }
 
     pub fn bytes(&self) -> usize {
@@ -126,9 +138,9 @@ impl<C: Cost> AStar<C> {
 }
 
 /// A* with its heuristic.
-pub(crate) struct Guided<'a, C: Cost, H> {
+pub struct Guided<'a, C: Cost, H> {
     open: &'a mut AStar<C>,
-    heuristic: &'a mut H,
+    heuristic: H,
 }
 
 impl<C: Cost, H> Guided<'_, C, H> {

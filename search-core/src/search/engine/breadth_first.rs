@@ -5,7 +5,7 @@ use crate::search::Invalid;
 
 /// Ids count up in the order of discovery, so the queue is only a cursor.
 #[derive(Debug, Default)]
-pub(crate) struct BreadthFirst {
+pub struct BreadthFirst {
     taken: Id,
     tested: Id,
     /// Tests a state when it is taken. Testing it when it is found gives the same plan, and

@@ -5,7 +5,7 @@ use crate::search::Cost;
 
 /// Holds wide integers in 32 bits each until one of them needs more.
 #[derive(Debug)]
-pub(crate) struct CostColumn<C> {
+pub struct CostColumn<C> {
     narrow: Vec<u32>,
     wide: Vec<C>,
     widened: bool,

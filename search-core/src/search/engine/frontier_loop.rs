@@ -4,7 +4,7 @@ use super::{Id, Tree};
 use crate::search::{Cost, Invalid};
 
 /// A state space that stores the states it makes and names them by ids.
-pub(crate) trait Space {
+pub trait Space {
     type State: ?Sized;
     type Cost: Cost;
 
@@ -23,7 +23,7 @@ pub(crate) trait Space {
 
 /// What a frontier hands to the loop.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Next {
+pub enum Next {
     /// A state to test and then expand.
     State(Id),
     /// A goal that the frontier has tested itself. It is reported and not expanded.
@@ -39,7 +39,7 @@ pub(crate) enum Next {
 ///
 /// Whoever stores a state must pass it to [`Tree::add`] before storing another. The loop counts
 /// `expanded`; the other counts in [`Tree::stats`] are the policy's.
-pub(crate) trait Frontier<S: Space> {
+pub trait Frontier<S: Space> {
     /// Takes in a start state, which is already in the tree.
     fn start(&mut self, space: &mut S, tree: &mut Tree, id: Id) -> Result<(), Invalid>;
 
@@ -50,7 +50,7 @@ pub(crate) trait Frontier<S: Space> {
 
 /// Why a loop returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Progress {
+pub enum Progress {
     /// Advancing again goes on to the next goal.
     Goal(Id),
     /// The steps are used up, and there is more to do.
@@ -60,7 +60,7 @@ pub(crate) enum Progress {
 
 /// The state of the loop between calls.
 #[derive(Debug, Default)]
-pub(crate) struct FrontierLoop {
+pub struct FrontierLoop {
     pub tree: Tree,
     /// Taken and tested, but not yet expanded.
     pending: Option<Id>,
@@ -131,5 +131,22 @@ impl FrontierLoop {
     #[inline]
     pub fn pending(&self) -> Option<Id> {
         self.pending
+    }
+}
+
+impl<S: Space, F: Frontier<S>> Frontier<S> for &mut F {
+    #[inline]
+    fn start(&mut self, space: &mut S, tree: &mut Tree, id: Id) -> Result<(), Invalid> {
+        F::start(self, space, tree, id)
+    }
+
+    #[inline]
+    fn take(&mut self, space: &mut S, tree: &mut Tree) -> Result<Next, Invalid> {
+        F::take(self, space, tree)
+    }
+
+    #[inline]
+    fn expand(&mut self, space: &mut S, tree: &mut Tree, id: Id) -> Result<(), Invalid> {
+        F::expand(self, space, tree, id)
     }
 }

@@ -29,4 +29,4 @@ pub(crate) use table::{IdTable, mix, prefetch};
 pub(crate) use tree::Tree;
 
 /// A stored state. Ids count up from 0 in the order in which states are first stored.
-pub(crate) type Id = u32;
+pub type Id = u32;

@@ -4,7 +4,7 @@ use super::{Id, IdTable, mix};
 
 /// Records in an arena, each stored once.
 #[derive(Debug, Default)]
-pub(crate) struct PackedStore {
+pub struct PackedStore {
     width: usize,
     len: usize,
     words: Vec<u64>,
@@ -14,7 +14,7 @@ pub(crate) struct PackedStore {
 
 /// The successors of one expansion, gathered so that their cache misses overlap.
 #[derive(Debug, Default)]
-pub(crate) struct Batch {
+pub struct Batch {
     words: Vec<u64>,
     /// The label and the hash of each record.
     notes: Vec<(u64, u32)>,

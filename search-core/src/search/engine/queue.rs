@@ -16,7 +16,7 @@ const SMALL_HEAP: usize = 24;
 /// Each priority above the current one is a plain stack, with no ties stored, so an entry takes
 /// four bytes. When its turn comes, the stack is dealt into a bucket per tie.
 #[derive(Debug)]
-pub(crate) struct Queue<C: Cost> {
+pub struct Queue<C: Cost> {
     heap: BinaryHeap<Entry<C::Key>>,
     pool: Pool,
     /// `layers[i]` holds the priority `base + i`. Empty until the heap has outgrown `SMALL_HEAP`.
@@ -56,6 +56,10 @@ impl<C: Cost> Queue<C> {
         self.ties.clear();
         self.occupied.clear();
         (self.current, self.pushes, self.summary) = (0, 0, 0);
+    }
+
+    pub fn reserve(&mut self) {
+        self.heap.reserve(SMALL_HEAP);
     }
 
     #[inline(always)]

@@ -10,14 +10,14 @@ const CACHED_SLOTS: usize = 1 << 15;
 /// k bits for `id + 1`; the rest hold the top of the hash, which settles most mismatches without
 /// a look at the state.
 #[derive(Debug, Default)]
-pub(crate) struct IdTable {
+pub struct IdTable {
     slots: Vec<u32>,
     /// How many ids fit before the table must grow.
     room: usize,
 }
 
 /// The slot where a state that was not found belongs.
-pub(crate) struct Vacancy(usize);
+pub struct Vacancy(usize);
 
 impl IdTable {
     #[inline]

@@ -10,7 +10,7 @@ const MAX_STATES: usize = 1 << 30;
 
 /// The node table: a parent and a "closed" mark for each stored state, and the counts of work.
 #[derive(Debug, Default)]
-pub(crate) struct Tree {
+pub struct Tree {
     links: Vec<u32>,
     pub stats: Stats,
 }
@@ -64,6 +64,20 @@ impl Tree {
     #[inline]
     pub fn is_closed(&self, id: Id) -> bool {
         self.links[id as usize] & CLOSED != 0
+    }
+
+    /// The open states among `entries`, each where it first appears.
+    pub fn still_open(&self, entries: impl IntoIterator<Item = Id>) -> Vec<Id> {
+        let mut listed = rustc_hash::FxHashSet::default();
+        entries
+            .into_iter()
+            .filter(|&id| !self.is_closed(id) && listed.insert(id))
+            .collect()
+    }
+
+    /// Whether no stored state has been left out.
+    pub fn is_all_closed(&self) -> bool {
+        self.links.iter().all(|link| link & CLOSED != 0)
     }
 
     #[inline]

@@ -1,0 +1,148 @@
+//! A problem made of closures.
+
+use super::{Cost, Problem, Reversible};
+use std::fmt::{self, Debug};
+use std::hash::Hash;
+
+/// A [`Problem`] in one expression: a start, the moves from a state, and a goal test.
+///
+/// ```
+/// use search_core::prelude::*;
+///
+/// let knight = FnProblem::new(
+///     (0, 0),
+///     |&(x, y): &(i32, i32)| {
+///         [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)]
+///             .map(|(dx, dy)| ((dx, dy), (x + dx, y + dy), 1))
+///     },
+///     |&square| square == (7, 7),
+/// );
+/// assert_eq!(Search::breadth_first().run(&knight)?.len(), 6);
+/// # Ok::<(), NoPlan>(())
+/// ```
+#[derive(Clone)]
+pub struct FnProblem<State, Next, Goal, Back = ()> {
+    start: State,
+    other_starts: Vec<State>,
+    successors: Next,
+    is_goal: Goal,
+    backwards: Back,
+}
+
+impl<State, Next, Goal> FnProblem<State, Next, Goal> {
+    /// `successors` gives the moves from a state, each as `(action, next state, cost)`.
+    pub fn new<Action, C, Moves>(start: State, successors: Next, is_goal: Goal) -> Self
+    where
+        Next: Fn(&State) -> Moves,
+        Moves: IntoIterator<Item = (Action, State, C)>,
+        Goal: Fn(&State) -> bool,
+    {
+        Self {
+            start,
+            other_starts: Vec::new(),
+            successors,
+            is_goal,
+            backwards: (),
+        }
+    }
+
+    /// Makes the problem [`Reversible`]. `goals` lists every goal, and `predecessors` gives the
+    /// moves into a state, each as `(action, previous state, cost)`.
+    pub fn reversible<Moves, Previous: Fn(&State) -> Moves>(
+        self,
+        goals: impl IntoIterator<Item = State>,
+        predecessors: Previous,
+    ) -> FnProblem<State, Next, Goal, (Vec<State>, Previous)> {
+        let Self {
+            start,
+            other_starts,
+            successors,
+            is_goal,
+            ..
+        } = self;
+        let backwards = (goals.into_iter().collect(), predecessors);
+        FnProblem {
+            start,
+            other_starts,
+            successors,
+            is_goal,
+            backwards,
+        }
+    }
+}
+
+impl<State, Next, Goal, Back> FnProblem<State, Next, Goal, Back> {
+    /// Lets a plan begin in any of `starts` as well.
+    #[must_use]
+    pub fn or_starting_at(mut self, starts: impl IntoIterator<Item = State>) -> Self {
+        self.other_starts.extend(starts);
+        self
+    }
+}
+
+impl<State, Action, C, Moves, Next, Goal, Back> Problem for FnProblem<State, Next, Goal, Back>
+where
+    State: Clone + Eq + Hash,
+    Action: Clone,
+    C: Cost,
+    Next: Fn(&State) -> Moves,
+    Moves: IntoIterator<Item = (Action, State, C)>,
+    Goal: Fn(&State) -> bool,
+{
+    type State = State;
+    type Action = Action;
+    type Cost = C;
+
+    fn start(&self) -> State {
+        self.start.clone()
+    }
+
+    fn starts(&self, emit: impl FnMut(State)) {
+        std::iter::once(&self.start)
+            .chain(&self.other_starts)
+            .cloned()
+            .for_each(emit);
+    }
+
+    #[inline]
+    fn is_goal(&self, state: &State) -> bool {
+        (self.is_goal)(state)
+    }
+
+    #[inline]
+    fn successors(&self, state: &State, emit: impl FnMut(Action, State, C)) {
+        emit_all((self.successors)(state), emit);
+    }
+}
+
+impl<State, Moves, Next, Goal, Previous> Reversible
+    for FnProblem<State, Next, Goal, (Vec<State>, Previous)>
+where
+    Self: Problem<State = State>,
+    State: Clone,
+    Previous: Fn(&State) -> Moves,
+    Moves: IntoIterator<Item = (Self::Action, State, Self::Cost)>,
+{
+    fn goals(&self, emit: impl FnMut(State)) {
+        self.backwards.0.iter().cloned().for_each(emit);
+    }
+
+    fn predecessors(&self, state: &State, emit: impl FnMut(Self::Action, State, Self::Cost)) {
+        emit_all((self.backwards.1)(state), emit);
+    }
+}
+
+#[inline]
+fn emit_all<A, S, C>(moves: impl IntoIterator<Item = (A, S, C)>, mut emit: impl FnMut(A, S, C)) {
+    moves
+        .into_iter()
+        .for_each(|(action, state, cost)| emit(action, state, cost));
+}
+
+impl<State: Debug, Next, Goal, Back> Debug for FnProblem<State, Next, Goal, Back> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FnProblem")
+            .field("start", &self.start)
+            .finish_non_exhaustive()
+    }
+}

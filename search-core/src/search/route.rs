@@ -1,0 +1,67 @@
+//! From a path of states to a plan, by asking the problem again for the moves between them.
+
+use super::cost::Arithmetic;
+use super::{Invalid, Plan, PlanFor, Problem, Stats};
+
+/// A path, with no actions yet.
+#[derive(Clone, Debug)]
+pub struct Route<State> {
+    pub states: Vec<State>,
+    /// For each step, its place among the moves that the problem emits. If this is empty, each
+    /// step is the cheapest move between its two states.
+    pub places: Vec<u32>,
+}
+
+impl<State> Route<State> {
+    pub fn into_plan<P>(self, problem: &P, stats: Stats) -> Result<PlanFor<P>, Invalid>
+    where
+        P: Problem<State = State>,
+    {
+        let mut actions = Vec::with_capacity(self.states.len() - 1);
+        let mut cost = P::Cost::ZERO;
+        for (step, pair) in self.states.windows(2).enumerate() {
+            let wanted = self.places.get(step);
+            let allowed = |place| wanted.is_none_or(|&wanted| wanted == place);
+            let chosen = cheapest_move(problem, &pair[0], &pair[1], allowed)?;
+            cost = cost.plus(chosen.cost)?;
+            actions.push(chosen.action);
+        }
+        Ok(Plan::new(self.states, actions, cost, stats))
+    }
+}
+
+pub(super) struct Move<P: Problem> {
+    pub place: u32,
+    pub action: P::Action,
+    pub cost: P::Cost,
+}
+
+/// The first of the cheapest moves from `from` to `to` whose places are allowed.
+#[inline]
+pub(super) fn cheapest_move<P: Problem>(
+    problem: &P,
+    from: &P::State,
+    to: &P::State,
+    allowed: impl Fn(u32) -> bool,
+) -> Result<Move<P>, Invalid> {
+    let mut best: Option<Move<P>> = None;
+    let mut place = 0;
+    problem.try_successors(from, |action, next, cost| {
+        if next == *to && allowed(place) && best.as_ref().is_none_or(|best| cost < best.cost) {
+            best = Some(Move {
+                place,
+                action,
+                cost,
+            });
+        }
+        place += 1;
+    })?;
+    let best = best.ok_or_else(|| {
+        Invalid::message(
+            "`successors` does not give a move of the path that was found: \
+             it changed its answer, or `predecessors` disagrees with it",
+        )
+    })?;
+    best.cost.validated()?;
+    Ok(best)
+}

@@ -1,0 +1,190 @@
+//! The adapter that makes any [`Problem`] an id-based [`Space`].
+
+mod paths;
+mod set;
+
+pub use paths::Preference;
+pub use set::StateSet;
+
+use super::cost::Arithmetic;
+use super::engine::{Id, Space, Tree};
+use super::route::Route;
+use super::rules::{Repeats, Ruling};
+use super::strategy::Context;
+use super::{Cost, Invalid, Observer, Problem};
+use paths::Paths;
+
+/// The states that a search has made.
+pub struct Store<State, C> {
+    pub set: StateSet<State>,
+    /// Unused by a plain graph search, where each state is one node.
+    paths: Paths<C>,
+    /// The successors of one expansion, gathered so that their cache misses overlap.
+    batch: Vec<Successor<State, C>>,
+    heap_bytes: usize,
+    has_node_per_path: bool,
+}
+
+struct Successor<State, C> {
+    state: State,
+    cost: C,
+    hash: u32,
+    place: u32,
+}
+
+impl<State, C> Default for Store<State, C> {
+    #[inline]
+    fn default() -> Self {
+        Self {
+            set: StateSet::default(),
+            paths: Paths::default(),
+            batch: Vec::new(),
+            heap_bytes: 0,
+            has_node_per_path: false,
+        }
+    }
+}
+
+impl<State: Clone, C: Cost> Store<State, C> {
+    #[inline]
+    pub fn state(&self, id: Id) -> &State {
+        &self.set.states[id as usize]
+    }
+
+    pub fn route_to(&self, id: Id, tree: &Tree) -> Route<State> {
+        let mut states = Vec::with_capacity(tree.ancestry(id).count());
+        states.extend(tree.ancestry(id).map(|id| self.state(id).clone()));
+        states.reverse();
+        let mut places = Vec::new();
+        if self.has_node_per_path {
+            let steps = tree.ancestry(id).take(states.len() - 1);
+            places.extend(steps.map(|id| self.paths.place(id)));
+            places.reverse();
+        }
+        Route { states, places }
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.set.bytes() + self.paths.bytes() + self.heap_bytes
+    }
+}
+
+/// A problem together with its store.
+pub struct Stored<'a, 'c, P: Problem, R, O> {
+    pub store: &'a mut Store<P::State, P::Cost>,
+    pub context: &'a mut Context<'c, P, R, O>,
+    pub preference: Preference,
+}
+
+impl<P: Problem, R: Ruling<P::State>, O> Stored<'_, '_, P, R, O> {
+    #[inline]
+    fn is_plain(&self) -> bool {
+        !R::BY_KEY && self.context.rules.repeats() == Repeats::Merged
+    }
+
+    #[inline]
+    pub fn is_superseded(&self, id: Id) -> bool {
+        R::BY_KEY && !self.store.has_node_per_path && self.store.paths.is_superseded(id)
+    }
+
+    /// Stores a start state, unless it is hopeless.
+    pub fn add_start(&mut self, state: P::State) -> Result<Option<Id>, Invalid> {
+        let rules = self.context.rules;
+        self.store.has_node_per_path = rules.repeats() != Repeats::Merged;
+        if rules.is_hopeless(&state) {
+            return Ok(None);
+        }
+        if self.is_plain() {
+            self.store.set.reserve(1, rules);
+        }
+        self.admit(
+            None,
+            Successor {
+                hash: rules.hash(&state),
+                state,
+                cost: P::Cost::ZERO,
+                place: 0,
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn admit(
+        &mut self,
+        parent: Option<Id>,
+        new: Successor<P::State, P::Cost>,
+    ) -> Result<Option<Id>, Invalid> {
+        let is_plain = self.is_plain();
+        let Context { problem, rules, .. } = *self.context;
+        let Store {
+            set,
+            paths,
+            heap_bytes,
+            ..
+        } = &mut *self.store;
+        let mut count = |state: &P::State| *heap_bytes += problem.heap_bytes(state);
+        if is_plain {
+            return Ok(Some(set.intern(new.state, new.hash, rules, count)));
+        }
+        let stored = set.states.len();
+        let id = paths.admit(&mut set.states, parent, new, rules, self.preference)?;
+        set.states.get(stored).map(&mut count);
+        Ok(id)
+    }
+}
+
+impl<P: Problem, R, O> Space for Stored<'_, '_, P, R, O>
+where
+    R: Ruling<P::State>,
+    O: Observer<P::State, P::Action, P::Cost>,
+{
+    type State = P::State;
+    type Cost = P::Cost;
+
+    #[inline]
+    fn state(&self, id: Id) -> &P::State {
+        self.store.state(id)
+    }
+
+    #[inline]
+    fn is_goal(&mut self, id: Id) -> Result<bool, Invalid> {
+        self.context.problem.try_is_goal(self.store.state(id))
+    }
+
+    #[inline]
+    fn expand(
+        &mut self,
+        parent: Id,
+        mut visit: impl FnMut(Id, &P::State, P::Cost) -> Result<(), Invalid>,
+    ) -> Result<(), Invalid> {
+        let mut batch = std::mem::take(&mut self.store.batch);
+        let (set, rules) = (&self.store.set, self.context.rules);
+        self.context
+            .successors(&set.states[parent as usize], |place, state, cost| {
+                let hash = if rules.repeats() == Repeats::Kept {
+                    0
+                } else {
+                    rules.hash(&state)
+                };
+                set.table.prefetch(hash);
+                batch.push(Successor {
+                    state,
+                    cost,
+                    hash,
+                    place,
+                });
+            })?;
+        if self.is_plain() {
+            self.store.set.reserve(batch.len(), rules);
+        }
+        for new in batch.drain(..) {
+            let cost = new.cost;
+            if let Some(id) = self.admit(Some(parent), new)? {
+                visit(id, self.store.state(id), cost)?;
+            }
+        }
+        self.store.batch = batch;
+        Ok(())
+    }
+}

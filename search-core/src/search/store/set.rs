@@ -1,0 +1,91 @@
+//! States, each stored once and known by an id.
+
+use crate::search::engine::{Id, IdTable};
+use crate::search::rules::Ruling;
+
+pub struct StateSet<State> {
+    pub states: Vec<State>,
+    /// Kept only for states that are slow to hash again when the table grows.
+    hashes: Vec<u32>,
+    pub table: IdTable,
+}
+
+impl<State> Default for StateSet<State> {
+    #[inline]
+    fn default() -> Self {
+        Self {
+            states: Vec::new(),
+            hashes: Vec::new(),
+            table: IdTable::default(),
+        }
+    }
+}
+
+impl<State> StateSet<State> {
+    const KEEPS_HASHES: bool = std::mem::needs_drop::<State>() || size_of::<State>() > 32;
+
+    #[inline]
+    pub fn reserve(&mut self, more: usize, rules: &impl Ruling<State>) {
+        let Self {
+            states,
+            hashes,
+            table,
+        } = self;
+        table.reserve(states.len(), more, |id| match Self::KEEPS_HASHES {
+            true => hashes[id as usize],
+            false => rules.hash(&states[id as usize]),
+        });
+    }
+
+    #[inline]
+    pub fn find(&self, state: &State, rules: &impl Ruling<State>) -> Option<Id> {
+        self.table
+            .find(rules.hash(state), |id| {
+                rules.same(&self.states[id as usize], state)
+            })
+            .ok()
+    }
+
+    /// The id of `state`, which is stored after a call of `on_new` if it is new. Room must have
+    /// been reserved.
+    #[inline(always)]
+    pub fn intern(
+        &mut self,
+        state: State,
+        hash: u32,
+        rules: &impl Ruling<State>,
+        on_new: impl FnOnce(&State),
+    ) -> Id {
+        match self
+            .table
+            .find(hash, |id| rules.same(&self.states[id as usize], &state))
+        {
+            Ok(id) => id,
+            Err(vacancy) => {
+                let id = self.states.len() as Id;
+                on_new(&state);
+                self.table.fill(vacancy, hash, id);
+                self.states.push(state);
+                if Self::KEEPS_HASHES {
+                    self.hashes.push(hash);
+                }
+                id
+            }
+        }
+    }
+
+    /// Returns whether `state` was new.
+    pub fn insert(&mut self, state: &State, rules: &impl Ruling<State>) -> bool
+    where
+        State: Clone,
+    {
+        let stored = self.states.len();
+        self.reserve(1, rules);
+        self.intern(state.clone(), rules.hash(state), rules, |_| ()) as usize == stored
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.states[..]) + size_of_val(&self.hashes[..]) + self.table.bytes()
+    }
+}

@@ -1,0 +1,227 @@
+//! Uniform-cost search from both ends.
+
+use super::estimate::Uninformed;
+use super::policy::PolicyRun;
+use super::{AStar, Context, Drive, Status};
+use crate::search::cost::Arithmetic;
+use crate::search::engine::{self, Id};
+use crate::search::route::Route;
+use crate::search::rules::Ruling;
+use crate::search::{Cost, Invalid, Observer, Problem, Reversible, Search, Stats};
+
+/// The strategy of [`Search::bidirectional`].
+#[derive(Clone, Copy, Debug)]
+pub struct Bidirectional;
+
+impl Search<Bidirectional> {
+    /// Uniform-cost search forwards from the starts and backwards from the goals of a [`Reversible`]
+    /// problem, until the two meet. Gives one cheapest plan, and each half goes only about half as deep.
+    ///
+    /// ```
+    /// # use search_core::prelude::*;
+    /// let forwards = |&n: &u32| [("add", n + 1, 1), ("double", n * 2, 1)];
+    /// let backwards = |&n: &u32| {
+    ///     let halved = (n % 2 == 0).then(|| ("double", n / 2, 1));
+    ///     halved.into_iter().chain(n.checked_sub(1).map(|less| ("add", less, 1)))
+    /// };
+    /// let problem = FnProblem::new(1, forwards, |&n| n == 1000).reversible([1000], backwards);
+    /// assert_eq!(Search::bidirectional().run(&problem)?.len(), 14);
+    /// # Ok::<(), NoPlan>(())
+    /// ```
+    pub fn bidirectional() -> Self {
+        Self::using(Bidirectional)
+    }
+}
+
+const UNIFORM_COST: AStar<Uninformed> = AStar::new(Uninformed);
+const FORWARD: usize = 0;
+const BACKWARD: usize = 1;
+
+/// The problem as one half sees it, with no goal of its own.
+struct Half<'a, P> {
+    problem: &'a P,
+    direction: usize,
+}
+
+impl<P: Reversible> Problem for Half<'_, P> {
+    type State = P::State;
+    type Action = P::Action;
+    type Cost = P::Cost;
+
+    fn start(&self) -> P::State {
+        self.problem.start()
+    }
+
+    fn starts(&self, emit: impl FnMut(P::State)) {
+        if self.direction == FORWARD {
+            self.problem.starts(emit)
+        } else {
+            self.problem.goals(emit)
+        }
+    }
+
+    fn is_goal(&self, _: &P::State) -> bool {
+        false
+    }
+
+    fn successors(&self, state: &P::State, emit: impl FnMut(P::Action, P::State, P::Cost)) {
+        match self.direction {
+            FORWARD => self.problem.successors(state, emit),
+            _ => self.problem.predecessors(state, emit),
+        }
+    }
+
+    fn try_successors(
+        &self,
+        state: &P::State,
+        emit: impl FnMut(P::Action, P::State, P::Cost),
+    ) -> Result<(), Invalid> {
+        if self.direction == FORWARD {
+            return self.problem.try_successors(state, emit);
+        }
+        self.successors(state, emit);
+        Ok(())
+    }
+
+    fn heap_bytes(&self, state: &P::State) -> usize {
+        self.problem.heap_bytes(state)
+    }
+}
+
+pub struct Halves<State, C: Cost> {
+    runs: [PolicyRun<State, C, engine::AStar<C>>; 2],
+    /// The cheapest path through a state that both halves know, and its id in each.
+    meeting: Option<(C, [Id; 2])>,
+    is_reported: bool,
+}
+
+impl<State: Clone, C: Cost> Halves<State, C> {
+    /// The state that a half will expand next, and its cost. None if that half has run dry.
+    fn next_in(&self, direction: usize) -> Option<(Id, C)> {
+        let run = &self.runs[direction];
+        run.search.pending().map(|id| (id, run.open.costs.get(id)))
+    }
+
+    /// Tries the path through the state that a half will expand next.
+    fn try_meeting(&mut self, direction: usize, rules: &impl Ruling<State>) -> Result<(), Invalid> {
+        let other = &self.runs[1 - direction];
+        if let Some((id, cost)) = self.next_in(direction)
+            && let Some(twin) = other
+                .store
+                .set
+                .find(self.runs[direction].store.state(id), rules)
+        {
+            let total = cost.plus(other.open.costs.get(twin))?;
+            if self.meeting.is_none_or(|(best, _)| total < best) {
+                self.meeting = Some((
+                    total,
+                    if direction == FORWARD {
+                        [id, twin]
+                    } else {
+                        [twin, id]
+                    },
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<P: Reversible> Drive<P> for Bidirectional {
+    type Engine = Halves<P::State, P::Cost>;
+
+    fn engine(&self) -> Self::Engine {
+        let runs = [(); 2].map(|()| Drive::<P>::engine(&UNIFORM_COST));
+        Halves {
+            runs,
+            meeting: None,
+            is_reported: false,
+        }
+    }
+
+    fn begin<R: Ruling<P::State>, O: Observer<P::State, P::Action, P::Cost>>(
+        &self,
+        halves: &mut Self::Engine,
+        context: &mut Context<'_, P, R, O>,
+    ) -> Result<(), Invalid> {
+        for (direction, run) in halves.runs.iter_mut().enumerate() {
+            let half = Half {
+                problem: context.problem,
+                direction,
+            };
+            UNIFORM_COST.begin(run, &mut context.about(&half))?;
+            UNIFORM_COST.advance(run, &mut context.about(&half), 0)?;
+        }
+        Ok(())
+    }
+
+    fn advance<R: Ruling<P::State>, O: Observer<P::State, P::Action, P::Cost>>(
+        &self,
+        halves: &mut Self::Engine,
+        context: &mut Context<'_, P, R, O>,
+        mut steps: u64,
+    ) -> Result<Status, Invalid> {
+        while let (Some((_, forward)), Some((_, backward))) =
+            (halves.next_in(FORWARD), halves.next_in(BACKWARD))
+        {
+            let [ahead, behind] = halves.runs.each_ref().map(|run| run.search.tree.len());
+            let direction = if ahead <= behind { FORWARD } else { BACKWARD };
+            halves.try_meeting(direction, context.rules)?;
+            // Any path not yet tried has a state that neither half has expanded.
+            if halves
+                .meeting
+                .is_some_and(|(best, _)| best <= forward.plus_saturating(backward))
+            {
+                break;
+            }
+            if steps == 0 {
+                return Ok(Status::Paused);
+            }
+            steps -= 1;
+            let half = Half {
+                problem: context.problem,
+                direction,
+            };
+            UNIFORM_COST.advance(&mut halves.runs[direction], &mut context.about(&half), 1)?;
+        }
+        Ok(match halves.meeting {
+            None => Status::Exhausted,
+            Some(_) if std::mem::replace(&mut halves.is_reported, true) => Status::GaveUp,
+            Some(_) => Status::Found,
+        })
+    }
+
+    fn found(halves: &Self::Engine) -> Route<P::State> {
+        let (_, ids) = halves
+            .meeting
+            .expect("a plan is found only after a meeting");
+        let [ahead, behind] = &halves.runs;
+        let mut route = ahead.store.route_to(ids[FORWARD], &ahead.search.tree);
+        let rest = behind.search.tree.ancestry(ids[BACKWARD]).skip(1);
+        route
+            .states
+            .extend(rest.map(|id| behind.store.state(id).clone()));
+        route
+    }
+
+    fn partial(&self, halves: &Self::Engine) -> Option<Route<P::State>> {
+        match halves.meeting {
+            Some(_) => Some(<Self as Drive<P>>::found(halves)),
+            None => Drive::<P>::partial(&UNIFORM_COST, &halves.runs[FORWARD]),
+        }
+    }
+
+    fn stats(halves: &Self::Engine) -> Stats {
+        let mut stats = halves.runs[FORWARD].search.tree.stats;
+        stats += halves.runs[BACKWARD].search.tree.stats;
+        stats
+    }
+
+    fn bytes(halves: &Self::Engine) -> usize {
+        let [ahead, behind] = halves
+            .runs
+            .each_ref()
+            .map(<AStar<Uninformed> as Drive<P>>::bytes);
+        ahead.saturating_add(behind)
+    }
+}

@@ -1,0 +1,346 @@
+//! The loop-free paths in order of cost (Yen, 1971, with the partition of Lawler, 1972).
+//!
+//! A path is a list of choices: a start, then a move from each state. The paths not yet given are
+//! split into branches, each of which follows a known path for a while and then avoids some
+//! choices. One A* search finds the best of a branch.
+
+use super::estimate::Estimate;
+use super::policy::PolicyRun;
+use super::{AStar, Context, Drive, Status};
+use crate::search::route::{Route, cheapest_move};
+use crate::search::rules::{Repeats, Ruling};
+use crate::search::store::StateSet;
+use crate::search::{Cost, Invalid, Observer, Problem, Search, Stats, WholeState, engine};
+use std::collections::BTreeMap;
+
+/// The strategy of [`Search::cheapest_paths`].
+#[derive(Clone, Copy, Debug)]
+pub struct CheapestPaths<H>(AStar<H>);
+
+impl<H, F> Search<AStar<H>, WholeState, F> {
+    /// Makes [`plans`](Self::plans) give the loop-free paths in order of cost, so that `take(k)`
+    /// gives the k cheapest (Yen, 1971). A path ends at its first goal.
+    ///
+    /// Each plan after the first takes up to one search per step of the plan before it. Such a search
+    /// may have no goal to find, so the space should be finite or the search limited.
+    ///
+    /// ```
+    /// # use search_core::prelude::*;
+    /// let stairs = FnProblem::new(0, |&n: &u32| [(1, n + 1, 2), (2, n + 2, 3)], |&n| n == 4);
+    /// let search = Search::uniform_cost().prune(|&n| n > 4).cheapest_paths();
+    /// let costs: Vec<u32> = search.plans(&stairs).map(|plan| plan.cost()).collect();
+    /// assert_eq!(costs, [6, 7, 7, 7, 8]);
+    /// ```
+    pub fn cheapest_paths(self) -> Search<CheapestPaths<H>, WholeState, F> {
+        let Self {
+            strategy,
+            mut rules,
+            limits,
+        } = self;
+        rules.repeats = Repeats::Merged;
+        Search {
+            strategy: CheapestPaths(strategy),
+            rules,
+            limits,
+        }
+    }
+}
+
+/// The paths that share the first `kept` states of the last path given, and then make none of the
+/// `banned` choices.
+#[derive(Clone, Default)]
+struct Branch {
+    kept: usize,
+    banned: Vec<u32>,
+}
+
+#[derive(Clone)]
+struct Step<State, C> {
+    state: State,
+    /// The place of the start among the starts, or of the move among the moves.
+    choice: u32,
+    cost_so_far: C,
+}
+
+/// A branch as a problem.
+struct Detour<'a, P: Problem, R> {
+    problem: &'a P,
+    rules: &'a R,
+    starts: &'a [P::State],
+    last_path: &'a StateSet<P::State>,
+    branch: &'a Branch,
+}
+
+impl<P: Problem, R: Ruling<P::State>> Detour<'_, P, R> {
+    fn fork(&self) -> Option<&P::State> {
+        self.last_path.states[..self.branch.kept].last()
+    }
+
+    /// Wraps `emit` so that it leaves out the moves from `from` that the branch may not make.
+    fn filtered(
+        &self,
+        from: &P::State,
+        mut emit: impl FnMut(P::Action, P::State, P::Cost),
+    ) -> impl FnMut(P::Action, P::State, P::Cost) {
+        let banned = if self.fork() == Some(from) {
+            &self.branch.banned[..]
+        } else {
+            &[]
+        };
+        let mut place = 0;
+        move |action, to, cost| {
+            let position = self.last_path.find(&to, self.rules);
+            if !banned.contains(&place) && position.is_none_or(|at| at as usize >= self.branch.kept)
+            {
+                emit(action, to, cost);
+            }
+            place += 1;
+        }
+    }
+}
+
+impl<P: Problem, R: Ruling<P::State>> Problem for Detour<'_, P, R> {
+    type State = P::State;
+    type Action = P::Action;
+    type Cost = P::Cost;
+
+    fn start(&self) -> P::State {
+        self.fork()
+            .map_or_else(|| self.problem.start(), Clone::clone)
+    }
+
+    fn starts(&self, mut emit: impl FnMut(P::State)) {
+        if let Some(fork) = self.fork() {
+            return emit(fork.clone());
+        }
+        let allowed = (0..)
+            .zip(self.starts)
+            .filter(|(place, _)| !self.branch.banned.contains(place));
+        allowed.for_each(|(_, start)| emit(start.clone()));
+    }
+
+    fn is_goal(&self, state: &P::State) -> bool {
+        self.problem.is_goal(state)
+    }
+
+    fn try_is_goal(&self, state: &P::State) -> Result<bool, Invalid> {
+        self.problem.try_is_goal(state)
+    }
+
+    fn successors(&self, from: &P::State, emit: impl FnMut(P::Action, P::State, P::Cost)) {
+        self.problem.successors(from, self.filtered(from, emit));
+    }
+
+    fn try_successors(
+        &self,
+        from: &P::State,
+        emit: impl FnMut(P::Action, P::State, P::Cost),
+    ) -> Result<(), Invalid> {
+        self.problem.try_successors(from, self.filtered(from, emit))
+    }
+
+    fn heap_bytes(&self, state: &P::State) -> usize {
+        self.problem.heap_bytes(state)
+    }
+}
+
+/// A branch and its best path.
+type Candidate<State, C> = (Branch, Vec<Step<State, C>>);
+
+pub struct Branches<State, C: Cost> {
+    starts: StateSet<State>,
+    last_path: Vec<Step<State, C>>,
+    last_states: StateSet<State>,
+    unsearched: Vec<Branch>,
+    /// The search of the last of `unsearched`, once begun.
+    run: Option<PolicyRun<State, C, engine::AStar<C>>>,
+    /// By cost, then by age.
+    candidates: BTreeMap<(C::Key, usize), Candidate<State, C>>,
+    candidates_made: usize,
+    candidate_bytes: usize,
+    finished_work: Stats,
+}
+
+impl<State: Clone + Eq, C: Cost> Branches<State, C> {
+    /// Records `detour`, which begins at the fork, as the best path of `branch`.
+    fn add_candidate<P: Problem<State = State, Cost = C>>(
+        &mut self,
+        problem: &P,
+        rules: &impl Ruling<State>,
+        branch: Branch,
+        detour: Vec<State>,
+    ) -> Result<(), Invalid> {
+        let mut path = self.last_path[..branch.kept].to_vec();
+        for state in detour.into_iter().skip(path.len().min(1)) {
+            let (choice, cost_so_far) = match path.last() {
+                None => (
+                    self.starts
+                        .find(&state, rules)
+                        .expect("it begins at a start"),
+                    C::ZERO,
+                ),
+                Some(last) => {
+                    let allowed =
+                        |place| path.len() > branch.kept || !branch.banned.contains(&place);
+                    let chosen = cheapest_move(problem, &last.state, &state, allowed)?;
+                    (chosen.place, last.cost_so_far.plus(chosen.cost)?)
+                }
+            };
+            path.push(Step {
+                state,
+                choice,
+                cost_so_far,
+            });
+        }
+        self.candidates_made += 1;
+        self.candidate_bytes += path_bytes(problem, &path);
+        let key = (path[path.len() - 1].cost_so_far.key(), self.candidates_made);
+        self.candidates.insert(key, (branch, path));
+        Ok(())
+    }
+
+    /// Makes the best candidate the last path given, and splits what is left of its branch.
+    fn choose<P: Problem<State = State>>(
+        &mut self,
+        problem: &P,
+        rules: &impl Ruling<State>,
+    ) -> Status {
+        let Some((_, (mut branch, path))) = self.candidates.pop_first() else {
+            return Status::Exhausted;
+        };
+        self.candidate_bytes -= path_bytes(problem, &path);
+        let later = (branch.kept + 1..path.len()).rev();
+        self.unsearched.extend(later.map(|kept| Branch {
+            kept,
+            banned: vec![path[kept].choice],
+        }));
+        branch.banned.push(path[branch.kept].choice);
+        self.unsearched.push(branch);
+        self.last_states = StateSet::default();
+        for step in &path {
+            self.last_states.insert(&step.state, rules);
+        }
+        self.last_path = path;
+        Status::Found
+    }
+}
+
+fn path_bytes<P: Problem, C>(problem: &P, path: &[Step<P::State, C>]) -> usize {
+    size_of_val(path)
+        + path
+            .iter()
+            .map(|step| problem.heap_bytes(&step.state))
+            .sum::<usize>()
+}
+
+impl<P: Problem, H: Estimate<P::State, P::Cost>> Drive<P> for CheapestPaths<H> {
+    type Engine = Branches<P::State, P::Cost>;
+    const LISTS_PATHS: bool = true;
+
+    fn engine(&self) -> Self::Engine {
+        Branches {
+            starts: StateSet::default(),
+            last_path: Vec::new(),
+            last_states: StateSet::default(),
+            unsearched: vec![Branch::default()],
+            run: None,
+            candidates: BTreeMap::new(),
+            candidates_made: 0,
+            candidate_bytes: 0,
+            finished_work: Stats::default(),
+        }
+    }
+
+    fn begin<R: Ruling<P::State>, O>(
+        &self,
+        branches: &mut Self::Engine,
+        context: &mut Context<'_, P, R, O>,
+    ) -> Result<(), Invalid> {
+        context
+            .problem
+            .starts(|start| _ = branches.starts.insert(&start, context.rules));
+        Ok(())
+    }
+
+    fn advance<R: Ruling<P::State>, O: Observer<P::State, P::Action, P::Cost>>(
+        &self,
+        branches: &mut Self::Engine,
+        context: &mut Context<'_, P, R, O>,
+        steps: u64,
+    ) -> Result<Status, Invalid> {
+        let Context { problem, rules, .. } = *context;
+        let branch = branches
+            .unsearched
+            .last()
+            .expect("giving a path leaves a branch to search");
+        let (starts, last_path) = (&branches.starts.states[..], &branches.last_states);
+        let detour = Detour {
+            problem,
+            rules,
+            starts,
+            last_path,
+            branch,
+        };
+        let context = &mut context.about(&detour);
+        let is_new = branches.run.is_none();
+        let run = branches
+            .run
+            .get_or_insert_with(|| Drive::<P>::engine(&self.0));
+        if is_new {
+            self.0.begin(run, context)?;
+        }
+        let found = match self.0.advance(run, context, steps)? {
+            Status::Paused => return Ok(Status::Paused),
+            Status::Found => Some(<AStar<H> as Drive<P>>::found(run).states),
+            Status::Exhausted | Status::GaveUp => None,
+        };
+        branches.finished_work += run.search.tree.stats;
+        branches.run = None;
+        if let (Some(branch), Some(detour)) = (branches.unsearched.pop(), found) {
+            branches.add_candidate(problem, rules, branch, detour)?;
+        }
+        Ok(if branches.unsearched.is_empty() {
+            branches.choose(problem, rules)
+        } else {
+            Status::Paused
+        })
+    }
+
+    fn found(branches: &Self::Engine) -> Route<P::State> {
+        let places = branches.last_path[1..]
+            .iter()
+            .map(|step| step.choice)
+            .collect();
+        Route {
+            states: branches.last_states.states.clone(),
+            places,
+        }
+    }
+
+    fn partial(&self, branches: &Self::Engine) -> Option<Route<P::State>> {
+        if branches.last_path.is_empty() {
+            Drive::<P>::partial(&self.0, branches.run.as_ref()?)
+        } else {
+            Some(<Self as Drive<P>>::found(branches))
+        }
+    }
+
+    fn stats(branches: &Self::Engine) -> Stats {
+        let mut stats = branches.finished_work;
+        stats += branches
+            .run
+            .as_ref()
+            .map(|run| run.search.tree.stats)
+            .unwrap_or_default();
+        stats
+    }
+
+    fn bytes(branches: &Self::Engine) -> usize {
+        let run = branches
+            .run
+            .as_ref()
+            .map_or(0, <AStar<H> as Drive<P>>::bytes);
+        let last = size_of_val(&branches.last_path[..]) + branches.last_states.bytes();
+        run.saturating_add(last + branches.candidate_bytes)
+    }
+}

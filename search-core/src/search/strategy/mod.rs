@@ -1,0 +1,134 @@
+//! The strategies, as types. [`Search`](super::Search) makes them; name them only to store a search.
+
+mod a_star;
+mod best_first;
+mod bidirectional;
+mod breadth_first;
+mod cheapest_paths;
+mod custom;
+mod deepening;
+mod depth_first;
+mod estimate;
+mod policy;
+mod stack_loop;
+
+pub use a_star::AStar;
+pub use best_first::BestFirst;
+pub use bidirectional::Bidirectional;
+pub use breadth_first::BreadthFirst;
+pub use cheapest_paths::CheapestPaths;
+pub use custom::{Custom, Frontier, Node};
+pub use deepening::{Deepening, IdaStar, IterativeDeepening};
+pub use depth_first::DepthFirst;
+pub use estimate::Uninformed;
+
+use super::cost::Arithmetic;
+use super::route::Route;
+use super::rules::Ruling;
+use super::{Invalid, Observer, Problem, Stats};
+pub(super) use sealed::{Context, Drive, Revisiting, Status};
+
+/// A strategy that suits the problem `P`: its heuristic takes `P`'s states and gives `P`'s costs.
+#[diagnostic::on_unimplemented(
+    message = "this search does not suit the problem `{P}`",
+    note = "a heuristic must take a reference to the problem's `State` and return its `Cost`",
+    note = "a bidirectional search needs a `Reversible` problem"
+)]
+pub trait Strategy<P: Problem>: Drive<P> {}
+
+impl<P: Problem, S: Drive<P>> Strategy<P> for S {}
+
+/// Public for the type checker, and out of reach of other crates.
+mod sealed {
+    use super::{Invalid, Observer, Problem, Route, Ruling, Stats};
+
+    /// What a strategy works with, besides its own settings and engine.
+    pub struct Context<'a, P, R, O> {
+        pub problem: &'a P,
+        pub rules: &'a R,
+        pub observer: &'a mut O,
+    }
+
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub enum Status {
+        Found,
+        Paused,
+        Exhausted,
+        GaveUp,
+    }
+
+    /// A strategy's settings are `Self`; all that changes during a run is its `Engine`.
+    pub trait Drive<P: Problem> {
+        type Engine;
+        /// Whether a second plan for one goal state is wanted even in a graph search.
+        const LISTS_PATHS: bool = false;
+
+        fn engine(&self) -> Self::Engine;
+
+        fn begin<R: Ruling<P::State>, O: Observer<P::State, P::Action, P::Cost>>(
+            &self,
+            engine: &mut Self::Engine,
+            context: &mut Context<'_, P, R, O>,
+        ) -> Result<(), Invalid>;
+
+        /// Makes at most `steps` expansions. It may pause before that.
+        fn advance<R: Ruling<P::State>, O: Observer<P::State, P::Action, P::Cost>>(
+            &self,
+            engine: &mut Self::Engine,
+            context: &mut Context<'_, P, R, O>,
+            steps: u64,
+        ) -> Result<Status, Invalid>;
+
+        /// The path to the goal, just after [`Status::Found`].
+        fn found(engine: &Self::Engine) -> Route<P::State>;
+
+        fn partial(&self, engine: &Self::Engine) -> Option<Route<P::State>>;
+
+        fn stats(engine: &Self::Engine) -> Stats;
+
+        fn bytes(engine: &Self::Engine) -> usize;
+    }
+
+    /// A strategy that lets the user say what becomes of repeated states.
+    #[diagnostic::on_unimplemented(note = "this strategy is always a graph search on whole states")]
+    pub trait Revisiting {}
+}
+
+impl<P: Problem, R, O> Context<'_, P, R, O>
+where
+    R: Ruling<P::State>,
+    O: Observer<P::State, P::Action, P::Cost>,
+{
+    /// Calls `emit(place, state, cost)` for each move that is not hopeless, having checked its cost.
+    #[inline(always)]
+    pub fn successors(
+        &mut self,
+        from: &P::State,
+        mut emit: impl FnMut(u32, P::State, P::Cost),
+    ) -> Result<(), Invalid> {
+        let (mut place, mut bad_cost) = (0, None);
+        self.problem.try_successors(
+            from,
+            #[inline(always)]
+            |action, to, cost| {
+                self.observer.generated(from, &action, &to, cost);
+                if cost.validated().is_err() {
+                    bad_cost = Some(cost);
+                } else if !self.rules.is_hopeless(&to) {
+                    emit(place, to, cost);
+                }
+                place += 1;
+            },
+        )?;
+        bad_cost.map_or(Ok(()), |cost| cost.validated().map(drop))
+    }
+
+    /// The same rules and observer, for a problem derived from this one.
+    pub fn about<'a, Q>(&'a mut self, problem: &'a Q) -> Context<'a, Q, R, O> {
+        Context {
+            problem,
+            rules: self.rules,
+            observer: self.observer,
+        }
+    }
+}
