@@ -1,0 +1,170 @@
+//! One corpus of graphs against every strategy.
+
+use crate::each;
+use crate::graph::{Cheapest, Graph};
+use search_core::prelude::*;
+
+/// Most graphs are small enough for the strategies that take exponential time.
+fn corpus() -> impl Iterator<Item = (u64, Graph)> {
+    (0..400).map(|seed| {
+        (
+            seed,
+            Graph::random(seed, if is_small(seed) { 12 } else { 400 }),
+        )
+    })
+}
+
+fn is_small(seed: u64) -> bool {
+    !seed.is_multiple_of(8)
+}
+
+#[test]
+fn every_strategy_keeps_its_promise() {
+    let mut solvable = 0;
+    for (seed, graph) in corpus() {
+        let h = graph.heuristic();
+        let cheapest = graph.least(|cost| cost).ok_or(NoPlan::Unsolvable);
+        let fewest = graph.least(|_| 1).ok_or(NoPlan::Unsolvable);
+        let verdict = fewest.clone().map(drop);
+        let cost = |plan| graph.checked(plan).cost();
+        let steps = |plan| graph.checked(plan).len() as u64;
+        solvable += u32::from(verdict.is_ok());
+
+        each!(name, search in [
+            Search::uniform_cost(),
+            Search::a_star(h),
+            Search::a_star(h).cheapest_paths(),
+            Search::bidirectional(),
+            Search::with_frontier(Cheapest::default),
+        ] {
+            assert_eq!(search.run(&graph).map(cost), cheapest, "{name}, seed {seed}");
+        });
+        assert_eq!(
+            Search::breadth_first().run(&graph).map(steps),
+            fewest,
+            "seed {seed}"
+        );
+        each!(name, search in [
+            Search::depth_first(),
+            Search::best_first(h),
+            Search::best_first(h).counting_cost(),
+            Search::iterative_widening((0..).map(|n| 1 << n), h),
+        ] {
+            assert_eq!(search.run(&graph).map(cost).map(drop), verdict, "{name}, seed {seed}");
+        });
+        each!(name, search in [
+            Search::beam(2, h),
+            Search::beam(2, h).counting_cost(),
+            Search::level_beam(2, h),
+            Search::level_beam(0, h),
+        ] {
+            let outcome = search.run(&graph).map(cost).map(drop);
+            assert!(outcome == verdict || outcome == Err(NoPlan::GaveUp), "{name}, seed {seed}");
+        });
+        let wide = Search::level_beam(1000, h).run(&graph);
+        assert_eq!(wide.map(steps), fewest, "seed {seed}");
+
+        let weighted = Search::weighted_a_star(2.5, h).run(&graph).map(cost);
+        let within =
+            weighted.map(|cost| cheapest.as_ref().is_ok_and(|least| 2 * cost <= 5 * least));
+        assert_eq!(within, verdict.clone().map(|()| true), "seed {seed}");
+
+        for limit in [0, 1, 3, 6] {
+            match Search::depth_first()
+                .depth_limit(limit as usize)
+                .run(&graph)
+                .map(steps)
+            {
+                Ok(steps) => assert!(steps <= limit, "seed {seed}"),
+                Err(NoPlan::GaveUp) => {
+                    assert!(!fewest.as_ref().is_ok_and(|&n| n <= limit), "seed {seed}")
+                }
+                Err(other) => assert_eq!(Err(other), verdict, "seed {seed}"),
+            }
+        }
+
+        if is_small(seed) {
+            assert_eq!(
+                Search::ida_star(h).run(&graph).map(cost),
+                cheapest,
+                "seed {seed}"
+            );
+            assert_eq!(
+                Search::a_star(h).all_paths().run(&graph).map(cost),
+                cheapest,
+                "seed {seed}"
+            );
+            assert_eq!(
+                Search::iterative_deepening().run(&graph).map(steps),
+                fewest,
+                "seed {seed}"
+            );
+            if verdict.is_ok() {
+                let tree = Search::breadth_first().tree_search().run(&graph);
+                assert_eq!(tree.map(steps), fewest, "seed {seed}");
+            }
+        }
+    }
+    assert!((150..350).contains(&solvable), "{solvable} solvable graphs");
+}
+
+#[test]
+fn floats_and_narrow_integers_give_the_same_costs() {
+    for (seed, graph) in
+        corpus().filter(|(_, graph)| graph.edges.iter().all(|edge| edge.2 < 1 << 14))
+    {
+        macro_rules! check {
+            ($($cost:ty)*) => {$(
+                let moves = |&node: &usize| {
+                    let leaving = graph.edges.iter().filter(move |edge| edge.0 == node);
+                    leaving.map(|edge| ((), edge.1, edge.2 as $cost))
+                };
+                let problem = FnProblem::new(graph.start(), moves, |node| graph.is_goal(node))
+                    .or_starting_at(graph.starts.clone());
+                let plan = Search::a_star(|node| graph.heuristic()(node) as $cost).run(&problem);
+                assert_eq!(plan.ok().map(|plan| plan.cost() as u64), graph.least(|cost| cost), "seed {seed}");
+            )*};
+        }
+        check!(f32 f64 i32 u128);
+    }
+}
+
+/// Each state carries a hash of its path, so only a key can make the space finite, and a plan that
+/// mixed two paths could not be replayed.
+#[test]
+fn searching_by_key_gives_true_paths_and_keeps_the_guarantees() {
+    for (seed, graph) in corpus() {
+        let moves = |&(node, trail): &(usize, u64)| {
+            let mut moves = Vec::new();
+            graph.successors(&node, |edge, to, cost| {
+                moves.push((edge, (to, (trail * 3 + edge as u64) % 5), cost));
+            });
+            moves
+        };
+        let problem = FnProblem::new((graph.start(), 0), moves, |state| graph.is_goal(&state.0))
+            .or_starting_at(graph.starts.iter().map(|&start| (start, 1)));
+        let key = |state: &(usize, u64)| state.0;
+        let h = |state: &(usize, u64)| graph.heuristic()(&state.0);
+        let fewest = graph
+            .least(|_| 1)
+            .map(|steps| steps as usize)
+            .ok_or(NoPlan::Unsolvable);
+
+        let plan = Search::a_star(h).same_by(key).run(&problem);
+        assert_eq!(
+            plan.ok().map(|plan| plan.cost()),
+            graph.least(|cost| cost),
+            "seed {seed}"
+        );
+        let plan = Search::breadth_first().same_by(key).run(&problem);
+        assert_eq!(plan.map(|plan| plan.len()), fewest, "seed {seed}");
+        each!(name, search in [
+            Search::depth_first(),
+            Search::depth_first().depth_limit(*fewest.as_ref().unwrap_or(&1000)),
+            Search::best_first(h),
+        ] {
+            let outcome = search.same_by(key).run(&problem).map(drop);
+            assert_eq!(outcome, fewest.clone().map(drop), "{name}, seed {seed}");
+        });
+    }
+}
