@@ -1,0 +1,178 @@
+//! Mistakes are named, with their place.
+
+use search_core::pddl::ErrorKind::{self, Invalid, Syntax, Unsupported};
+
+use super::*;
+
+/// Makes one edit to a good task, and checks the error.
+fn refused(from: &str, to: &str, kind: ErrorKind, words: &str) {
+    let [domain, problem] = [ROOMS, HOUSE].map(|text| text.replacen(from, to, 1));
+    let error = read(&domain, &problem).expect_err(to);
+    assert_eq!(error.kind(), kind, "{error}");
+    assert!(error.to_string().contains(words), "{error}");
+    let file = if domain == ROOMS { "problem" } else { "domain" };
+    assert!(error.location().unwrap().file.starts_with(file), "{error}");
+}
+
+#[test]
+fn an_error_shows_its_file_line_and_source() {
+    let problem = "(define (problem p)\r\n(:objects hall - room)\r(:goal (IN Hal)))";
+    let error = read_files(&format!("(define (domain d) {ROOMS})"), problem).unwrap_err();
+    let expected = "\
+problem.pddl:3:12: unknown object `hal`
+  |
+3 | (:goal (IN Hal)))
+  |            ^^^ did you mean `hall`?";
+    assert_eq!(error.to_string(), expected);
+}
+
+#[test]
+fn a_misspelt_name_gets_a_suggestion() {
+    for (from, to, meant) in [
+        ("(door ?a ?b))", "(dor ?a ?b))", "door"),
+        ("(in ?b)", "(in ?bb)", "?b"),
+        ("(?a ?b - room)", "(?a ?b - rom)", "room"),
+        ("- box)", "- bxo)", "box"),
+        ("(in attic)", "(in atic)", "attic"),
+        ("(in attic)", "(> (widht hall) 1)", "width"),
+        ("(in attic)", "(nto (in attic))", "not"),
+        (":effect", ":effects", ":effect"),
+        (":predicates", ":predicate", ":predicates"),
+        ("(:goal", "(:requirements :typng) (:goal", ":typing"),
+        (
+            "(:goal",
+            "(:metric minimise (total-cost)) (:goal",
+            "minimize",
+        ),
+    ] {
+        refused(from, to, Invalid, &format!("did you mean `{meant}`?"));
+    }
+}
+
+#[test]
+fn nonsense_is_refused() {
+    for (from, to, words) in [
+        ("(in attic)", "(in attic hall)", "takes 1 argument, not 2"),
+        ("(in attic)", "(in crate)", "which `crate` lacks"),
+        ("(in attic)", "(in ?x)", "unknown variable"),
+        ("(in attic)", "(width attic)", "is a function"),
+        ("(in attic)", "(in attic) (in hall)", "(and ...)"),
+        (
+            "(?a ?b - room)",
+            "(?a - room ?b - box)",
+            "`?b` has the type `box`",
+        ),
+        ("(?a ?b - room)", "(?a ?b ?a - room)", "listed twice"),
+        ("(in ?b)", "(or (in ?b))", "cannot be used here"),
+        (
+            "(in hall)",
+            "(in hall) (not (in hall))",
+            "both true and false",
+        ),
+        (
+            "(in hall)",
+            "(= (width hall) 1) (= (width hall) 2)",
+            "already given",
+        ),
+        ("(:goal", "(:goal (and)) (:goal", "given twice"),
+        ("(:action", "(:action walk) (:action", "defined twice"),
+        ("(:action", "(:predicates (in)) (:action", "declared twice"),
+        (
+            "(:action",
+            "(:derived (in ?r) (and)) (:action",
+            "is derived",
+        ),
+        (
+            "(:action",
+            "(:derived (p) (not (p))) (:action",
+            "through negation",
+        ),
+        ("room box)", "room box - box)", "cycle"),
+        ("room box)", "object - room box)", "cycle"),
+    ] {
+        refused(from, to, Invalid, words);
+    }
+}
+
+#[test]
+fn a_wrong_shape_is_refused() {
+    for (from, to, words) in [
+        ("(in ?b)", "(in ?b", "never closed"),
+        ("(in ?b)", "(in ?b))", "closes nothing"),
+        ("(?a ?b - room)", "(a b - room)", "expected a variable"),
+        ("(?a ?b - room)", "(?a ?b -)", "expected a type"),
+        ("(in attic)", "attic", "expected a condition"),
+        ("(in attic)", "(in at\u{fffd}ic)", "not UTF-8"),
+        ("(:goal (in attic))", "", "no `:goal`"),
+    ] {
+        refused(from, to, Syntax, words);
+    }
+}
+
+#[test]
+fn what_is_not_supported_is_refused_by_name() {
+    for (from, to, words) in [
+        (
+            "(:action",
+            "(:durative-action a) (:action",
+            "durative actions",
+        ),
+        ("(:action", "(:process a) (:action", "processes"),
+        (
+            "(:action",
+            "(:functions (f) - room) (:action",
+            "object fluents",
+        ),
+        (
+            "(:goal",
+            "(:constraints (always (in hall))) (:goal",
+            "trajectory",
+        ),
+        ("(in attic)", "(preference p (in attic))", "preferences"),
+        ("(in attic)", "(> (/ (width hall) 2) 1)", "divisions"),
+        ("(in hall)", "(= (width hall) 2.5)", "fractional numbers"),
+        (
+            "(in hall)",
+            "(= (width hall) 9223372036854775808)",
+            "64-bit",
+        ),
+        ("(in hall)", "(at 10 (in hall))", "timed initial literals"),
+        ("(in ?b)", "(oneof (in ?a) (in ?b))", "uncertain effects"),
+        (
+            "(:goal",
+            "(:metric maximize (total-cost)) (:goal",
+            "maximized",
+        ),
+        (
+            "(:goal",
+            "(:metric minimize (* -1 (total-cost))) (:goal",
+            "metrics",
+        ),
+    ] {
+        refused(from, to, Unsupported, words);
+    }
+    let domain = "(:action refund :effect (decrease (total-cost) 1))";
+    let error = read(domain, "(:goal (and)) (:metric minimize (total-cost))");
+    assert_eq!(error.unwrap_err().kind(), Unsupported);
+}
+
+#[test]
+fn the_wrong_files_are_noticed() {
+    let (domain, problem) = (
+        "(define (domain d))",
+        "(define (problem p) (:domain e) (:goal))",
+    );
+    for (domain, problem, words) in [
+        (problem, domain, "the domain file comes first"),
+        (domain, problem, "for the domain `e`"),
+        ("; nothing", problem, "the file is empty"),
+        (domain, "(walk hall study)", "expected `(define (problem"),
+        ("(define (domain d)) (:action a)", problem, "a `)` too many"),
+    ] {
+        let error = read_files(domain, problem).unwrap_err();
+        assert!(error.to_string().contains(words), "{error}");
+    }
+    let missing = Source::open("no/such.pddl").unwrap_err();
+    assert_eq!(missing.kind(), ErrorKind::Io);
+    assert!(missing.message().contains("no/such.pddl"));
+}

@@ -1,0 +1,116 @@
+//! What each PDDL construct means. The costs are worked out by hand.
+
+use super::*;
+
+#[test]
+fn a_type_includes_its_subtypes_and_an_object_may_have_several_types() {
+    let domain = "(:types van lorry - vehicle vehicle tool - thing)
+        (:predicates (washed ?t - thing) (used ?t - tool))
+        (:action wash :parameters (?v - vehicle) :effect (washed ?v))
+        (:action use :parameters (?t - tool) :effect (used ?t))";
+    let objects = "(:objects v - van l - lorry saw - tool l - tool)";
+    let cost = |goal| solve(domain, &format!("{objects} (:goal {goal})"));
+    assert_eq!(cost("(forall (?v - vehicle) (washed ?v))"), Some(2));
+    assert_eq!(cost("(washed saw)"), None);
+    assert_eq!(cost("(and (washed l) (used l))"), Some(2));
+}
+
+#[test]
+fn a_variable_may_be_wider_than_the_predicate_asks() {
+    let domain = "(:types a b) (:predicates (marked ?x - a) (done))
+        (:action mark :parameters (?x) :effect (marked ?x))";
+    let problem = "(:objects one - a two - b) (:goal (forall (?x) (marked ?x)))";
+    assert_eq!(solve(domain, problem), Some(2));
+}
+
+#[test]
+fn conditions_nest() {
+    let domain = "(:constants a b c) (:predicates (on ?x))
+        (:action set :parameters (?x) :precondition (not (on ?x)) :effect (on ?x))";
+    for (goal, cost) in [
+        ("(or (and (on a) (on b)) (on c))", 1),
+        ("(and (on a) (imply (on a) (on b)))", 2),
+        ("(imply (not (on a)) (and (on b) (on c)))", 1),
+        ("(forall (?x) (imply (not (= ?x a)) (on ?x)))", 2),
+        ("(exists (?x ?y) (and (not (= ?x ?y)) (on ?x) (on ?y)))", 2),
+        ("(not (exists (?x) (not (on ?x))))", 3),
+        ("(forall (?x) (exists (?x) (on ?x)))", 1),
+    ] {
+        assert_eq!(
+            solve(domain, &format!("(:goal {goal})")),
+            Some(cost),
+            "{goal}"
+        );
+    }
+}
+
+#[test]
+fn conditional_effects_read_the_state_before_the_step() {
+    let domain = "(:predicates (on ?x) (next ?x ?y))
+        (:action shift :effect (forall (?x ?y)
+          (when (and (next ?x ?y) (on ?x)) (and (on ?y) (not (on ?x))))))";
+    let problem = "(:objects a b c d) (:init (on a) (on b) (next a b) (next b c) (next c d))
+        (:goal (and (on c) (on d)))";
+    assert_eq!(solve(domain, problem), Some(2));
+}
+
+#[test]
+fn derived_predicates_recurse_and_may_be_negated() {
+    let domain = "(:constants source) (:predicates (pipe ?x ?y) (wet ?x))
+        (:derived (wet ?x) (= ?x source))
+        (:derived (wet ?x) (exists (?y) (and (pipe ?y ?x) (wet ?y))))
+        (:derived (dry ?x) (not (wet ?x)))
+        (:action cut :parameters (?x ?y) :precondition (pipe ?x ?y) :effect (not (pipe ?x ?y)))";
+    let problem = "(:objects a b)
+        (:init (pipe source a) (pipe source b) (pipe a b) (pipe b a)) (:goal (dry b))";
+    assert_eq!(solve(domain, problem), Some(2));
+}
+
+#[test]
+fn integer_fluents_change_and_compare() {
+    let domain = "(:functions (x) (limit) - number)
+        (:action double :precondition (<= (* 2 (x)) limit) :effect (scale-up (x) 2))
+        (:action less :precondition (> (x) (- 3)) :effect (decrease (x) 1))
+        (:action reset :effect (assign (x) (+ 1 1 (- 2 1))))";
+    let cost = |goal| {
+        solve(
+            domain,
+            &format!("(:init (= (x) 0.0) (= limit 1e2)) (:goal {goal})"),
+        )
+    };
+    assert_eq!(cost("(= (x) 11)"), Some(4));
+    assert_eq!(cost("(= -2 x)"), Some(2));
+    assert_eq!(cost("(and (>= (x) 96) (< (x) 97))"), Some(6));
+}
+
+const TRIP: &str = "(:predicates (there) (bag ?b)) (:functions (fuel-used))
+    (:action fly :effect (and (there) (increase (total-cost) 5000000000) (increase (fuel-used) 7)
+      (forall (?b) (when (bag ?b) (increase (total-cost) 10)))))
+    (:action drop :parameters (?b) :effect (and (not (bag ?b)) (increase (total-cost) 3)))";
+
+#[test]
+fn the_metric_decides_what_steps_cost() {
+    let trip = "(:objects a b c) (:init (bag a) (bag b) (= (fuel-used) 0)) (:goal (there))";
+    let cost = |metric| solve(TRIP, &format!("{trip} {metric}"));
+    assert_eq!(cost(""), Some(1));
+    assert_eq!(cost("(:metric minimize (total-time))"), Some(1));
+    assert_eq!(
+        cost("(:metric minimize (+ (* 2 (fuel-used)) (* total-time 3)))"),
+        Some(17)
+    );
+    let bounded = "(:objects a b c) (:init (bag a) (bag b) (= (fuel-used) 0))
+        (:goal (there)) (:metric minimize (+ (total-cost) (* 0 (fuel-used))))";
+    assert_eq!(solve(TRIP, bounded), Some(5_000_000_006));
+}
+
+#[test]
+fn the_running_cost_is_state_only_if_it_is_read() {
+    let domain = "(:predicates (p) (never)) (:functions (total-cost))
+        (:action act :effect (and (p) (increase (total-cost) 2)))";
+    let cost = |goal| {
+        let rest = "(:init (= (total-cost) 0)) (:metric minimize (total-cost))";
+        solve(domain, &format!("{rest} (:goal {goal})"))
+    };
+    assert_eq!(cost("(and (p) (not (p)))"), None);
+    assert_eq!(cost("(>= (total-cost) 5)"), Some(6));
+}
