@@ -15,6 +15,7 @@ mod planner;
 mod planning;
 mod situation;
 mod task;
+mod typed;
 
 pub use ground::ProblemError;
 pub use model::StepRef;
@@ -22,11 +23,15 @@ pub use model::eval::{CheckError, StepError};
 pub use planner::{Planner, PlannerPlans, PlannerRun};
 pub use planning::Planning;
 pub use situation::{NamedStep, Situation, State};
+#[doc(hidden)]
+pub use typed::__private;
+pub use typed::{Goal, IntoObject, Object, StateNumber, StateObject, Typed, Valued, Vocabulary};
 
 pub use search::{Cancel, Cost, Ending, FnProblem, Invalid, Limit, Limits, NoPlan, Plan, Problem, Reversible, Search, Stats, Tracer};
 
 /// Everything that a program needs to state and solve a problem.
 pub mod prelude {
+    pub use crate::{Goal, Typed, ops, problem};
     pub use crate::search::{Cancel, Cost, Ending, FnProblem, Invalid, Limit, Limits, NoPlan, Plan, Problem, Reversible, Search, Stats, Tracer};
     pub use crate::{CheckError, Planner, PlannerRun, Planning, ProblemError, State, StepError};
 }

@@ -102,6 +102,12 @@ pub enum ProblemError {
         /// The limit.
         limit: u64,
     },
+    /// A goal nests `and`, `or` and `!` too deeply.
+    #[error("the goal is nested more than {limit} levels deep")]
+    TooDeep {
+        /// The limit.
+        limit: u32,
+    },
     /// A limit or a cancellation ended grounding.
     #[error("grounding was stopped: {0}")]
     Stopped(Limit),

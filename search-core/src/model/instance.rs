@@ -181,7 +181,7 @@ impl std::fmt::Debug for Instance {
 }
 
 /// `name(a, b)`, or the bare name if there are no arguments.
-pub(super) fn applied(name: &str, args: impl Iterator<Item = String>) -> String {
+pub(crate) fn applied(name: &str, args: impl Iterator<Item = String>) -> String {
     let args: Vec<String> = args.collect();
     if args.is_empty() {
         name.to_owned()

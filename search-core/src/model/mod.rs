@@ -14,6 +14,7 @@ pub use formula::{
     Arithmetic, ArithmeticError, Atom, Comparison, Condition, Effect, Number, RustCall, Term,
     Update,
 };
+pub(crate) use instance::applied;
 pub use instance::{Args, GroundAtom, Host, Instance, Step, StepRef, Value};
 
 /// An object of an [`Instance`]. Ids are shared by all types and count from 0.

@@ -1,0 +1,133 @@
+//! Reads and edits a state in the user's own types.
+
+use std::borrow::Borrow;
+
+use super::goal::Goal;
+use super::named::{Assembled, Named, Vocabulary};
+use super::object::IntoObject;
+use super::objects::{Bindings, Objects};
+use super::valued::Valued;
+use crate::model::Value;
+use crate::{Planning, ProblemError, State};
+
+/// What a [`problem!`](crate::problem) struct can do with the facts of its domain: read and edit a
+/// state, and take a new goal.
+///
+/// ```
+/// use search_core::prelude::*;
+///
+/// ops! {
+///     mod camp {
+///         state { has_axe; wood: i64; }
+///         op chop() { pre: has_axe; set: wood += 3; }
+///         op gather() { set: wood += 1; }
+///     }
+/// }
+/// problem! { struct Camp for camp { init: wood = 0; } }
+///
+/// let problem = Camp::new()?;
+/// let mut now = problem.start();
+/// problem.set(&mut now, camp::has_axe(), true)?;
+/// problem.set_value(&mut now, camp::wood(), 2)?;
+///
+/// let plan = problem.starting_at(&now)?.with_goal(camp::wood().at_least(8))?.solve()?;
+/// assert_eq!(plan.actions(), [camp::Action::Chop; 2]);
+/// assert!(problem.holds(plan.end(), camp::has_axe()));
+/// assert_eq!(problem.value(plan.end(), camp::wood()), Some(8));
+/// assert_eq!(problem.facts(plan.end()), [camp::has_axe()]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub trait Typed: Planning {
+    /// The `Fact` enum of the domain.
+    type Fact: Vocabulary;
+
+    /// Makes a fact true or false in `state`. No constraint is checked.
+    ///
+    /// # Errors
+    /// Refuses a derived fact, an object that the problem does not list, and another problem's
+    /// state.
+    fn set(
+        &self,
+        state: &mut State,
+        fact: impl Borrow<Self::Fact>,
+        holds: bool,
+    ) -> Result<(), ProblemError> {
+        let situation = self.situation();
+        let atom = Objects::of(situation.instance()).atom(&fact.borrow().parts())?;
+        situation.write(state, &atom, Value::Truth(holds))
+    }
+
+    /// Gives a number or an object-valued state a value in `state`. No constraint is checked.
+    ///
+    /// # Errors
+    /// Refuses an object that the problem does not list, and another problem's state.
+    fn set_value<V: Valued<Self::Fact>>(
+        &self,
+        state: &mut State,
+        name: V,
+        value: impl IntoObject<V::Value>,
+    ) -> Result<(), ProblemError> {
+        let situation = self.situation();
+        let objects = Objects::of(situation.instance());
+        situation.write(
+            state,
+            &objects.atom(&name.key().parts())?,
+            name.encode(&value.into_object(), objects)?,
+        )
+    }
+
+    /// Whether a fact, stated or derived, holds in `state`. One about an unlisted object does not.
+    fn holds(&self, state: &State, fact: impl Borrow<Self::Fact>) -> bool {
+        let atom = objects_of::<Self::Fact>(state)
+            .and_then(|objects| objects.known_atom(&fact.borrow().parts()));
+        atom.is_some_and(|atom| state.get(&atom) == Some(Value::Truth(true)))
+    }
+
+    /// What a number or an object-valued state holds in `state`, if it was ever given a value.
+    fn value<V: Valued<Self::Fact>>(&self, state: &State, name: V) -> Option<V::Value> {
+        let objects = objects_of::<Self::Fact>(state)?;
+        name.decode(
+            state.get(&objects.known_atom(&name.key().parts())?)?,
+            objects,
+        )
+    }
+
+    /// The facts that are true in `state`, in the order of their declarations and then of their
+    /// objects. Derived facts are left out; [`holds`](Self::holds) computes them.
+    fn facts(&self, state: &State) -> Vec<Self::Fact> {
+        let Some(objects) = objects_of::<Self::Fact>(state) else {
+            return Vec::new();
+        };
+        let facts = state
+            .entries()
+            .into_iter()
+            .filter(|&(_, value)| value == Value::Truth(true));
+        facts
+            .map(|(atom, _)| {
+                Self::Fact::assemble(
+                    atom.symbol,
+                    Bindings {
+                        objects,
+                        args: &atom.args,
+                    },
+                )
+            })
+            .collect()
+    }
+
+    /// A cheap copy of this problem with another goal: a fact, or a [`Goal`].
+    ///
+    /// # Errors
+    /// Refuses a goal that names an unlisted object, reads a value that was never given, or nests
+    /// more than 128 levels deep.
+    fn with_goal(&self, goal: impl Into<Goal<Self::Fact>>) -> Result<Self, ProblemError> {
+        let situation = self.situation();
+        let condition = goal.into().condition(Objects::of(situation.instance()))?;
+        Ok(self.with_situation(situation.with_condition(condition)?))
+    }
+}
+
+/// The objects that the ids in `state` stand for, unless it belongs to another domain.
+fn objects_of<F: Named>(state: &State) -> Option<&Objects> {
+    Objects::find(state.instance()).filter(|objects| std::ptr::eq(objects.schema, F::schema()))
+}

@@ -1,0 +1,195 @@
+//! What the expressions of a `problem!` evaluate to, with types that let rustc check them and
+//! word their mistakes.
+
+use super::builder::Builder;
+use super::junction::truth;
+use super::object::{Held, ObjectType};
+use crate::model::{Condition, Number, SymbolId};
+
+/// An argument or a value, before its objects are looked up.
+pub enum Operand {
+    Object(Held),
+    Number(Box<Number>),
+    State(SymbolId, Vec<Operand>),
+}
+
+/// A piece of state, or something computed from state, of the kind `K`.
+pub struct Mention<K> {
+    pub(super) kind: K,
+    pub(super) operand: Operand,
+}
+
+impl<K> Mention<K> {
+    pub fn new(kind: K, symbol: SymbolId, args: Vec<Operand>) -> Self {
+        Self {
+            kind,
+            operand: Operand::State(symbol, args),
+        }
+    }
+}
+
+impl From<Number> for Mention<ANumber> {
+    fn from(number: Number) -> Self {
+        Self {
+            kind: ANumber,
+            operand: Operand::Number(Box::new(number)),
+        }
+    }
+}
+
+pub struct AFact;
+pub struct ADerivedFact;
+pub struct ANumber;
+pub struct AnObject<T: 'static>(pub &'static ObjectType<T>);
+
+#[diagnostic::on_unimplemented(
+    message = "`init` cannot state this as a fact",
+    label = "this is a number, an object or a derived fact",
+    note = "a number or an object is given as `name = value`; a derived fact follows from the rest of the state"
+)]
+pub trait Stated {}
+#[diagnostic::do_not_recommend]
+impl Stated for AFact {}
+
+#[diagnostic::on_unimplemented(
+    message = "expected a condition, but this is a number or an object",
+    label = "compare it with something, as in `… == value`"
+)]
+pub trait Truthful {}
+#[diagnostic::do_not_recommend]
+impl Truthful for AFact {}
+#[diagnostic::do_not_recommend]
+impl Truthful for ADerivedFact {}
+
+/// What may stand for an object of type `T`.
+#[diagnostic::on_unimplemented(
+    message = "expected an object of type `{T}`",
+    label = "this is `{Self}`"
+)]
+pub trait Argument<T> {
+    fn operand(self, ty: &ObjectType<T>) -> Operand;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Argument<T> for T {
+    fn operand(self, ty: &ObjectType<T>) -> Operand {
+        ty.operand(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Argument<T> for Mention<AnObject<T>> {
+    fn operand(self, _: &ObjectType<T>) -> Operand {
+        self.operand
+    }
+}
+
+impl<T> ObjectType<T> {
+    pub fn operand(&self, object: T) -> Operand {
+        Operand::Object(self.hold(object))
+    }
+
+    /// A quantified variable as one side of `==`.
+    pub fn mention(&'static self, object: &T) -> Mention<AnObject<T>> {
+        Mention {
+            kind: AnObject(self),
+            operand: self.operand(self.copy(object)),
+        }
+    }
+}
+
+/// What may stand for a number.
+#[diagnostic::on_unimplemented(
+    message = "expected a number",
+    label = "this is `{Self}`",
+    note = "a number is an `i64`, or a state declared with `: i64`; convert another integer with `i64::from` or `as i64`"
+)]
+pub trait Amount {
+    fn amount(self) -> Operand;
+}
+
+#[diagnostic::do_not_recommend]
+impl Amount for i64 {
+    fn amount(self) -> Operand {
+        Mention::from(Number::Constant(self)).operand
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<A: Amount + Copy> Amount for &A {
+    fn amount(self) -> Operand {
+        (*self).amount()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl Amount for Mention<ANumber> {
+    fn amount(self) -> Operand {
+        self.operand
+    }
+}
+
+/// A kind of state that can be given, or compared with, the value `V`.
+#[diagnostic::on_unimplemented(
+    message = "a fact has no value",
+    label = "this is a fact",
+    note = "write the fact by itself; in a goal, `!` before it means that it is false"
+)]
+pub trait Takes<V> {
+    fn accept(&self, value: V) -> Operand;
+}
+
+impl<V: Amount> Takes<V> for ANumber {
+    fn accept(&self, value: V) -> Operand {
+        value.amount()
+    }
+}
+
+impl<T, V: Argument<T>> Takes<V> for AnObject<T> {
+    fn accept(&self, value: V) -> Operand {
+        value.operand(self.0)
+    }
+}
+
+/// The sides of `==`. Rust's method lookup picks the first `equal` below that fits them.
+pub struct Sides<L, R>(pub L, pub R);
+
+impl<K, R> Sides<Mention<K>, R> {
+    pub fn equal(self, builder: &Builder) -> Condition
+    where
+        K: Takes<R>,
+    {
+        let right = self.0.kind.accept(self.1);
+        builder.equal(self.0.operand, right)
+    }
+}
+
+pub trait MirroredEquality<L, K> {
+    fn equal(self, builder: &Builder) -> Condition
+    where
+        K: Takes<L>;
+}
+
+impl<L, K> MirroredEquality<L, K> for Sides<L, Mention<K>> {
+    fn equal(self, builder: &Builder) -> Condition
+    where
+        K: Takes<L>,
+    {
+        Sides(self.1, self.0).equal(builder)
+    }
+}
+
+pub trait RustEquality<L, R> {
+    fn equal(&self, builder: &Builder) -> Condition
+    where
+        L: PartialEq<R>;
+}
+
+impl<L, R> RustEquality<L, R> for Sides<L, R> {
+    fn equal(&self, _: &Builder) -> Condition
+    where
+        L: PartialEq<R>,
+    {
+        truth(self.0 == self.1)
+    }
+}

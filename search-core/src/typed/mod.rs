@@ -1,0 +1,56 @@
+//! The layer between the user's own types and the untyped model.
+//!
+//! What the macros generate is thin: it hands this module constant data and the user's values, and
+//! code that is compiled once does the rest.
+
+#[doc(hidden)]
+mod builder;
+mod decode;
+mod edit;
+mod goal;
+#[doc(hidden)]
+mod junction;
+mod macros;
+#[doc(hidden)]
+mod mention;
+mod named;
+mod object;
+#[doc(hidden)]
+mod objects;
+mod reads;
+#[doc(hidden)]
+mod schema;
+#[doc(hidden)]
+mod summary;
+mod valued;
+
+pub use edit::Typed;
+pub use goal::Goal;
+pub use named::Vocabulary;
+pub use object::{IntoObject, Object};
+pub use valued::{StateNumber, StateObject, Valued};
+
+/// What generated code uses. None of it is a stable interface.
+#[doc(hidden)]
+pub mod __private {
+    pub use search_macros::{ops, problem};
+    #[cfg(feature = "serde")]
+    pub use serde;
+
+    pub use super::builder::{Builder, Fill, Lent, apart, integers};
+    pub use super::junction::{Junction, Total, not, truth};
+    pub use super::mention::{
+        ADerivedFact, AFact, ANumber, AnObject, Argument, Mention, MirroredEquality, Operand,
+        RustEquality, Sides,
+    };
+    pub use super::named::{
+        Assembled, Named, Part, Parts, Vocabulary, action, no_such_variant, step,
+    };
+    pub use super::object::{ObjectType, listed};
+    pub use super::objects::Bindings;
+    pub use super::schema::{Block, Schema};
+    pub use super::summary::{Chains, TypeSummary};
+    pub use super::valued::number;
+    pub use crate::model::{Arithmetic, Comparison};
+    pub use crate::{__problem_traits as problem_traits, __traits_from_parts as traits_from_parts};
+}

@@ -1,0 +1,196 @@
+//! The objects of one problem, by id and by value.
+
+use std::any::Any;
+
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+
+use super::named::{Part, Parts};
+use super::object::{Erased, ObjectType};
+use super::schema::{Block, Decoded, Schema};
+use crate::ProblemError;
+use crate::model::{Args, GroundAtom, Host, Instance, ObjectId, TypeId};
+
+/// The [`Host`] of a `problem!`. The variants of the enums have the first ids, and each listed
+/// object the next.
+pub struct Objects {
+    pub(super) schema: &'static Schema,
+    pub(super) decoded: &'static Decoded,
+    listed: Vec<(TypeId, Box<dyn Erased>)>,
+    /// Positions in `listed`.
+    index: HashTable<u32>,
+}
+
+fn hash(ty: TypeId, object: &dyn Erased) -> u64 {
+    object
+        .fingerprint()
+        .wrapping_add(u64::from(ty).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+}
+
+impl Objects {
+    pub(super) fn new(schema: &'static Schema) -> Self {
+        Self {
+            schema,
+            decoded: schema.decoded(),
+            listed: Vec::new(),
+            index: HashTable::new(),
+        }
+    }
+
+    /// The objects of an instance, if a `problem!` built it.
+    #[inline]
+    pub(super) fn find(instance: &Instance) -> Option<&Self> {
+        (&*instance.host as &dyn Any).downcast_ref()
+    }
+
+    #[inline]
+    pub(super) fn of(instance: &Instance) -> &Self {
+        Self::find(instance).expect("a `problem!` struct holds only a situation that it built")
+    }
+
+    /// Gives a new object the next id.
+    pub(super) fn add(
+        &mut self,
+        ty: TypeId,
+        object: Box<dyn Erased>,
+    ) -> Result<ObjectId, ProblemError> {
+        let listed = &self.listed;
+        let is_it =
+            |&at: &u32| listed[at as usize].0 == ty && object.equals(&*listed[at as usize].1);
+        let rehash = |&at: &u32| hash(listed[at as usize].0, &*listed[at as usize].1);
+        let Entry::Vacant(entry) = self.index.entry(hash(ty, &*object), is_it, rehash) else {
+            return Err(ProblemError::DuplicateObject {
+                type_name: self.type_name(ty),
+                object: format!("{object:?}"),
+            });
+        };
+        let position = listed.len() as u32;
+        entry.insert(position);
+        self.listed.push((ty, object));
+        Ok(self.first_listed() + position)
+    }
+
+    pub(super) fn type_name(&self, ty: TypeId) -> String {
+        self.decoded.domain.types[ty as usize].clone()
+    }
+
+    fn first_listed(&self) -> ObjectId {
+        self.decoded.variants.len() as ObjectId
+    }
+
+    fn listed(&self, id: ObjectId) -> &dyn Erased {
+        &*self.listed[(id - self.first_listed()) as usize].1
+    }
+
+    /// The id of an object, if this problem has it.
+    #[inline]
+    pub(super) fn known(&self, object: Part<'_>) -> Option<ObjectId> {
+        match object {
+            Part::Variant(id) => Some(id),
+            Part::Listed(ty, object) => {
+                let is_it = |&at: &u32| {
+                    self.listed[at as usize].0 == ty && object.equals(&*self.listed[at as usize].1)
+                };
+                self.index
+                    .find(hash(ty, object), is_it)
+                    .map(|at| self.first_listed() + at)
+            }
+            Part::Integer(_) => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn id(&self, object: Part<'_>) -> Result<ObjectId, ProblemError> {
+        self.known(object).ok_or_else(|| self.unknown(object))
+    }
+
+    #[cold]
+    fn unknown(&self, object: Part<'_>) -> ProblemError {
+        let type_name = if let Part::Listed(ty, _) = object {
+            self.type_name(ty)
+        } else {
+            "i64".to_owned()
+        };
+        ProblemError::UnknownObject {
+            type_name,
+            object: format!("{:?}", object.shown(self.decoded)),
+        }
+    }
+
+    /// A fact, number or object-valued state, if this problem has all its arguments.
+    pub(super) fn known_atom(&self, parts: &Parts<'_>) -> Option<GroundAtom> {
+        let mut args = Args::new();
+        for &part in &parts.args {
+            args.push(self.known(part)?);
+        }
+        Some(GroundAtom {
+            symbol: parts.index,
+            args,
+        })
+    }
+
+    pub(super) fn atom(&self, parts: &Parts<'_>) -> Result<GroundAtom, ProblemError> {
+        let mut args = Args::new();
+        for &part in &parts.args {
+            args.push(self.id(part)?);
+        }
+        Ok(GroundAtom {
+            symbol: parts.index,
+            args,
+        })
+    }
+
+    #[inline]
+    pub(super) fn get<T>(&self, ty: &ObjectType<T>, id: ObjectId) -> &T {
+        match &ty.variants {
+            Some(variants) => &variants.all[(id - variants.first) as usize],
+            None => (self.listed(id) as &dyn Any)
+                .downcast_ref()
+                .expect("an id stands for an object of its own type"),
+        }
+    }
+}
+
+impl Host for Objects {
+    fn object_name(&self, object: ObjectId) -> String {
+        match self.decoded.variants.get(object as usize) {
+            Some(&variant) => variant.to_owned(),
+            None => format!("{:?}", self.listed(object)),
+        }
+    }
+
+    fn call(&self, block: u32, args: &[u32]) -> i64 {
+        let bindings = Bindings {
+            objects: self,
+            args,
+        };
+        match self.schema.blocks[block as usize] {
+            Block::Truth(_, run) => run(bindings).into(),
+            Block::Number(_, run) => run(bindings),
+        }
+    }
+}
+
+/// The values of some variables.
+#[derive(Clone, Copy)]
+pub struct Bindings<'a> {
+    pub(super) objects: &'a Objects,
+    pub(super) args: &'a [u32],
+}
+
+impl<'a> Bindings<'a> {
+    #[inline]
+    pub fn object<T>(self, position: usize, ty: &ObjectType<T>) -> &'a T {
+        self.objects.get(ty, self.args[position])
+    }
+
+    // One copy for each type keeps a domain with many operators quick to compile.
+    #[inline(never)]
+    pub fn copy<T>(&self, position: usize, ty: &ObjectType<T>) -> T {
+        ty.copy(self.object(position, ty))
+    }
+
+    pub fn integer(&self, position: usize, first: i64) -> i64 {
+        first + i64::from(self.args[position])
+    }
+}

@@ -1,0 +1,270 @@
+//! Checks a domain, declaration by declaration.
+
+use std::collections::HashMap;
+
+use proc_macro2::Ident;
+
+use super::recursion;
+use super::resolved::{Constraint, Domain, Extent, Rule, Symbol, SymbolKind, Type};
+use super::scope::{Checker, Scope};
+use crate::names;
+use crate::report::{Report, with_help};
+use crate::syntax::tree::{self, Holds, Objects};
+
+pub fn domain<'a>(syntax: &'a tree::Domain, report: &mut Report) -> Domain<'a> {
+    let domain = Domain {
+        syntax,
+        types: Vec::new(),
+        symbols: Vec::new(),
+        rules: Vec::new(),
+        constraints: Vec::new(),
+        operators: Vec::new(),
+        blocks: Vec::new(),
+        unknown_type: None,
+        is_sound: false,
+    };
+    let mut checker = Checker {
+        report,
+        domain,
+        type_ids: HashMap::new(),
+        symbol_ids: HashMap::new(),
+        variants: HashMap::new(),
+        used_symbols: Vec::new(),
+        scope: Scope::default(),
+    };
+    checker.types();
+    checker.symbols();
+    checker.rules();
+    checker.constraints();
+    checker.operators();
+    checker.warn_of_unused_state();
+    checker.domain.is_sound = checker.report.error_count() == 0;
+    checker.domain
+}
+
+/// Names that must differ.
+#[derive(Default)]
+struct Namespace(HashMap<String, Ident>);
+
+impl Namespace {
+    /// Whether `name` is new. If not, that is reported.
+    fn admits(&mut self, name: &Ident, report: &mut Report) -> bool {
+        let Some(first) = self.clash(names::plain(name), name) else {
+            return true;
+        };
+        report.duplicate(&first, name);
+        false
+    }
+
+    /// Whether `name` makes a new variant of the enum `of`. If not, that is reported.
+    fn admits_variant(&mut self, name: &Ident, of: &str, report: &mut Report) -> bool {
+        let variant = names::variant(name);
+        let Some(first) = self.clash(variant.to_string(), name) else {
+            return true;
+        };
+        if names::plain(&first) == names::plain(name) {
+            report.duplicate(&first, name);
+        } else {
+            report.help(
+                name,
+                format!("`{first}` and `{name}` would both be `{of}::{variant}`"),
+                "rename one of them",
+            );
+        }
+        false
+    }
+
+    fn clash(&mut self, key: String, name: &Ident) -> Option<Ident> {
+        let first = self.0.get(&key).cloned();
+        self.0.entry(key).or_insert_with(|| name.clone());
+        first
+    }
+}
+
+impl Checker<'_, '_> {
+    fn types(&mut self) {
+        let mut taken = Namespace::default();
+        let mut object_count = 0;
+        for syntax in &self.domain.syntax.types {
+            let (id, text) = (self.domain.types.len(), names::plain(&syntax.name));
+            if !taken.admits(&syntax.name, self.report) {
+                continue;
+            }
+            if matches!(text.as_str(), "Action" | "Fact") {
+                self.report.help(
+                    &syntax.name,
+                    format!("`ops!` generates its own `{text}`"),
+                    "rename this type",
+                );
+            }
+            let mut variants = Vec::new();
+            match &syntax.objects {
+                Objects::Variants(declared) => {
+                    let mut taken = Namespace::default();
+                    variants.extend(
+                        declared
+                            .iter()
+                            .filter(|variant| taken.admits(&variant.name, self.report)),
+                    );
+                }
+                Objects::Listed(_) => {}
+                Objects::Broken(error) => self.lose_type(error.clone()),
+            }
+            for (offset, variant) in variants.iter().enumerate() {
+                self.variants
+                    .entry(names::plain(&variant.name))
+                    .or_default()
+                    .push((id, object_count + offset));
+            }
+            self.type_ids.insert(text, id);
+            let first = object_count;
+            object_count += variants.len();
+            self.domain.types.push(Type {
+                syntax,
+                variants,
+                first,
+            });
+        }
+    }
+
+    fn symbols(&mut self) {
+        let (mut taken, mut facts) = (Namespace::default(), Namespace::default());
+        for syntax in &self.domain.syntax.states {
+            self.enter(&syntax.attrs);
+            let mut params = self.variables(&syntax.params);
+            for param in &syntax.params {
+                if let tree::Extent::Integers { at, .. } = param.extent {
+                    let help = "name a type, as in `type Level = i64;`, and list its objects in each problem";
+                    self.lose_type(at.error(with_help(
+                        "the arguments of state are objects, not ranges",
+                        help,
+                    )));
+                }
+            }
+            for param in params
+                .iter_mut()
+                .filter(|param| matches!(param.extent, Extent::Integers { .. }))
+            {
+                param.extent = Extent::Unknown;
+            }
+            let mut kind = self.symbol_kind(syntax);
+            if !taken.admits(&syntax.name, self.report) {
+                continue;
+            }
+            if kind.is_fact() && !facts.admits_variant(&syntax.name, "Fact", self.report) {
+                kind = SymbolKind::Unknown;
+            }
+            if !kind.is_fact() && tree::is_builtin(&syntax.name, params.len()) {
+                self.report.help(
+                    &syntax.name,
+                    format!("`{}` is built in", syntax.name),
+                    "rename this state",
+                );
+            }
+            self.symbol_ids
+                .insert(names::plain(&syntax.name), self.domain.symbols.len());
+            self.domain.symbols.push(Symbol {
+                syntax,
+                params,
+                kind,
+            });
+        }
+        self.used_symbols = vec![false; self.domain.symbols.len()];
+    }
+
+    fn symbol_kind(&mut self, state: &tree::State) -> SymbolKind {
+        const OTHER_NUMBERS: [&str; 13] = [
+            "i8", "i16", "i32", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32",
+            "f64",
+        ];
+        let error = match &state.holds {
+            Holds::Fact => return SymbolKind::Fact,
+            Holds::Derived(_) => return SymbolKind::Derived,
+            Holds::Value(ty) if ty == "i64" => return SymbolKind::Number,
+            Holds::Value(ty) if ty == "bool" => {
+                self.report
+                    .help(ty, "a fact has no type", "remove `: bool`");
+                return SymbolKind::Unknown;
+            }
+            Holds::Value(ty) if OTHER_NUMBERS.iter().any(|number| ty == number) => {
+                self.report.help(
+                    ty,
+                    format!("a state number cannot be `{ty}`"),
+                    "write `i64`",
+                );
+                return SymbolKind::Number;
+            }
+            Holds::Value(ty) => {
+                return self
+                    .object_type(ty)
+                    .map_or(SymbolKind::Unknown, SymbolKind::Object);
+            }
+            Holds::Broken(error) => error.clone(),
+        };
+        self.lose_type(error);
+        SymbolKind::Unknown
+    }
+
+    fn rules(&mut self) {
+        let mut reads = Vec::new();
+        for symbol in 0..self.domain.symbols.len() {
+            let Symbol {
+                syntax, ref params, ..
+            } = self.domain.symbols[symbol];
+            let Holds::Derived(body) = &syntax.holds else {
+                reads.push(Vec::new());
+                continue;
+            };
+            let params = params.clone();
+            self.enter(&syntax.attrs);
+            self.scope.variable_count = params.len();
+            self.refute([body], "this definition");
+            let body = self.with(&params, Some(&syntax.name), |checker| {
+                checker.condition(body)
+            });
+            self.domain.rules.push(Rule { symbol, body });
+            reads.push(std::mem::take(&mut self.scope.reads));
+        }
+        recursion::check(&self.domain.symbols, &reads, self.report);
+    }
+
+    fn constraints(&mut self) {
+        let mut taken = Namespace::default();
+        for syntax in &self.domain.syntax.constraints {
+            taken.admits(&syntax.name, self.report);
+            self.enter(&syntax.attrs);
+            let params = self.variables(&syntax.params);
+            self.refute([&syntax.body], "this constraint");
+            let body = self.with(&params, Some(&syntax.name), |checker| {
+                checker.condition(&syntax.body)
+            });
+            self.domain.constraints.push(Constraint {
+                syntax,
+                params,
+                body,
+            });
+        }
+    }
+
+    fn operators(&mut self) {
+        let mut taken = Namespace::default();
+        for syntax in &self.domain.syntax.operators {
+            let is_new = taken.admits_variant(&syntax.name, "Action", self.report);
+            let operator = self.operator(syntax);
+            self.domain.operators.extend(is_new.then_some(operator));
+        }
+    }
+
+    fn warn_of_unused_state(&mut self) {
+        for (symbol, &is_used) in self.domain.symbols.iter().zip(&self.used_symbols) {
+            let text = names::plain(&symbol.syntax.name);
+            // A derived fact may be there for goals alone.
+            if !is_used && symbol.kind != SymbolKind::Derived && !text.starts_with('_') {
+                let message = format!("no operator, `derive` or `never` mentions `{text}`");
+                let scopes = [&self.domain.syntax.attrs[..], &symbol.syntax.attrs];
+                self.report
+                    .warn("unused_state", &symbol.syntax.name, &scopes, message);
+            }
+        }
+    }
+}

@@ -1,0 +1,254 @@
+//! The clauses of an operator.
+
+use std::collections::HashMap;
+
+use proc_macro2::Ident;
+
+use super::formula::Want;
+use super::resolved::{Atom, Condition, Effect, Number, Operator, SymbolKind};
+use super::scope::{Bulk, Checker, Meaning};
+use crate::names;
+use crate::syntax::tree::{self, Assignment, Clause, Expr, Kind};
+
+/// The clauses that only the top level of an operator has.
+#[derive(Default)]
+struct Head<'a> {
+    pre: Vec<Condition>,
+    /// The preconditions since the last `let`, in which a name has one meaning.
+    comparable: Vec<&'a Expr>,
+    cost: Option<(&'a Ident, Number)>,
+}
+
+impl<'a> Checker<'a, '_> {
+    pub fn operator(&mut self, syntax: &'a tree::Operator) -> Operator<'a> {
+        self.enter(&syntax.attrs);
+        let params = self.variables(&syntax.params);
+        let mut head = Head::default();
+        let effects = self.with(&params, Some(&syntax.name), |checker| {
+            checker.clauses(&syntax.clauses, Some(&mut head))
+        });
+        self.refute(head.comparable, "this precondition");
+        if !effects.iter().any(changes_state) {
+            let name = names::plain(&syntax.name);
+            let message = format!(
+                "`{name}` changes nothing, so no plan needs it; give it an `add`, a `del` or a `set`"
+            );
+            self.report.warn(
+                "no_effect",
+                &syntax.name,
+                &[&self.domain.syntax.attrs, &syntax.attrs],
+                message,
+            );
+        }
+        let cost = head.cost.map_or(Number::Constant(1), |(_, cost)| cost);
+        Operator {
+            syntax,
+            params,
+            pre: Condition::And(head.pre),
+            effects,
+            cost,
+        }
+    }
+
+    fn clauses(&mut self, clauses: &'a [Clause], mut head: Option<&mut Head<'a>>) -> Vec<Effect> {
+        let mut effects = Vec::new();
+        let mut added: HashMap<Atom, bool> = HashMap::new();
+        for clause in clauses {
+            match (clause, head.as_deref_mut()) {
+                (Clause::Let(name, value), head) => {
+                    if let Some(head) = head {
+                        self.refute(head.comparable.drain(..), "this precondition");
+                    }
+                    self.bind(name, value);
+                }
+                (Clause::Pre(_, parts), Some(head)) => {
+                    head.pre.extend(self.conditions(parts));
+                    head.comparable.extend(parts);
+                }
+                (Clause::Cost(word, cost), Some(head)) => self.cost(word, cost, head),
+                (Clause::Pre(word, _), None) => {
+                    let help = "move it to the top level; `all(x: Type) { … }` states a condition on every object";
+                    self.report
+                        .help(word, "`pre` cannot go inside `for` or `if`", help);
+                }
+                (Clause::Cost(word, _), None) => {
+                    let help =
+                        "move it to the top level; `sum(x: Type if condition) { … }` adds up costs";
+                    self.report
+                        .help(word, "`cost` cannot go inside `for` or `if`", help);
+                }
+                (Clause::Add(fact) | Clause::Del(fact), _) => {
+                    let Some(atom) = self.changed_fact(fact) else {
+                        continue;
+                    };
+                    let is_add = matches!(clause, Clause::Add(_));
+                    if *added.entry(atom.clone()).or_insert(is_add) != is_add {
+                        let help = "an add beats a delete, so the delete would do nothing; remove one of them";
+                        self.report
+                            .help(fact.at, "this fact is both added and deleted", help);
+                    }
+                    effects.push(if is_add {
+                        Effect::Add(atom)
+                    } else {
+                        Effect::Delete(atom)
+                    });
+                }
+                (Clause::Set(target, assignment, value), _) => {
+                    effects.extend(self.write(target, *assignment, value))
+                }
+                (Clause::For(binder, body), _) => {
+                    let variables = self.variables(&binder.variables);
+                    let body = self.with(&variables, None, |checker| match &binder.filter {
+                        Some(filter) => vec![Effect::If(
+                            checker.condition(filter),
+                            checker.nested(body),
+                            Vec::new(),
+                        )],
+                        None => checker.nested(body),
+                    });
+                    effects.push(Effect::For(variables, body));
+                }
+                (Clause::If(condition, then, otherwise), _) => {
+                    effects.push(Effect::If(
+                        self.condition(condition),
+                        self.nested(then),
+                        self.nested(otherwise),
+                    ));
+                }
+            }
+        }
+        effects
+    }
+
+    fn nested(&mut self, clauses: &'a [Clause]) -> Vec<Effect> {
+        self.scope.level += 1;
+        let effects = self.with(&[], None, |checker| checker.clauses(clauses, None));
+        self.scope.level -= 1;
+        effects
+    }
+
+    fn bind(&mut self, name: &Ident, value: &Expr) {
+        let outer = self.scope.bulk;
+        self.scope.bulk.depth = self.scope.level;
+        let value = self.value(value, Want::Operand);
+        let bulk = Bulk {
+            size: self.scope.bulk.size - outer.size,
+            depth: self.scope.bulk.depth - self.scope.level,
+        };
+        self.declare(name, Meaning::Let(value, bulk));
+    }
+
+    fn cost(&mut self, word: &'a Ident, cost: &Expr, head: &mut Head<'a>) {
+        if let Kind::Integer(..0, _) = cost.bare().kind {
+            let help =
+                "to favour this operator, give it a cost of 0 and raise the costs of the others";
+            self.report.help(cost.at, "a cost cannot be negative", help);
+        }
+        if head.cost.replace((word, self.number(cost))).is_some() {
+            self.report.help(
+                word,
+                "this operator already has a cost",
+                "add the two in one `cost` clause",
+            );
+        }
+    }
+
+    /// The state that an effect writes, unless it is derived or has a mistake.
+    fn target(&mut self, expr: &Expr, want: Want) -> Option<(Atom, String)> {
+        let Some((name, args)) = expr.as_atom() else {
+            match expr.kind {
+                Kind::Not(_) => self.report.help(
+                    expr.at,
+                    "an effect has no `!`",
+                    "`del:` makes a fact false, and `add:` makes it true",
+                ),
+                _ => self.report.help(
+                    expr.at,
+                    "expected the name of a state",
+                    "separate the entries of a clause with commas",
+                ),
+            }
+            return None;
+        };
+        let text = names::plain(name);
+        if !self.symbol_ids.contains_key(&text)
+            && self.scope.locals.iter().any(|local| local.text == text)
+        {
+            self.report.help(
+                name,
+                format!("`{text}` is a variable, which nothing can change"),
+                "an effect changes what is declared under `state`",
+            );
+            return None;
+        }
+        let atom = self.atom(expr.at, name, args, want)?;
+        if self.domain.symbols[atom.symbol].kind == SymbolKind::Derived {
+            let help = "change the state that it is derived from";
+            self.report.help(
+                name,
+                format!("`{text}` is a derived fact, which nothing can write"),
+                help,
+            );
+            return None;
+        }
+        Some((atom, text))
+    }
+
+    fn changed_fact(&mut self, expr: &Expr) -> Option<Atom> {
+        let (atom, text) = self.target(expr, Want::Condition)?;
+        let is = match self.domain.symbols[atom.symbol].kind {
+            SymbolKind::Number => "a number".to_owned(),
+            SymbolKind::Object(ty) => self.describe_object(ty),
+            _ => return Some(atom),
+        };
+        self.report.help(
+            expr.at,
+            format!("expected a fact, but `{text}` is {is}"),
+            "change it under `set:`, with `=`",
+        );
+        None
+    }
+
+    fn write(&mut self, target: &Expr, assignment: Assignment, value: &Expr) -> Option<Effect> {
+        let Some((atom, text)) = self.target(target, Want::Operand) else {
+            self.value(value, Want::Operand);
+            return None;
+        };
+        match self.domain.symbols[atom.symbol].kind {
+            SymbolKind::Number => {
+                return Some(Effect::Update(atom, assignment.sign, self.number(value)));
+            }
+            SymbolKind::Object(ty) if assignment.sign == "=" => {
+                return Some(Effect::Assign(atom, self.object(value, ty)?));
+            }
+            SymbolKind::Object(ty) => {
+                let message = format!(
+                    "`{}` needs a number, but `{text}` is {}",
+                    assignment.sign,
+                    self.describe_object(ty)
+                );
+                self.report
+                    .help(assignment.at, message, "give it a new value with `=`");
+            }
+            SymbolKind::Fact => {
+                let message =
+                    format!("`set` changes a number or an object, but `{text}` is a fact");
+                self.report.help(
+                    target.at,
+                    message,
+                    "`add:` makes a fact true, and `del:` makes it false",
+                );
+            }
+            SymbolKind::Derived | SymbolKind::Unknown => {}
+        }
+        None
+    }
+}
+
+fn changes_state(effect: &Effect) -> bool {
+    match effect {
+        Effect::If(_, then, otherwise) => then.iter().chain(otherwise).any(changes_state),
+        Effect::For(_, body) => body.iter().any(changes_state),
+        _ => true,
+    }
+}

@@ -1,0 +1,358 @@
+//! Finds whether an expression is a condition, a number or an object, and that it is the one
+//! wanted.
+
+use proc_macro2::Ident;
+
+use super::recursion::Polarity;
+use super::resolved::{Condition, Gives, Number, SymbolKind, Term, TypeId};
+use super::scope::{Bulk, Checker};
+use crate::names;
+use crate::report::Location;
+use crate::syntax::tree::{Binder, Expr, Kind, Quantifier, Sign, builtin_arity};
+
+/// The most operators and operands in one declaration, with each `let` inlined.
+const MAX_SIZE: usize = 100_000;
+/// The most operators on the way from a clause to an operand, with each `let` inlined.
+const MAX_DEPTH: usize = 256;
+
+#[derive(Clone)]
+pub enum Value {
+    Condition(Condition),
+    Number(Number),
+    Object(Term, TypeId),
+    /// A bare variant that several enums have, as each one's type and object id.
+    Shared(Vec<(TypeId, usize)>),
+    /// A block whose use has yet to show what it gives.
+    Block(usize),
+    /// A mistake that has been reported.
+    Broken,
+}
+
+/// What the place of an expression calls for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Want {
+    Condition,
+    Number,
+    Object(TypeId),
+    Operand,
+}
+
+impl Checker<'_, '_> {
+    pub fn condition(&mut self, expr: &Expr) -> Condition {
+        match self.value(expr, Want::Condition) {
+            Value::Condition(condition) => return condition,
+            Value::Block(block) => {
+                return Condition::Rust(self.settle(block, Gives::Truth, expr.at));
+            }
+            other => self.mismatch(expr, &other, Want::Condition),
+        }
+        Condition::TRUE
+    }
+
+    pub fn number(&mut self, expr: &Expr) -> Number {
+        let value = self.value(expr, Want::Number);
+        self.as_number(expr, value)
+    }
+
+    fn as_number(&mut self, expr: &Expr, value: Value) -> Number {
+        match value {
+            Value::Number(number) => return number,
+            Value::Block(block) => return Number::Rust(self.settle(block, Gives::Number, expr.at)),
+            other => self.mismatch(expr, &other, Want::Number),
+        }
+        Number::Constant(0)
+    }
+
+    pub fn object(&mut self, expr: &Expr, ty: TypeId) -> Option<Term> {
+        let value = self.value(expr, Want::Object(ty));
+        self.as_object(expr, value, ty)
+    }
+
+    fn as_object(&mut self, expr: &Expr, value: Value, wanted: TypeId) -> Option<Term> {
+        match value {
+            Value::Object(term, ty) if ty == wanted => return Some(term),
+            Value::Shared(ref owners) => {
+                if let Some(&(_, object)) = owners.iter().find(|&&(ty, _)| ty == wanted) {
+                    return Some(Term::Object(object));
+                }
+            }
+            _ => {}
+        }
+        self.mismatch(expr, &value, Want::Object(wanted));
+        None
+    }
+
+    pub fn value(&mut self, expr: &Expr, want: Want) -> Value {
+        if !self.grow(Bulk { size: 1, depth: 1 }, expr.at) {
+            return Value::Broken;
+        }
+        self.scope.level += 1;
+        let value = self.value_of_kind(expr, want);
+        self.scope.level -= 1;
+        value
+    }
+
+    /// Counts a formula placed at the current level, and says whether there is room for it.
+    pub fn grow(&mut self, bulk: Bulk, at: Location) -> bool {
+        let scope = &mut self.scope;
+        scope.bulk.size += bulk.size;
+        scope.bulk.depth = scope.bulk.depth.max(scope.level + bulk.depth);
+        let excess = match scope.bulk {
+            _ if scope.is_too_large => return false,
+            Bulk { size, .. } if size > MAX_SIZE => format!("has more than {MAX_SIZE} terms"),
+            Bulk { depth, .. } if depth > MAX_DEPTH => {
+                format!("is more than {MAX_DEPTH} operators deep")
+            }
+            _ => return true,
+        };
+        scope.is_too_large = true;
+        let help = "move part of it into a `derive`, a `sum` or a `{ rust }` block";
+        self.report.help(
+            at,
+            format!("with each `let` written out, this declaration {excess}"),
+            help,
+        );
+        false
+    }
+
+    fn value_of_kind(&mut self, expr: &Expr, want: Want) -> Value {
+        match &expr.kind {
+            Kind::Name(name) => self.name(name, want),
+            Kind::Variant(ty, variant) => self.qualified(ty, variant),
+            Kind::Call(name, args) => self.call(expr.at, name, args, want),
+            Kind::Integer(value, _) => match i64::try_from(*value) {
+                Ok(value) => Value::Number(Number::Constant(value)),
+                Err(_) => {
+                    self.report
+                        .error(expr.at, "this number does not fit an `i64`");
+                    Value::Broken
+                }
+            },
+            Kind::Truth(true) => Value::Condition(Condition::TRUE),
+            Kind::Truth(false) => Value::Condition(Condition::Or(Vec::new())),
+            Kind::Block(code) => self.block(code),
+            Kind::Parenthesized(_, inner) => self.value(inner, want),
+            Kind::Not(inner) => {
+                let inner = self.under(Polarity::Negative, |checker| checker.condition(inner));
+                Value::Condition(Condition::Not(inner.into()))
+            }
+            Kind::Negated(inner) => Value::Number(Number::Binary(
+                "-",
+                Number::Constant(0).into(),
+                self.number(inner).into(),
+            )),
+            Kind::And(parts) => Value::Condition(Condition::And(self.conditions(parts))),
+            Kind::Or(parts) => Value::Condition(Condition::Or(self.conditions(parts))),
+            Kind::Compare(sign, left, right) => self
+                .comparison(*sign, left, right)
+                .map_or(Value::Broken, Value::Condition),
+            Kind::Arithmetic(sign, left, right) => self.binary(sign.text, left, right),
+            Kind::Quantified(quantifier, binder, body) => {
+                self.quantified(*quantifier, binder, body)
+            }
+            Kind::Rust(_) | Kind::Control(_) | Kind::Broken => Value::Broken,
+        }
+    }
+
+    pub fn conditions(&mut self, parts: &[Expr]) -> Vec<Condition> {
+        parts.iter().map(|part| self.condition(part)).collect()
+    }
+
+    fn binary(&mut self, operator: &'static str, left: &Expr, right: &Expr) -> Value {
+        Value::Number(Number::Binary(
+            operator,
+            self.number(left).into(),
+            self.number(right).into(),
+        ))
+    }
+
+    fn call(&mut self, at: Location, name: &Ident, args: &[Expr], want: Want) -> Value {
+        let declared = self
+            .symbol_ids
+            .get(&names::plain(name))
+            .map(|&symbol| &self.domain.symbols[symbol]);
+        let is_state = declared.is_some_and(|symbol| {
+            builtin_arity(name) != Some(args.len())
+                || (symbol.kind.is_fact() && want == Want::Condition)
+        });
+        match (builtin_arity(name), args) {
+            (None, _) => self.read(at, name, args, want),
+            _ if is_state => self.read(at, name, args, want),
+            (Some(1), [inner]) => Value::Number(Number::Abs(self.number(inner).into())),
+            (Some(2), [left, right]) => {
+                self.binary(if name == "min" { "min" } else { "max" }, left, right)
+            }
+            (Some(arity), _) => {
+                let wanted = if arity == 1 {
+                    "one number"
+                } else {
+                    "two numbers"
+                };
+                self.report.error(at, format!("`{name}` takes {wanted}"));
+                Value::Broken
+            }
+        }
+    }
+
+    pub fn read(&mut self, at: Location, name: &Ident, args: &[Expr], want: Want) -> Value {
+        let Some(atom) = self.atom(at, name, args, want) else {
+            return Value::Broken;
+        };
+        match self.domain.symbols[atom.symbol].kind {
+            SymbolKind::Fact => Value::Condition(Condition::Fact(atom)),
+            SymbolKind::Derived => {
+                self.note_derived_read(atom.symbol, at);
+                Value::Condition(Condition::Fact(atom))
+            }
+            SymbolKind::Number => Value::Number(Number::State(atom)),
+            SymbolKind::Object(ty) => Value::Object(Term::Read(atom), ty),
+            SymbolKind::Unknown => Value::Broken,
+        }
+    }
+
+    fn comparison(&mut self, sign: Sign, left: &Expr, right: &Expr) -> Option<Condition> {
+        let is_equality = matches!(sign.text, "==" | "!=");
+        let first = self.value(
+            left,
+            if is_equality {
+                Want::Operand
+            } else {
+                Want::Number
+            },
+        );
+        let want = match first {
+            Value::Object(_, ty) => Want::Object(ty),
+            Value::Number(_) | Value::Block(_) => Want::Number,
+            _ => Want::Operand,
+        };
+        let second = self.value(right, want);
+        let ty = match (&first, &second) {
+            (Value::Broken, _) | (_, Value::Broken) => return None,
+            (Value::Condition(_), _) if matches!(right.kind, Kind::Truth(_)) => {
+                let help = "write the condition by itself, or with `!` before it";
+                self.report.help(
+                    left.at.to(right.at),
+                    "a condition is not compared with `true` or `false`",
+                    help,
+                );
+                return None;
+            }
+            (Value::Condition(_), _) => {
+                self.mismatch(
+                    left,
+                    &first,
+                    if is_equality {
+                        Want::Operand
+                    } else {
+                        Want::Number
+                    },
+                );
+                return None;
+            }
+            (Value::Object(..) | Value::Shared(_), _) if !is_equality => {
+                let help = "compare objects with `==` or `!=`, or order variables in a block, as in `{ a < b }`";
+                self.report.help(
+                    sign.span,
+                    format!("`{}` compares numbers, not objects", sign.text),
+                    help,
+                );
+                return None;
+            }
+            (&Value::Object(_, ty), _) | (Value::Shared(_), &Value::Object(_, ty)) => ty,
+            (Value::Shared(owners), _) => owners[0].0,
+            _ => {
+                let (left, right) = (self.as_number(left, first), self.as_number(right, second));
+                return Some(Condition::Compare(sign.text, left.into(), right.into()));
+            }
+        };
+        let same = Condition::Same(
+            self.as_object(left, first, ty)?,
+            self.as_object(right, second, ty)?,
+        );
+        Some(if sign.text == "==" {
+            same
+        } else {
+            Condition::Not(same.into())
+        })
+    }
+
+    fn quantified(&mut self, quantifier: Quantifier, binder: &Binder, body: &Expr) -> Value {
+        let variables = self.variables(&binder.variables);
+        let (of_filter, of_body) = match quantifier {
+            Quantifier::All => (Polarity::Negative, Polarity::Positive),
+            Quantifier::Any => (Polarity::Positive, Polarity::Positive),
+            Quantifier::Count | Quantifier::Sum => (Polarity::Counted, Polarity::Counted),
+        };
+        self.with(&variables.clone(), None, |checker| {
+            let filter = binder
+                .filter
+                .as_ref()
+                .map(|filter| checker.under(of_filter, |checker| checker.condition(filter)));
+            if quantifier == Quantifier::Sum {
+                let term = checker.under(of_body, |checker| checker.number(body));
+                return Value::Number(Number::Sum(
+                    variables,
+                    filter.unwrap_or(Condition::TRUE).into(),
+                    term.into(),
+                ));
+            }
+            let body = checker.under(of_body, |checker| checker.condition(body));
+            let body = Box::new(match filter {
+                None => body,
+                Some(filter) if quantifier == Quantifier::All => {
+                    Condition::Or(vec![Condition::Not(filter.into()), body])
+                }
+                Some(filter) => Condition::And(vec![filter, body]),
+            });
+            match quantifier {
+                Quantifier::All => Value::Condition(Condition::All(variables, body)),
+                Quantifier::Any => Value::Condition(Condition::Any(variables, body)),
+                _ => Value::Number(Number::Sum(variables, body, Number::Constant(1).into())),
+            }
+        })
+    }
+
+    fn mismatch(&mut self, expr: &Expr, found: &Value, want: Want) {
+        let subject = expr.as_atom().map_or("this".to_owned(), |(name, _)| {
+            format!("`{}`", names::plain(name))
+        });
+        let is = match found {
+            Value::Broken => return,
+            Value::Condition(Condition::Fact(_)) => "a fact".to_owned(),
+            Value::Condition(_) => "a condition".to_owned(),
+            Value::Number(_) => "a number".to_owned(),
+            Value::Object(_, ty) => self.describe_object(*ty),
+            Value::Shared(owners) => self.describe_object(owners[0].0),
+            Value::Block(_) => "a Rust block, which gives a `bool` or an `i64`".to_owned(),
+        };
+        let wanted = match want {
+            Want::Condition => "a condition".to_owned(),
+            Want::Number => "a number".to_owned(),
+            Want::Object(ty) => self.describe_object(ty),
+            Want::Operand => "a number or an object".to_owned(),
+        };
+        let message = format!("expected {wanted}, but {subject} is {is}");
+        let help = match (found, want) {
+            (Value::Number(_), Want::Condition) => "compare it with something, as in `… > 0`",
+            (Value::Object(..), Want::Condition) => "compare it with `==` or `!=`",
+            (Value::Condition(Condition::Not(_)), _) => {
+                "`!` binds tightly, so negate a comparison as `!(a == b)`"
+            }
+            (Value::Condition(_), Want::Number) => {
+                "`count(x: Type) { … }` counts the facts that hold; a state declared with `: i64` is a number"
+            }
+            (Value::Object(..), Want::Number) => {
+                "for a variable `x`, the block `{ *x }` gives its Rust value"
+            }
+            (Value::Number(_) | Value::Block(_), Want::Object(_)) => {
+                "take the object as a parameter `x`, and test it in a block, as in `{ *x == 0 }`"
+            }
+            _ => return self.report.error(expr.at, message),
+        };
+        self.report.help(expr.at, message, help);
+    }
+
+    pub fn describe_object(&self, ty: TypeId) -> String {
+        format!("an object of type `{}`", self.type_name(ty))
+    }
+}

@@ -1,0 +1,15 @@
+//! Resolves names, checks types and finds mistakes of logic.
+
+mod contradiction;
+mod declarations;
+mod effects;
+mod formula;
+mod lookup;
+mod problem;
+mod recursion;
+pub mod resolved;
+mod rust_block;
+mod scope;
+
+pub use declarations::domain;
+pub use problem::problem;

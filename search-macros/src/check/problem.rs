@@ -1,0 +1,57 @@
+//! The mistakes in a `problem!` that show without its domain. Names and types are left to rustc.
+
+use std::collections::HashSet;
+
+use super::contradiction::{self, spelling};
+use crate::names;
+use crate::report::Report;
+use crate::syntax::tree::{Entry, Expr, Kind, Problem};
+
+pub fn problem(problem: &Problem, report: &mut Report) {
+    for (at, (ty, _)) in problem.objects.iter().enumerate() {
+        if let Some((first, _)) = problem.objects[..at]
+            .iter()
+            .find(|(other, _)| names::plain(other) == names::plain(ty))
+        {
+            report.duplicate(first, ty);
+        }
+    }
+    init(&problem.init, report);
+    goal(&problem.goal, report);
+}
+
+fn init(entries: &[Entry], report: &mut Report) {
+    let mut given = HashSet::new();
+    for entry in entries {
+        match entry {
+            Entry::Fact(_) => {}
+            Entry::Value(state, _) => {
+                if let Some(text) = spelling(state)
+                    && let Some(text) = given.replace(text)
+                {
+                    report.help(
+                        state.at,
+                        format!("`{text}` is given a value twice"),
+                        "remove one of the two",
+                    );
+                }
+            }
+            Entry::Control(control) => control
+                .branches
+                .iter()
+                .for_each(|branch| init(&branch.body, report)),
+        }
+    }
+}
+
+fn goal(parts: &[Expr], report: &mut Report) {
+    contradiction::in_goal(parts, report);
+    for part in parts {
+        if let Kind::Control(control) = &part.kind {
+            control
+                .branches
+                .iter()
+                .for_each(|branch| goal(&branch.body, report));
+        }
+    }
+}

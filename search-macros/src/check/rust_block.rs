@@ -1,0 +1,73 @@
+//! What a `{ rust }` block sees and gives. Its code is for rustc to check.
+
+use proc_macro2::Group;
+
+use super::formula::Value;
+use super::resolved::{Block, Gives, Variable};
+use super::scope::{Checker, Meaning};
+use crate::names;
+use crate::report::Location;
+use crate::syntax::names_in;
+
+impl Checker<'_, '_> {
+    pub fn block(&mut self, code: &Group) -> Value {
+        let (mentioned, source) = (names_in(code.stream()), code.to_string());
+        let mut args: Vec<Variable> = Vec::new();
+        for local in self.scope.locals.iter_mut().rev() {
+            let text = &local.text;
+            let is_formatted =
+                source.contains(&format!("{{{text}}}")) || source.contains(&format!("{{{text}:"));
+            if let Meaning::Variable(variable) = &local.meaning
+                && (is_formatted || mentioned.iter().any(|name| names::plain(name) == *text))
+                && args.iter().all(|inner| names::plain(&inner.name) != *text)
+            {
+                local.is_used = true;
+                args.push(variable.clone());
+            }
+        }
+        args.reverse();
+
+        // Code that binds names of its own, or calls one, may mean something else by it.
+        let may_bind = source.contains("=>") || source.replace("||", "").contains('|');
+        if !may_bind && !mentioned.iter().any(|word| word == "let" || word == "for") {
+            for name in &mentioned {
+                let text = names::plain(name);
+                let what = match self.scope.locals.iter().rfind(|local| local.text == text) {
+                    _ if ["(", " (", "::", " ::", ":", " :", "!"]
+                        .iter()
+                        .any(|next| source.contains(&format!("{name}{next}"))) =>
+                    {
+                        continue;
+                    }
+                    Some(local) if matches!(local.meaning, Meaning::Let(..)) => "a `let`",
+                    None if self.symbol_ids.contains_key(&text) => "state",
+                    _ => continue,
+                };
+                let help = format!(
+                    "a block sees only parameters and bound variables; use `{text}` outside the braces"
+                );
+                self.report.help(
+                    name,
+                    format!("`{text}` is {what}, which a Rust block cannot read"),
+                    help,
+                );
+                return Value::Broken;
+            }
+        }
+        self.domain.blocks.push(Block {
+            code: code.clone(),
+            args,
+            gives: None,
+        });
+        Value::Block(self.domain.blocks.len() - 1)
+    }
+
+    /// Notes what a use of the block needs it to give.
+    pub fn settle(&mut self, block: usize, gives: Gives, at: Location) -> usize {
+        if *self.domain.blocks[block].gives.get_or_insert(gives) != gives {
+            self.report
+                .error(at, "this block is used both as a condition and as a number");
+        }
+        block
+    }
+}

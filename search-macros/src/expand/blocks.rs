@@ -1,0 +1,61 @@
+//! The `{ rust }` blocks. They go beside the module, where they see a function's own items too.
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::quote;
+
+use crate::check::resolved::{Block, Domain, Extent, Gives};
+use crate::names;
+use crate::report::lint_levels;
+use crate::syntax::replace_super;
+
+pub fn of(library: &TokenTree, domain: &Domain) -> TokenStream {
+    let module = names::rust(&domain.syntax.name);
+    let blocks = domain.blocks.iter().map(|block| closure(domain, block));
+    let levels = lint_levels(&domain.syntax.attrs);
+    quote! {
+        #[allow(unused_imports, unused_variables)]
+        #(#levels)*
+        const _: () = {
+            use #library::__private as __search;
+            use #module::__declared_with_ops as __domain;
+            const _: () = {
+                use __domain::names::*;
+                impl __domain::RustCode {
+                    #[doc(hidden)]
+                    pub const BLOCKS: &'static [__search::Block] = &[#(#blocks),*];
+                }
+            };
+        };
+    }
+}
+
+fn closure(domain: &Domain, block: &Block) -> TokenStream {
+    let bindings = Ident::new("bindings", Span::mixed_site());
+    let variables = block.args.iter().enumerate().map(|(at, variable)| {
+        let name = names::rust(&variable.name);
+        match variable.extent {
+            Extent::Objects(ty) => {
+                let converter = domain.converter(ty);
+                quote!(let #name = #bindings.object(#at, #converter);)
+            }
+            Extent::Integers { first, .. } => quote!(let #name = &#bindings.integer(#at, #first);),
+            Extent::Unknown => quote!(let #name: __domain::Unknown = ();),
+        }
+    });
+    let (source, code) = (
+        block.code.stream().to_string(),
+        replace_super(block.code.stream()),
+    );
+    let mut body =
+        proc_macro2::Group::new(proc_macro2::Delimiter::Brace, quote!(#(#variables)* #code));
+    body.set_span(block.code.span());
+    match block.gives {
+        Some(Gives::Truth) => {
+            quote!(__search::Block::Truth(#source, |#bindings| -> ::core::primitive::bool #body))
+        }
+        Some(Gives::Number) => {
+            quote!(__search::Block::Number(#source, |#bindings| -> ::core::primitive::i64 #body))
+        }
+        None => quote!(__search::Block::Number(#source, |#bindings| { let _ = || #body; 0 })),
+    }
+}

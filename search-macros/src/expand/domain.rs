@@ -1,0 +1,73 @@
+//! The module that `ops!` becomes.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
+
+use super::attributes::documented;
+use super::{blocks, code, constructors, editor, enums, summary, types};
+use crate::check::resolved::Domain;
+use crate::names;
+
+pub fn domain(library: &TokenTree, domain: &Domain) -> TokenStream {
+    let syntax = domain.syntax;
+    let (vis, name) = (&syntax.vis, names::rust(&syntax.name));
+    let attrs = documented(&syntax.attrs, || {
+        format!("The planning domain `{}`.", names::plain(&name))
+    });
+    let (object_types, hidden_types) = (types::public(domain), types::hidden(domain));
+    let (enums, hidden_enums) = enums::all(domain);
+    let (constructors, hidden_constructors) = (
+        constructors::public(library, domain),
+        constructors::hidden(domain),
+    );
+    let code = if domain.is_sound {
+        code::of(domain)
+    } else {
+        String::new()
+    };
+    let (summary, editor, blocks) = (
+        summary::of(domain),
+        editor::of(domain),
+        blocks::of(library, domain),
+    );
+    let serde = cfg!(feature = "serde").then(|| {
+        quote!(
+            pub use __search::serde;
+        )
+    });
+    quote! {
+        #[allow(dead_code, private_interfaces, unreachable_pub)]
+        #attrs
+        #vis mod #name {
+            #[allow(unused_imports)]
+            use super::*;
+            use self::__declared_with_ops as __domain;
+            use #library::__private as __search;
+
+            #object_types
+            #enums
+            #constructors
+
+            /// What `problem!` and the library need. Its name shows when `problem!` is given
+            /// a module that is not a domain.
+            #[doc(hidden)]
+            #[allow(deprecated, non_camel_case_types, non_snake_case, non_upper_case_globals)]
+            #[allow(unexpected_cfgs, unreachable_code, unused_imports, unused_variables)]
+            pub mod __declared_with_ops {
+                use super::{__domain, __search};
+                pub use super::{Action, Fact};
+                #serde
+
+                pub struct RustCode;
+                pub static SCHEMA: __search::Schema = __search::Schema::new(#code, RustCode::BLOCKS);
+
+                #hidden_types
+                #hidden_enums
+                #hidden_constructors
+                #summary
+                #editor
+            }
+        }
+        #blocks
+    }
+}

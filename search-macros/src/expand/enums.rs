@@ -1,0 +1,284 @@
+//! `Action`, `Fact`, and the hidden `Key` that names a number or an object-valued state.
+//!
+//! Each enum is taken apart by one `match` and put together by another. The library does the rest
+//! from the parts, which compiles much faster than a derive for each trait.
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+use syn::Attribute;
+
+use super::attributes::{documented, serde};
+use crate::check::resolved::{Domain, Extent, SymbolKind, Variable};
+use crate::names;
+use crate::syntax::tree::Param;
+
+struct Enum<'a> {
+    domain: &'a Domain<'a>,
+    path: TokenStream,
+    /// Whether its variants are operators, with named fields, rather than state.
+    is_action: bool,
+    variants: Vec<Variant<'a>>,
+}
+
+struct Variant<'a> {
+    /// Its position among the operators or the state declarations.
+    index: Literal,
+    name: Ident,
+    declared: (&'a Ident, &'a [Attribute], &'a [Param]),
+    fields: &'a [Variable],
+}
+
+/// The public enums, and the hidden code.
+pub fn all(domain: &Domain) -> (TokenStream, TokenStream) {
+    let operators = domain
+        .operators
+        .iter()
+        .enumerate()
+        .map(|(index, operator)| Variant {
+            index: Literal::usize_unsuffixed(index),
+            name: names::variant(&operator.syntax.name),
+            declared: (
+                &operator.syntax.name,
+                &operator.syntax.attrs,
+                &operator.syntax.params,
+            ),
+            fields: &operator.params,
+        });
+    let states = |are_facts: bool| {
+        let symbols = domain.symbols.iter().enumerate();
+        let chosen = symbols.filter(|(_, symbol)| {
+            symbol.kind != SymbolKind::Unknown && symbol.kind.is_fact() == are_facts
+        });
+        let variants = chosen.map(|(index, symbol)| Variant {
+            index: Literal::usize_unsuffixed(index),
+            name: if are_facts {
+                names::variant(&symbol.syntax.name)
+            } else {
+                key_variant(index)
+            },
+            declared: (
+                &symbol.syntax.name,
+                &symbol.syntax.attrs,
+                &symbol.syntax.params,
+            ),
+            fields: &symbol.params,
+        });
+        variants.collect()
+    };
+    let action = Enum {
+        domain,
+        path: quote!(Action),
+        is_action: true,
+        variants: operators.collect(),
+    };
+    let fact = Enum {
+        domain,
+        path: quote!(Fact),
+        is_action: false,
+        variants: states(true),
+    };
+    let key = Enum {
+        domain,
+        path: quote!(Key),
+        is_action: false,
+        variants: states(false),
+    };
+
+    let public = [
+        action.public("One step of a plan: an operator with its arguments."),
+        fact.public("Something that is true or false of a state."),
+    ];
+    let hidden = [
+        key.hidden(),
+        action.traits(),
+        fact.traits(),
+        key.traits(),
+        action.assembly(),
+        fact.assembly(),
+    ];
+    (
+        public.into_iter().collect(),
+        quote!(#(#hidden)* impl __search::Vocabulary for Fact { type Key = Key; }),
+    )
+}
+
+pub fn key_variant(symbol: usize) -> Ident {
+    format_ident!("State{symbol}")
+}
+
+impl Enum<'_> {
+    /// A variant's fields in its own brackets, each as `field` gives it.
+    fn fields(
+        &self,
+        variant: &Variant,
+        field: impl Fn(usize, &Variable) -> TokenStream,
+    ) -> TokenStream {
+        let values = variant
+            .fields
+            .iter()
+            .enumerate()
+            .map(|(at, variable)| field(at, variable));
+        let names = variant
+            .fields
+            .iter()
+            .map(|variable| names::rust(&variable.name));
+        match variant.fields {
+            [] => TokenStream::new(),
+            _ if self.is_action => quote!({ #(#names: #values),* }),
+            _ => quote!((#(#values),*)),
+        }
+    }
+
+    fn extents(&self) -> impl Iterator<Item = Extent> {
+        self.variants
+            .iter()
+            .flat_map(|variant| variant.fields)
+            .map(|field| field.extent)
+    }
+
+    fn public(&self, doc: &str) -> TokenStream {
+        let (domain, here) = (self.domain, TokenStream::new());
+        let variants = self.variants.iter().map(|variant| {
+            let ((declared, attrs, params), name) = (variant.declared, &variant.name);
+            let kind = if self.is_action { "operator" } else { "fact" };
+            let attrs = documented(attrs, || {
+                format!("The {kind} `{}`.", names::plain(declared))
+            });
+            if !self.is_action || variant.fields.is_empty() {
+                let fields = self.fields(variant, |_, field| domain.rust_type(field.extent, &here));
+                return quote!(#attrs #name #fields);
+            }
+            let fields = variant.fields.iter().zip(params).map(|(field, param)| {
+                let attrs = documented(&param.attrs, || "A parameter.".to_owned());
+                let (name, ty) = (
+                    names::rust(&field.name),
+                    domain.rust_type(field.extent, &here),
+                );
+                quote!(#attrs #name: #ty)
+            });
+            quote!(#attrs #name { #(#fields),* })
+        });
+        let is_used = |&ty: &usize| {
+            domain.listed_type(ty).is_some()
+                && self.extents().any(|extent| extent == Extent::Objects(ty))
+        };
+        let listed: Vec<_> = (0..domain.types.len())
+            .filter(is_used)
+            .map(|ty| domain.type_ident(ty))
+            .collect();
+        let (serde, path) = (serde(&[], &listed), &self.path);
+        quote!(#[doc = #doc] #serde pub enum #path { #(#variants),* })
+    }
+
+    fn hidden(&self) -> TokenStream {
+        let variants = self.variants.iter().map(|variant| {
+            let (name, fields) = (
+                &variant.name,
+                self.fields(variant, |_, field| {
+                    self.domain.rust_type(field.extent, &quote!(super::))
+                }),
+            );
+            quote!(#name #fields)
+        });
+        let path = &self.path;
+        quote!(pub enum #path { #(#variants),* })
+    }
+
+    /// A `match` on `self` that binds each field by reference to [`binding`].
+    fn matching(&self, arm: impl Fn(&Variant) -> TokenStream) -> TokenStream {
+        let arms = self.variants.iter().map(|variant| {
+            let (name, body) = (&variant.name, arm(variant));
+            let pattern = self.fields(variant, |at, _| {
+                let field = binding(at);
+                quote!(ref #field)
+            });
+            quote!(Self::#name #pattern => #body)
+        });
+        quote!(match *self { #(#arms),* })
+    }
+
+    fn traits(&self) -> TokenStream {
+        let (domain, path) = (self.domain, &self.path);
+        let parts = self.matching(|variant| {
+            let parts = variant.fields.iter().enumerate().map(|(at, field)| {
+                let (value, converter) = (binding(at), self.converter(field));
+                converter.map_or_else(
+                    || quote!(__search::Part::Integer(*#value)),
+                    |converter| quote!(#converter.part(#value)),
+                )
+            });
+            let index = &variant.index;
+            quote!(__search::Parts::new(#index, &[#(#parts),*]))
+        });
+        let (copy, clone) = if self.extents().all(|extent| domain.is_copy(extent)) {
+            (
+                quote!(impl ::core::marker::Copy for #path {}),
+                quote!(*self),
+            )
+        } else {
+            let clone = self.matching(|variant| {
+                let fields = self.fields(variant, |at, field| {
+                    let value = binding(at);
+                    let converter = self
+                        .converter(field)
+                        .filter(|_| !domain.is_copy(field.extent));
+                    converter.map_or_else(
+                        || quote!(*#value),
+                        |converter| quote!(#converter.copy(#value)),
+                    )
+                });
+                let name = &variant.name;
+                quote!(Self::#name #fields)
+            });
+            (TokenStream::new(), clone)
+        };
+        let is_action = self.is_action;
+        quote! {
+            impl __search::Named for #path {
+                const IS_ACTION: ::core::primitive::bool = #is_action;
+                fn schema() -> &'static __search::Schema { &SCHEMA }
+                fn parts(&self) -> __search::Parts<'_> { #parts }
+            }
+            #copy
+            #[automatically_derived]
+            impl ::core::clone::Clone for #path {
+                fn clone(&self) -> Self { #clone }
+            }
+            __search::traits_from_parts!(#path);
+        }
+    }
+
+    fn assembly(&self) -> TokenStream {
+        let arms = self.variants.iter().map(|variant| {
+            let fields = self.fields(variant, |at, field| {
+                let at = Literal::usize_unsuffixed(at);
+                match (field.extent, self.converter(field)) {
+                    (_, Some(converter)) => quote!(bindings.copy(#at, #converter)),
+                    (Extent::Integers { first, .. }, _) => quote!(bindings.integer(#at, #first)),
+                    _ => quote!(bindings.integer(#at, 0)),
+                }
+            });
+            let (index, name) = (&variant.index, &variant.name);
+            quote!(#index => Self::#name #fields)
+        });
+        let path = &self.path;
+        quote! {
+            impl __search::Assembled for #path {
+                fn assemble(index: ::core::primitive::u32, bindings: __search::Bindings<'_>) -> Self {
+                    match index { #(#arms,)* _ => __search::no_such_variant() }
+                }
+            }
+        }
+    }
+
+    fn converter(&self, field: &Variable) -> Option<TokenStream> {
+        match field.extent {
+            Extent::Objects(ty) => Some(self.domain.converter(ty)),
+            Extent::Integers { .. } | Extent::Unknown => None,
+        }
+    }
+}
+
+fn binding(position: usize) -> Ident {
+    format_ident!("field{position}")
+}

@@ -1,0 +1,21 @@
+//! Writes Rust.
+//!
+//! The code per operator and per fact is kept small, since it is compiled in the user's crate.
+//! `__search` names the library's hidden runtime, and `__domain` the hidden part of a domain's
+//! module.
+
+mod attributes;
+mod blocks;
+mod code;
+mod constructors;
+mod domain;
+mod editor;
+mod enums;
+mod goal;
+mod operands;
+mod problem;
+mod summary;
+mod types;
+
+pub use domain::domain;
+pub use problem::problem;

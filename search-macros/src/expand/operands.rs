@@ -1,0 +1,86 @@
+//! The pieces of Rust that `init` and `goal` share.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use crate::names::{self, PRELUDE_VARIANTS};
+use crate::report::Location;
+use crate::syntax::tree::{Expr, Kind};
+
+/// The variable that collects the problem, which the user's code cannot see.
+pub fn builder() -> Ident {
+    Ident::new("builder", Span::mixed_site())
+}
+
+/// A call of the domain's hidden function for the state `name`.
+pub fn mention(at: Location, name: &Ident, args: impl Iterator<Item = TokenStream>) -> TokenStream {
+    let name = names::rust(name);
+    let args = quote_spanned!(at.end=> (#(#args),*));
+    quote_spanned!(name.span()=> __domain::state::#name #args)
+}
+
+/// A Rust expression, passed by value in a way that moves nothing.
+pub fn rust_argument(expr: &Expr) -> TokenStream {
+    match &expr.bare().kind {
+        Kind::Name(name) if PRELUDE_VARIANTS.iter().any(|variant| name == variant) => {
+            quote_spanned!(name.span()=> __domain::arguments::#name)
+        }
+        Kind::Name(name) if !names::is_capitalized(name) => copied(&names::rust(name)),
+        Kind::Rust(rust) if rust.is_place => copied(&rust.tokens),
+        _ => verbatim(expr),
+    }
+}
+
+fn copied(place: &impl ToTokens) -> TokenStream {
+    quote_spanned!(place.span()=> __search::Lent(&#place).copy())
+}
+
+/// An expression that is all Rust, as the user wrote it.
+pub fn verbatim(expr: &Expr) -> TokenStream {
+    match &expr.kind {
+        Kind::Name(name) => names::rust(name).into_token_stream(),
+        Kind::Integer(_, tokens) => tokens.clone(),
+        Kind::Truth(truth) => syn::LitBool::new(*truth, expr.at.start).into_token_stream(),
+        Kind::Rust(rust) => rust.tokens.clone(),
+        Kind::Parenthesized(group, _) => {
+            let inner = group.stream();
+            quote_spanned!(group.span()=> (#inner))
+        }
+        Kind::Negated(inner) => {
+            let inner = verbatim(inner);
+            quote_spanned!(expr.at.start=> -#inner)
+        }
+        Kind::Arithmetic(sign, left, right) | Kind::Compare(sign, left, right) => {
+            let last = sign.text.len() - 1;
+            let sign = sign.text.char_indices().map(|(at, letter)| {
+                let spacing = if at == last {
+                    proc_macro2::Spacing::Alone
+                } else {
+                    proc_macro2::Spacing::Joint
+                };
+                let mut punct = proc_macro2::Punct::new(letter, spacing);
+                punct.set_span(sign.span);
+                punct
+            });
+            let (left, right) = (verbatim(left), verbatim(right));
+            quote!(#left #(#sign)* #right)
+        }
+        _ => TokenStream::new(),
+    }
+}
+
+/// The statements in order, with a long list split among closures, since the time to compile one
+/// function grows faster than its length.
+pub fn in_parts(statements: Vec<TokenStream>) -> TokenStream {
+    const PART: usize = 32;
+    if statements.len() <= 2 * PART {
+        return statements.into_iter().collect();
+    }
+    in_parts(
+        statements
+            .chunks(PART)
+            .map(|part| quote!(__search::apart(|| { #(#part)* });))
+            .collect(),
+    )
+}

@@ -1,0 +1,408 @@
+//! The declarations of `ops!`.
+
+use proc_macro2::{Delimiter, Ident};
+use quote::format_ident;
+use syn::parse::ParseStream;
+use syn::{Attribute, Token, token};
+
+use super::Parser;
+use super::expr::{integer, spanning};
+use super::stream::{
+    Keywords, at_label, at_word, bump, eat, expected, name, previous, skip_until, within,
+};
+use super::tree::{
+    Binder, Constraint, Domain, Expr, Extent, Holds, Kind, Objects, Operator, Param, State, Type,
+    Variant,
+};
+use crate::report::{Location, with_help};
+
+const DECLARATIONS: Keywords = Keywords {
+    kind: "declaration",
+    words: &["enum", "type", "state", "derive", "never", "op"],
+    synonyms: &[
+        ("action", "op"),
+        ("operator", "op"),
+        ("facts", "state"),
+        ("predicates", "state"),
+        ("derived", "derive"),
+        ("constraint", "never"),
+    ],
+};
+const RUST_ITEMS: [&str; 7] = ["fn", "use", "const", "static", "struct", "impl", "trait"];
+
+impl Parser {
+    /// Reads `pub mod name { … }`.
+    pub fn domain(&mut self, input: ParseStream) -> syn::Result<Option<Domain>> {
+        let (mut attrs, kept) = self.attributes(input)?;
+        let vis = input.parse()?;
+        if input.parse::<Token![mod]>().is_err() {
+            return Err(expected(
+                input,
+                "a module, as in `ops! { pub mod name { … } }`",
+            ));
+        }
+        let name = name(input, "the name of the module")?;
+        let domain = within(input, Delimiter::Brace, |input| {
+            for mut inner in input.call(Attribute::parse_inner)? {
+                inner.style = syn::AttrStyle::Outer;
+                attrs.push(inner);
+            }
+            let mut domain = Domain {
+                attrs,
+                vis,
+                name,
+                types: vec![],
+                states: vec![],
+                constraints: vec![],
+                operators: vec![],
+            };
+            while !input.is_empty() {
+                if !eat(input, ';')
+                    && let Err(error) = self.declaration(input, &mut domain)
+                {
+                    self.report.push(error);
+                    skip_declaration(input);
+                }
+            }
+            Ok(domain)
+        })?;
+        Ok(kept.then_some(domain))
+    }
+
+    fn declaration(&mut self, input: ParseStream, domain: &mut Domain) -> syn::Result<()> {
+        let (attrs, kept) = self.attributes(input)?;
+        input.parse::<syn::Visibility>()?;
+        let word = name(input, "a declaration such as `state` or `op`")?;
+        if RUST_ITEMS.iter().any(|item| word == item) {
+            let help = "move it out of `ops!`; the module sees the items around it";
+            return Err(syn::Error::new(
+                word.span(),
+                with_help(format!("a domain cannot hold Rust's `{word}`"), help),
+            ));
+        }
+        match self.keyword(&word, &DECLARATIONS) {
+            Some("state") => {
+                let states = self.states(input, &attrs)?;
+                domain.states.extend(states.into_iter().filter(|_| kept));
+            }
+            Some(keyword @ ("enum" | "type")) => {
+                let name = name(input, "the name of the type")?;
+                let objects = if keyword == "enum" {
+                    self.variants(input)
+                } else {
+                    self.alias(input)
+                };
+                let objects = objects.unwrap_or_else(|error| {
+                    skip_declaration(input);
+                    Objects::Broken(error)
+                });
+                domain.types.extend(kept.then_some(Type {
+                    attrs,
+                    name,
+                    objects,
+                }));
+            }
+            Some("derive") => {
+                let (name, params, body) = self.definition(input, "derive")?;
+                domain.states.extend(kept.then_some(State {
+                    attrs,
+                    name,
+                    params,
+                    holds: Holds::Derived(body),
+                }));
+            }
+            Some("never") => {
+                let (name, params, body) = self.definition(input, "never")?;
+                domain.constraints.extend(kept.then_some(Constraint {
+                    attrs,
+                    name,
+                    params,
+                    body,
+                }));
+            }
+            Some(_) => {
+                let name = name(input, "the name of the operator")?;
+                let params = self.params(input, Self::param)?;
+                let clauses = self.clauses(input).unwrap_or_else(|error| {
+                    self.report.push(error);
+                    skip_declaration(input);
+                    Vec::new()
+                });
+                domain.operators.extend(kept.then_some(Operator {
+                    attrs,
+                    name,
+                    params,
+                    clauses,
+                }));
+            }
+            None => skip_declaration(input),
+        }
+        Ok(())
+    }
+
+    fn variants(&mut self, input: ParseStream) -> syn::Result<Objects> {
+        within(input, Delimiter::Brace, |input| {
+            let mut variants = Vec::new();
+            while !input.is_empty() {
+                let (attrs, kept) = self.attributes(input)?;
+                let name = name(input, "a variant")?;
+                if input.cursor().any_group().is_some() || input.peek(Token![=]) {
+                    let help = "declare the enum outside `ops!`, name it with `type`, and list its objects in each problem";
+                    self.report
+                        .help(input.span(), "a variant in `ops!` is only a name", help);
+                    skip_until(input, |input| input.peek(Token![,]));
+                }
+                variants.extend(kept.then_some(Variant { attrs, name }));
+                if !eat(input, ',') && !input.is_empty() {
+                    self.report.push(expected(input, "`,`"));
+                    skip_until(input, |input| input.cursor().ident().is_some());
+                }
+            }
+            Ok(Objects::Variants(variants))
+        })
+    }
+
+    fn alias(&mut self, input: ParseStream) -> syn::Result<Objects> {
+        if !eat(input, '=') {
+            return Err(expected(
+                input,
+                "`=` and a Rust type, as in `type Place = u32;`",
+            ));
+        }
+        let ty = input.parse()?;
+        self.semicolon(input);
+        Ok(Objects::Listed(ty))
+    }
+
+    /// Reads `{ on(Block, Block); fuel: i64; }`. Each state inherits the block's lint levels.
+    fn states(&mut self, input: ParseStream, outer: &[Attribute]) -> syn::Result<Vec<State>> {
+        within(input, Delimiter::Brace, |input| {
+            let mut states = Vec::new();
+            while !input.is_empty() {
+                match self.state(input, outer) {
+                    Ok(state) => states.extend(state),
+                    Err(error) => {
+                        self.report.push(error);
+                        skip_until(input, |input| input.peek(Token![;]));
+                        eat(input, ';');
+                    }
+                }
+            }
+            Ok(states)
+        })
+    }
+
+    fn state(&mut self, input: ParseStream, outer: &[Attribute]) -> syn::Result<Option<State>> {
+        let (own, kept) = self.attributes(input)?;
+        let attrs = crate::report::lint_levels(outer)
+            .cloned()
+            .chain(own)
+            .collect();
+        let state = name(input, "the name of a fact or a number")?;
+        let mut position = 0_usize;
+        let params = self.params(input, |parser, input| {
+            position += 1;
+            if at_label(input.cursor()) {
+                return parser.param(input);
+            }
+            let name = format_ident!("arg{position}");
+            Ok(Param {
+                attrs: Vec::new(),
+                name,
+                extent: extent(input)?,
+            })
+        });
+        let signature = params.and_then(|params| {
+            let holds = if eat(input, ':') {
+                Holds::Value(name(input, "`i64` or an object type")?)
+            } else {
+                Holds::Fact
+            };
+            Ok((params, holds))
+        });
+        let (params, holds) = signature.unwrap_or_else(|error| {
+            skip_until(input, |input| input.peek(Token![;]));
+            (Vec::new(), Holds::Broken(error))
+        });
+        if input.peek(Token![,]) {
+            self.report.push(expected(input, "`;`"));
+            bump(input);
+        } else {
+            self.semicolon(input);
+        }
+        Ok(kept.then_some(State {
+            attrs,
+            name: state,
+            params,
+            holds,
+        }))
+    }
+
+    /// Reads `name(params): condition;`.
+    fn definition(
+        &mut self,
+        input: ParseStream,
+        keyword: &str,
+    ) -> syn::Result<(Ident, Vec<Param>, Expr)> {
+        let defined = name(
+            input,
+            &format!("a name, as in `{keyword} name: condition;`"),
+        )?;
+        let params = self.params(input, Self::param)?;
+        if !eat(input, ':') {
+            self.report.push(expected(
+                input,
+                format!("`:`, as in `{keyword} {defined}: condition;`"),
+            ));
+            skip_declaration(input);
+            return Ok((
+                defined.clone(),
+                params,
+                Expr {
+                    at: (&defined).into(),
+                    kind: Kind::Broken,
+                },
+            ));
+        }
+        let start = input.span();
+        let mut parts = Vec::new();
+        loop {
+            match self.condition(input) {
+                Ok(part) => parts.push(part),
+                Err(error) => {
+                    self.report.push(error);
+                    skip_until(input, |input| {
+                        input.peek(Token![,]) || input.peek(Token![;])
+                    });
+                }
+            }
+            if !eat(input, ',') || input.is_empty() || input.peek(Token![;]) {
+                break;
+            }
+        }
+        let body = spanning(start, input, Kind::And(parts));
+        if !input.is_empty() && !input.peek(Token![;]) && !at_declaration(input) {
+            self.report.push(expected(input, "`,` or `;`"));
+            skip_declaration(input);
+        } else {
+            self.semicolon(input);
+        }
+        Ok((defined, params, body))
+    }
+
+    /// Reads `(param, …)` if it is there.
+    fn params(
+        &mut self,
+        input: ParseStream,
+        mut param: impl FnMut(&mut Self, ParseStream) -> syn::Result<Param>,
+    ) -> syn::Result<Vec<Param>> {
+        if !input.peek(token::Paren) {
+            return Ok(Vec::new());
+        }
+        within(input, Delimiter::Parenthesis, |input| {
+            let mut params = Vec::new();
+            while !input.is_empty() {
+                params.push(param(self, input)?);
+                if !eat(input, ',') && !input.is_empty() {
+                    if !at_label(input.cursor()) {
+                        return Err(expected(input, "`,` or `)`"));
+                    }
+                    self.report.push(expected(input, "`,`"));
+                }
+            }
+            Ok(params)
+        })
+    }
+
+    /// Reads `name: extent`. The name is declared even if its extent has a mistake.
+    fn param(&mut self, input: ParseStream) -> syn::Result<Param> {
+        let attrs = input.call(Attribute::parse_outer)?;
+        let name = name(input, "a variable, as in `x: Type`")?;
+        let extent = if eat(input, ':') {
+            extent(input)
+        } else {
+            let help = format!("write `{name}: Type`, or a range such as `{name}: 1..=3`");
+            Err(syn::Error::new(
+                name.span(),
+                with_help(format!("`{name}` needs a type"), help),
+            ))
+        };
+        let extent = extent.unwrap_or_else(|error| {
+            skip_until(input, |input| {
+                input.peek(Token![,]) || input.peek(Token![if]) || input.peek(token::Brace)
+            });
+            Extent::Broken(error)
+        });
+        Ok(Param {
+            attrs,
+            name,
+            extent,
+        })
+    }
+
+    /// Reads `x: T, y: U if filter`.
+    pub(super) fn binder(&mut self, input: ParseStream) -> syn::Result<Binder> {
+        let mut variables = vec![self.param(input)?];
+        while eat(input, ',') && !input.is_empty() {
+            variables.push(self.param(input)?);
+        }
+        let filtered = input.parse::<Option<Token![if]>>()?.is_some();
+        let filter = if filtered {
+            Some(self.conjunction(input)?.into())
+        } else {
+            None
+        };
+        Ok(Binder { variables, filter })
+    }
+}
+
+fn extent(input: ParseStream) -> syn::Result<Extent> {
+    if !input.peek(syn::LitInt) && !input.peek(Token![-]) {
+        return Ok(Extent::Type(name(
+            input,
+            "an object type or a range such as `1..=3`",
+        )?));
+    }
+    let start = input.span();
+    let first = bound(input)?;
+    let inclusive = input.parse::<Option<Token![..=]>>()?.is_some();
+    if !inclusive && input.parse::<Token![..]>().is_err() {
+        return Err(expected(input, "`..` or `..=`"));
+    }
+    let count = i128::from(bound(input)?) - i128::from(first) + i128::from(inclusive);
+    let at = Location::from(start).to(previous(input));
+    match u32::try_from(count) {
+        _ if count <= 0 => Err(at.error("this range is empty")),
+        Ok(count) => Ok(Extent::Integers { at, first, count }),
+        Err(_) => Err(at.error(format!("a range may hold at most {} integers", u32::MAX))),
+    }
+}
+
+fn bound(input: ParseStream) -> syn::Result<i64> {
+    let Ok(literal) = input.fork().parse::<syn::LitInt>() else {
+        return Err(expected(input, "an integer literal"));
+    };
+    input.parse::<syn::LitInt>()?;
+    i64::try_from(integer(&literal)?)
+        .map_err(|_| syn::Error::new(literal.span(), "this number does not fit an `i64`"))
+}
+
+fn at_declaration(input: ParseStream) -> bool {
+    input.peek(Token![#]) || DECLARATIONS.words.iter().any(|word| at_word(input, word))
+}
+
+/// Steps to the next declaration.
+fn skip_declaration(input: ParseStream) {
+    while !input.is_empty() {
+        let was_end = input.peek(Token![;]) || input.peek(token::Brace);
+        bump(input);
+        if was_end
+            && input
+                .cursor()
+                .punct()
+                .is_none_or(|(sign, _)| sign.as_char() == '#')
+        {
+            return;
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! A block as it was written.
+
+use proc_macro2::{Group, Ident, Span, TokenStream};
+use syn::{Attribute, Visibility};
+
+use crate::report::Location;
+
+pub struct Domain {
+    pub attrs: Vec<Attribute>,
+    pub vis: Visibility,
+    pub name: Ident,
+    pub types: Vec<Type>,
+    /// The `state` declarations and the derived facts.
+    pub states: Vec<State>,
+    pub constraints: Vec<Constraint>,
+    pub operators: Vec<Operator>,
+}
+
+pub struct Type {
+    pub attrs: Vec<Attribute>,
+    pub name: Ident,
+    pub objects: Objects,
+}
+
+pub enum Objects {
+    Variants(Vec<Variant>),
+    Listed(Box<syn::Type>),
+    /// The declaration has this mistake.
+    Broken(syn::Error),
+}
+
+pub struct Variant {
+    pub attrs: Vec<Attribute>,
+    pub name: Ident,
+}
+
+pub struct State {
+    pub attrs: Vec<Attribute>,
+    pub name: Ident,
+    pub params: Vec<Param>,
+    pub holds: Holds,
+}
+
+pub enum Holds {
+    Fact,
+    Derived(Expr),
+    /// `i64` or an object type.
+    Value(Ident),
+    /// The declaration has this mistake.
+    Broken(syn::Error),
+}
+
+/// A parameter or a quantified variable. In `state`, it is named after its position unless the
+/// user names it.
+pub struct Param {
+    pub attrs: Vec<Attribute>,
+    pub name: Ident,
+    pub extent: Extent,
+}
+
+pub enum Extent {
+    Type(Ident),
+    Integers {
+        at: Location,
+        first: i64,
+        count: u32,
+    },
+    /// The parameter has this mistake.
+    Broken(syn::Error),
+}
+
+pub struct Constraint {
+    pub attrs: Vec<Attribute>,
+    pub name: Ident,
+    pub params: Vec<Param>,
+    pub body: Expr,
+}
+
+pub struct Operator {
+    pub attrs: Vec<Attribute>,
+    pub name: Ident,
+    pub params: Vec<Param>,
+    pub clauses: Vec<Clause>,
+}
+
+pub enum Clause {
+    Let(Ident, Expr),
+    Pre(Ident, Vec<Expr>),
+    Cost(Ident, Expr),
+    Add(Expr),
+    Del(Expr),
+    Set(Expr, Assignment, Expr),
+    For(Binder, Vec<Clause>),
+    If(Expr, Vec<Clause>, Vec<Clause>),
+}
+
+/// `=`, `+=` or `-=`.
+#[derive(Clone, Copy)]
+pub struct Assignment {
+    pub at: Location,
+    pub sign: &'static str,
+}
+
+/// `x: T, y: U if filter`.
+pub struct Binder {
+    pub variables: Vec<Param>,
+    pub filter: Option<Box<Expr>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Quantifier {
+    All,
+    Any,
+    Count,
+    Sum,
+}
+
+/// A condition, number or object; which of them is for the checker to say.
+pub struct Expr {
+    pub at: Location,
+    pub kind: Kind,
+}
+
+pub enum Kind {
+    Name(Ident),
+    /// `Bank::Left`, in `ops!`.
+    Variant(Ident, Ident),
+    Call(Ident, Vec<Expr>),
+    /// A literal with any `-` before it, and its tokens.
+    Integer(i128, TokenStream),
+    Truth(bool),
+    /// `{ rust }`, in `ops!`.
+    Block(Group),
+    /// A Rust expression, in `problem!`.
+    Rust(Rust),
+    Parenthesized(Group, Box<Expr>),
+    Not(Box<Expr>),
+    Negated(Box<Expr>),
+    And(Vec<Expr>),
+    Or(Vec<Expr>),
+    Compare(Sign, Box<Expr>, Box<Expr>),
+    Arithmetic(Sign, Box<Expr>, Box<Expr>),
+    Quantified(Quantifier, Binder, Box<Expr>),
+    /// Rust's `for` or `if` around more of a goal.
+    Control(Control<Expr>),
+    /// A mistake that has been reported.
+    Broken,
+}
+
+/// A binary operator.
+#[derive(Clone, Copy)]
+pub struct Sign {
+    pub text: &'static str,
+    pub span: Span,
+}
+
+pub struct Rust {
+    pub tokens: TokenStream,
+    /// Whether using it by value would move out of a variable.
+    pub is_place: bool,
+}
+
+/// A `for`, or a chain of `if` and `else`, in Rust's own syntax.
+pub struct Control<T> {
+    pub branches: Vec<Branch<T>>,
+}
+
+pub struct Branch<T> {
+    /// Everything before the braces.
+    pub head: TokenStream,
+    /// The variables that the head binds.
+    pub locals: Vec<String>,
+    pub body: Vec<T>,
+}
+
+pub struct Problem {
+    pub attrs: Vec<Attribute>,
+    pub vis: Visibility,
+    pub name: Ident,
+    pub generics: syn::Generics,
+    pub params: TokenStream,
+    /// The variables that the parameters bind.
+    pub locals: Vec<String>,
+    pub domain: syn::Path,
+    /// The word `objects`, if it is there.
+    pub objects_keyword: Option<Ident>,
+    pub objects: Vec<(Ident, TokenStream)>,
+    pub init: Vec<Entry>,
+    pub goal: Vec<Expr>,
+}
+
+/// An entry of `init`.
+pub enum Entry {
+    Fact(Expr),
+    Value(Expr, Expr),
+    Control(Control<Entry>),
+}
+
+impl Expr {
+    /// The expression without any parentheses around it.
+    pub fn bare(&self) -> &Self {
+        match &self.kind {
+            Kind::Parenthesized(_, inner) => inner.bare(),
+            _ => self,
+        }
+    }
+
+    /// The name and arguments, if this has the form of a piece of state.
+    pub fn as_atom(&self) -> Option<(&Ident, &[Self])> {
+        match &self.bare().kind {
+            Kind::Name(name) => Some((name, &[])),
+            Kind::Call(name, args) => Some((name, args)),
+            _ => None,
+        }
+    }
+}
+
+/// Whether `name` with so many arguments is `min`, `max` or `abs`.
+pub fn is_builtin(name: &Ident, arity: usize) -> bool {
+    builtin_arity(name) == Some(arity)
+}
+
+pub fn builtin_arity(name: &Ident) -> Option<usize> {
+    match name.to_string().as_str() {
+        "min" | "max" => Some(2),
+        "abs" => Some(1),
+        _ => None,
+    }
+}

@@ -1,0 +1,3 @@
+//! `ops!` and `problem!`, from the source text to the plan.
+
+mod reference;
