@@ -15,23 +15,35 @@ mod planner;
 mod planning;
 mod situation;
 mod task;
+#[cfg(test)]
+mod testing;
 mod typed;
+
+// Lets the test support be shared with the workspace's tests.
+#[cfg(test)]
+extern crate self as search_core;
 
 pub use ground::ProblemError;
 pub use model::StepRef;
 pub use model::eval::{CheckError, StepError};
-pub use planner::{Planner, PlannerPlans, PlannerRun};
+pub use planner::{Planner, PlannerPlans, PlannerRun, Thought, ThoughtKind};
 pub use planning::Planning;
 pub use situation::{NamedStep, Situation, State};
 #[doc(hidden)]
 pub use typed::__private;
 pub use typed::{Goal, IntoObject, Object, StateNumber, StateObject, Typed, Valued, Vocabulary};
 
-pub use search::{Cancel, Cost, Ending, FnProblem, Invalid, Limit, Limits, NoPlan, Plan, Problem, Reversible, Search, Stats, Tracer};
+pub use search::{
+    Cancel, Cost, Ending, FnProblem, Invalid, Limit, Limits, NoPlan, Plan, Problem, Reversible,
+    Search, Stats, Tracer,
+};
 
 /// Everything that a program needs to state and solve a problem.
 pub mod prelude {
-    pub use crate::{Goal, Typed, ops, problem};
-    pub use crate::search::{Cancel, Cost, Ending, FnProblem, Invalid, Limit, Limits, NoPlan, Plan, Problem, Reversible, Search, Stats, Tracer};
+    pub use crate::search::{
+        Cancel, Cost, Ending, FnProblem, Invalid, Limit, Limits, NoPlan, Plan, Problem, Reversible,
+        Search, Stats, Tracer,
+    };
     pub use crate::{CheckError, Planner, PlannerRun, Planning, ProblemError, State, StepError};
+    pub use crate::{Goal, Typed, ops, problem};
 }

@@ -112,10 +112,7 @@ impl Binder {
         };
         let mark = self.parts.len();
         if self.gather(cx, condition, truth, conjunctive)? {
-            if !self.parts[mark..].iter().any(Test::can_fail) {
-                self.parts.truncate(mark);
-            }
-            self.parts.push(Test::Constant(!conjunctive));
+            Test::decide(conjunctive, &mut self.parts, mark);
         }
         if cx.knowledge.sealed {
             cx.meter.add_formula_bytes(size_of_val(&self.parts[mark..]));

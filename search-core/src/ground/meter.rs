@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::ProblemError;
-use crate::search::{Limit, Watch};
+use crate::search::{Limit, Limits, Watch};
 
 /// The most bindings, of parameters and quantified variables together, that grounding tries.
 const MOST_TRIED: u64 = 2_000_000_000;
@@ -42,6 +42,12 @@ pub(crate) struct Meter {
     tried: Cell<u64>,
     /// The memory of the tables, and of the ground formulas.
     bytes: [Cell<usize>; 2],
+}
+
+impl Default for Meter {
+    fn default() -> Self {
+        Self::new(Limits::new().watch())
+    }
 }
 
 impl Meter {

@@ -12,6 +12,7 @@ mod join;
 mod knowledge;
 mod layout;
 mod meter;
+mod names;
 mod numbering;
 mod query;
 mod reach;
@@ -25,10 +26,9 @@ pub(crate) use layout::{Content, Layout};
 pub(crate) use meter::Meter;
 pub(crate) use tuples::{atom_of, key};
 
-use crate::model::{Condition, GroundAtom, Instance, StepRef, SymbolId};
+use crate::model::{Condition, GroundAtom, Instance, SymbolId};
 use crate::pace::Pace;
-use crate::search::Invalid;
-use crate::task::{Failure, Field, Guard, Lists, OpId, Task};
+use crate::task::{Field, Guard, Lists, OpId, Task};
 use binder::{Binder, Context};
 use build::Builder;
 use knowledge::Knowledge;
@@ -62,6 +62,8 @@ pub(crate) struct Grounding {
     /// The field of each object-valued slot, and how many of its codes are known here.
     pub codes: Vec<(Field, u64)>,
     knowledge: Knowledge,
+    /// The atom behind each variable.
+    var_atoms: Vec<u32>,
 }
 
 impl Grounding {
@@ -131,37 +133,12 @@ impl Grounding {
             needs,
             codes,
             knowledge,
+            var_atoms: numbering.var_atoms,
         })
     }
 
     pub fn instance(&self) -> &Instance {
         &self.knowledge.instance
-    }
-
-    #[inline]
-    pub fn step(&self, op: OpId) -> StepRef<'_> {
-        let step = &self.steps[op];
-        StepRef {
-            operator: step[0],
-            args: &step[1..],
-        }
-    }
-
-    /// The `never` and its arguments behind one of the task's violations, as text.
-    pub fn violation_name(&self, violation: u32) -> String {
-        let name = &self.violations[violation];
-        let constraint = &self.instance().domain.constraints[name[0] as usize];
-        self.instance()
-            .bound_name(&constraint.name, &constraint.params, &name[1..])
-    }
-
-    /// The error for a step, or else the goal, that cannot be evaluated.
-    #[cold]
-    pub fn invalid(&self, op: Option<OpId>, failure: Failure) -> Invalid {
-        match op.map(|op| self.instance().step_name(&self.step(op).into())) {
-            Some(step) => Invalid::message(format_args!("in `{step}`, {failure}")),
-            None => Invalid::message(format_args!("in the goal, {failure}")),
-        }
     }
 
     /// Grounds a goal, unless it reads a derived fact that has no rule here.

@@ -6,6 +6,7 @@
 
 use std::sync::Mutex;
 
+use super::Thought;
 use crate::ground::Grounding;
 use crate::pace::Pace;
 use crate::search::{Invalid, Stats};
@@ -27,6 +28,8 @@ pub(crate) struct Job<'a> {
     /// Lasts between runs towards this goal on the problem's own task, from any start.
     pub kept: &'a Kept,
     pub grounding: &'a Grounding,
+    /// The goal as the problem has it.
+    pub(super) source: &'a Goal,
     pub(super) control: &'a Control,
 }
 
@@ -45,6 +48,8 @@ pub(crate) struct Report {
     pub improvement: Option<Route>,
     /// The way to the most promising state so far.
     pub partial: Route,
+    /// The reasoning of means-ends analysis, if the owner wants it.
+    pub trace: Option<Vec<Thought>>,
 }
 
 impl Control {
@@ -70,6 +75,7 @@ impl<'a> Job<'a> {
             pace: &control.pace,
             kept: &goal.kept,
             grounding: &goal.grounding,
+            source: goal,
             control,
         }
     }

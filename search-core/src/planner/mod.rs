@@ -5,11 +5,16 @@ mod drive;
 mod fast;
 mod finish;
 mod job;
+mod means_ends;
 mod optimal;
+mod refine;
 mod relaxed;
 mod run;
 mod space;
+#[cfg(test)]
+mod testing;
 
+pub use means_ends::{Thought, ThoughtKind};
 pub use run::{PlannerPlans, PlannerRun};
 
 use crate::planning::Planning;
@@ -33,6 +38,7 @@ enum Strategy {
     Blind,
     Fast,
     Anytime,
+    MeansEnds,
 }
 
 impl Planner {
@@ -68,6 +74,12 @@ impl Planner {
         Self::with(Strategy::Anytime)
     }
 
+    /// Means-ends analysis, the method of the classic General Problem Solver. It is incomplete,
+    /// so it may end in [`NoPlan::GaveUp`], and its plans need not be the cheapest.
+    pub const fn means_ends() -> Self {
+        Self::with(Strategy::MeansEnds)
+    }
+
     limit_methods!(.limits);
 
     /// Lets [`fast`](Self::fast) use up to this many threads in [`run`](Self::run). With more than
@@ -96,6 +108,15 @@ impl Planner {
     /// one.
     pub fn plans<P: Planning>(&self, problem: &P) -> PlannerPlans<P> {
         PlannerPlans::new(self.start(problem))
+    }
+
+    /// Plans to the end, and also gives the reasoning of [`means_ends`](Self::means_ends), whether
+    /// it succeeds or not. Other strategies have none to give.
+    pub fn run_traced<P: Planning>(
+        &self,
+        problem: &P,
+    ) -> (Result<PlanFor<P>, NoPlan>, Vec<Thought>) {
+        self.start(problem).traced()
     }
 
     /// Not generic, so that the planner is compiled once, in this crate.
@@ -130,6 +151,7 @@ impl Strategy {
         match self {
             Self::Optimal => optimal::optimal(job).await,
             Self::Blind => blind::blind(job, u64::MAX).await?.ok_or(NoPlan::GaveUp),
+            Self::MeansEnds => Box::pin(means_ends::means_ends(job)).await,
             Self::Fast => Box::pin(fast::fast(job)).await,
             Self::Anytime => Box::pin(fast::anytime(job)).await,
         }

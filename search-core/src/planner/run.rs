@@ -7,7 +7,7 @@ use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use super::job::{Control, Job, Route};
-use super::{Planner, finish, packed_start};
+use super::{Planner, Thought, finish, packed_start};
 use crate::planning::Planning;
 use crate::search::{Limit, NoPlan, PlanFor, Stats, Watch};
 use crate::situation::{Packed, Situation, lock};
@@ -119,6 +119,18 @@ impl<P: Planning> PlannerRun<P> {
     pub fn advance_for(&mut self, slice: Duration) -> Poll<Result<PlanFor<P>, NoPlan>> {
         let began = Instant::now();
         self.slice(&mut |_, _| began.elapsed() >= slice)
+    }
+
+    pub(super) fn traced(self) -> (Result<PlanFor<P>, NoPlan>, Vec<Thought>) {
+        let control = Arc::clone(&lock(&self.core).control);
+        lock(&control.report).trace = Some(Vec::new());
+        let Poll::Ready(result) = self.slice(&mut |_, _| false) else {
+            unreachable!("a slice with no end lasts until the run's");
+        };
+        (
+            result,
+            lock(&control.report).trace.take().unwrap_or_default(),
+        )
     }
 
     fn slice(

@@ -76,7 +76,7 @@ impl Goal {
         let domain = &instance.domain;
         let reader = match need.reader {
             Reader::Step(op) => {
-                format!("`{}`", instance.step_name(&self.grounding.step(op).into()))
+                format!("`{}`", self.grounding.step_name(op))
             }
             Reader::Constraint(at) => format!("`never {}`", domain.constraints[at as usize].name),
             Reader::Rule(symbol) => format!("`derive {}`", domain.symbol(symbol).name),

@@ -155,10 +155,7 @@ fn violations(start: &State, goal: &Goal) -> Result<Vec<u32>, ProblemError> {
     });
     if !start.gives(pressing.map(|need| &need.atom)) {
         // The task serves other starts too. Only a grounding for this one can tell what it reads.
-        World::new(
-            instance_with(start, &goal.condition),
-            &World::default_meter(),
-        )?;
+        World::new(instance_with(start, &goal.condition), &Meter::default())?;
     }
     let unevaluable = |place, failure: Failure| ProblemError::Unevaluable {
         place,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::world::World;
-use crate::ground::{Content, Grounding, Layout, ProblemError, atom_of, key};
+use crate::ground::{Content, Grounding, Layout, Meter, ProblemError, atom_of, key};
 use crate::model::eval::{Interpreter, Snapshot};
 use crate::model::{Condition, Extent, GroundAtom, Instance, SymbolKind, Value};
 use crate::task::{Failure, Field, Scratch};
@@ -90,7 +90,7 @@ impl State {
     pub(crate) fn satisfies(&self, condition: &Condition) -> bool {
         let ground = || {
             let grounding = self.world.existing_grounding_for(self)?;
-            let (guard, needs) = grounding.goal(condition, &World::default_meter()).ok()??;
+            let (guard, needs) = grounding.goal(condition, &Meter::default()).ok()??;
             self.gives(grounding.needs.iter().chain(&needs).map(|need| &need.atom))
                 .then_some(())?;
             guard

@@ -11,7 +11,6 @@ use super::kept::lock;
 use super::{Goal, State};
 use crate::ground::{Given, Grounding, Layout, Meter, ProblemError};
 use crate::model::{Condition, Instance, SymbolKind, Value};
-use crate::search::Limits;
 
 /// How many goals keep their ground forms and their tables.
 const GOALS_KEPT: usize = 64;
@@ -64,10 +63,6 @@ impl World {
             },
             goal,
         ))
-    }
-
-    pub fn default_meter() -> Meter {
-        Meter::new(Limits::new().watch())
     }
 
     /// What an atom holds in the problem as it was built.
@@ -131,7 +126,7 @@ impl World {
             goal.repairs.is_empty() && state.fits(&goal.grounding) && goal.condition == *condition
         };
         self.remembered(is_it, || {
-            let meter = Self::default_meter();
+            let meter = Meter::default();
             if state.fits(&self.first)
                 && let Some(goal) = Goal::new(&self.first, condition, &[], &meter)?
             {
@@ -172,12 +167,8 @@ impl World {
                 && other.condition == goal.condition
         };
         self.remembered(is_it, || {
-            let repairing = Goal::new(
-                &goal.grounding,
-                &goal.condition,
-                repairs,
-                &Self::default_meter(),
-            )?;
+            let repairing =
+                Goal::new(&goal.grounding, &goal.condition, repairs, &Meter::default())?;
             Ok(repairing.expect("it reads what `goal` and the constraints read"))
         })
     }

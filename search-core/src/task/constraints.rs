@@ -1,6 +1,6 @@
 //! Checks `never` constraints, looking only at those that a step could have broken.
 
-use super::{Failure, Lists, OpId, Operators, Read, Test, Variables, Write};
+use super::{Failure, Lists, OpId, Operators, Read, Test, Variables};
 
 /// The ground constraints of a task.
 #[derive(Clone, Debug, Default)]
@@ -63,15 +63,7 @@ impl Constraints {
         before: &[u64],
         after: &[u64],
     ) -> Result<bool, Failure> {
-        let extra_writes = ops.extra(op).into_iter().flat_map(|extra| extra.writes());
-        let causes =
-            ops.effects[op]
-                .iter()
-                .copied()
-                .chain(extra_writes.map(|write| match *write {
-                    Write::Add(fact) | Write::Delete(fact) | Write::Assign(fact) => fact,
-                    Write::Update(word, ..) => vars.facts.len() as u32 + word,
-                }));
+        let causes = ops.causes(op, vars.facts.len() as u32);
         for &index in causes
             .flat_map(|cause| &self.watchers[cause])
             .chain(&self.always)

@@ -57,6 +57,15 @@ impl Test {
         }
     }
 
+    /// Ends the junction `parts[from..]` with the constant that decides it. The parts before that
+    /// stay only if reading them could be an error.
+    pub fn decide(conjunctive: bool, parts: &mut Vec<Self>, from: usize) {
+        if !parts[from..].iter().any(Self::can_fail) {
+            parts.truncate(from);
+        }
+        parts.push(Self::Constant(!conjunctive));
+    }
+
     /// The simplest test that two numbers compare so.
     pub fn compare(comparison: Comparison, left: Expr, right: Expr) -> Self {
         let (word, bound) = match (&left, &right) {

@@ -18,7 +18,7 @@ pub(crate) use interval::Interval;
 pub(crate) use lists::Lists;
 pub(crate) use operators::{Draft, Operators, When, Write};
 pub(crate) use rules::{Rule, Rules};
-pub(crate) use variables::{Field, Packer, Variables};
+pub(crate) use variables::{Field, Packer, Var, Variables};
 
 use crate::model::ArithmeticError;
 use crate::pace::Pace;

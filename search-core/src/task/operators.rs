@@ -33,6 +33,21 @@ impl Write {
         }
     }
 
+    /// Its fact, or its word counted from `first_word`: one numbering for all that can be written.
+    #[inline]
+    pub fn cause(&self, first_word: u32) -> u32 {
+        match *self {
+            Self::Add(fact) | Self::Delete(fact) | Self::Assign(fact) => fact,
+            Self::Update(word, ..) => first_word + word,
+        }
+    }
+
+    fn for_each_read(&self, visit: &mut dyn FnMut(Read)) {
+        if let Self::Update(_, _, amount) = self {
+            amount.for_each_read(visit);
+        }
+    }
+
     fn target(&self, vars: &Variables) -> Target {
         match *self {
             Self::Add(fact) | Self::Delete(fact) | Self::Assign(fact) => {
@@ -48,6 +63,15 @@ impl Write {
 pub(crate) struct When {
     pub test: Test,
     pub writes: Vec<Write>,
+}
+
+impl When {
+    fn for_each_read(&self, visit: &mut dyn FnMut(Read)) {
+        self.test.for_each_read(visit);
+        self.writes
+            .iter()
+            .for_each(|write| write.for_each_read(visit));
+    }
 }
 
 /// Whatever an operator has beyond STRIPS.
@@ -66,6 +90,13 @@ pub(crate) struct Extra {
 impl Extra {
     pub fn writes(&self) -> impl Iterator<Item = &Write> + Clone {
         self.whens.iter().flat_map(|when| &when.writes)
+    }
+
+    /// Visits what its conditions, amounts and cost read.
+    pub fn for_each_read(&self, visit: &mut dyn FnMut(Read)) {
+        self.test.for_each_read(visit);
+        self.cost.iter().for_each(|cost| cost.for_each_read(visit));
+        self.whens.iter().for_each(|when| when.for_each_read(visit));
     }
 
     /// Makes the writes whose tests hold in `before`.
@@ -200,19 +231,10 @@ impl Draft {
     pub fn for_each_read(&self, visit: &mut dyn FnMut(Read)) {
         self.pre.for_each_read(visit);
         self.cost.for_each_read(visit);
-        self.whens
+        self.whens.iter().for_each(|when| when.for_each_read(visit));
+        self.writes
             .iter()
-            .for_each(|when| when.test.for_each_read(visit));
-        for write in self
-            .whens
-            .iter()
-            .flat_map(|when| &when.writes)
-            .chain(&self.writes)
-        {
-            if let Write::Update(_, _, amount) = write {
-                amount.for_each_read(visit);
-            }
-        }
+            .for_each(|write| write.for_each_read(visit));
     }
 }
 
@@ -265,6 +287,16 @@ impl Operators {
             .iter()
             .copied()
             .chain(writes.filter_map(Write::fact))
+    }
+
+    /// The [`Write::cause`] of each thing that `op` may write.
+    #[inline]
+    pub fn causes(&self, op: OpId, first_word: u32) -> impl Iterator<Item = u32> + Clone {
+        let writes = self.extra(op).into_iter().flat_map(Extra::writes);
+        self.effects[op]
+            .iter()
+            .copied()
+            .chain(writes.map(move |write| write.cause(first_word)))
     }
 
     /// Adds the drafted operator, and empties the draft's effects.

@@ -35,7 +35,12 @@ pub(crate) struct Packer {
 impl Packer {
     /// A field for the values `0..size`.
     pub fn field_for(&mut self, size: u32) -> Field {
-        self.field((u32::BITS - size.saturating_sub(1).leading_zeros()).max(1))
+        self.field(Self::width_for(size))
+    }
+
+    /// The bits that the values `0..size` take.
+    pub fn width_for(size: u32) -> u32 {
+        (u32::BITS - size.saturating_sub(1).leading_zeros()).max(1)
     }
 
     /// A field of 1 to 64 bits.

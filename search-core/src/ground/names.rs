@@ -1,0 +1,184 @@
+//! Says what the parts of a task mean in the model.
+
+use super::binder::{Binder, Context};
+use super::knowledge::Known;
+use super::{Content, Grounding, Meter, atom_of};
+use crate::model::{Atom, Comparison, Condition, Number, StepRef, SymbolKind, Term};
+use crate::search::Invalid;
+use crate::task::{Expr, FactId, Failure, OpId, Test, Word};
+
+impl Grounding {
+    #[inline]
+    pub fn step(&self, op: OpId) -> StepRef<'_> {
+        let step = &self.steps[op];
+        StepRef {
+            operator: step[0],
+            args: &step[1..],
+        }
+    }
+
+    pub fn step_name(&self, op: OpId) -> String {
+        self.instance().step_name(&self.step(op).into())
+    }
+
+    /// The `never` and its arguments behind one of the task's violations, as text.
+    pub fn violation_name(&self, violation: u32) -> String {
+        let name = &self.violations[violation];
+        let constraint = &self.instance().domain.constraints[name[0] as usize];
+        self.instance()
+            .bound_name(&constraint.name, &constraint.params, &name[1..])
+    }
+
+    /// The error for a step, or else the goal, that cannot be evaluated.
+    #[cold]
+    pub fn invalid(&self, op: Option<OpId>, failure: Failure) -> Invalid {
+        match op {
+            Some(op) => Invalid::message(format_args!("in `{}`, {failure}", self.step_name(op))),
+            None => Invalid::message(format_args!("in the goal, {failure}")),
+        }
+    }
+
+    /// The symbol and arguments of the atom that a fact is about.
+    pub fn atom(&self, fact: FactId) -> &[u32] {
+        &self.knowledge.atoms.lists[self.var_atoms[self.task.vars.var_id(fact) as usize]]
+    }
+
+    /// The symbol and arguments of the stated fact that `fact` says is true, if it says so.
+    pub fn true_atom(&self, fact: FactId) -> Option<&[u32]> {
+        let atom = self.atom(fact);
+        let stated = self.instance().domain.symbol(atom[0]).kind == SymbolKind::Fact;
+        (stated && self.task.vars.value_of(fact) == 1).then_some(atom)
+    }
+
+    /// The parts of a step's precondition that depend on the state, in the order written.
+    pub fn preconditions(&self, op: OpId) -> Vec<Test> {
+        let step = self.step(op);
+        self.conjuncts(
+            &self.instance().domain.operators[step.operator as usize].pre,
+            step.args,
+        )
+    }
+
+    /// Likewise for any condition that has been ground before, with its variables bound.
+    pub fn conjuncts(&self, condition: &Condition, args: &[u32]) -> Vec<Test> {
+        let mut binder = Binder::default();
+        binder.bind(args);
+        match binder.requirement(
+            Context {
+                knowledge: &self.knowledge,
+                meter: &Meter::default(),
+            },
+            condition,
+        ) {
+            Ok(true) => binder.parts,
+            _ => vec![Test::FALSE],
+        }
+    }
+
+    /// A test as text, in the macros' syntax.
+    pub fn test_name(&self, test: &Test) -> String {
+        self.instance()
+            .condition_name(&self.condition(test), &[], &[])
+    }
+
+    /// The condition that a test stands for. A part that cannot be evaluated becomes false.
+    pub fn condition(&self, test: &Test) -> Condition {
+        let compare = |comparison, left, right| {
+            Condition::Compare(comparison, Box::new(left), Box::new(right))
+        };
+        match test {
+            Test::Constant(true) => Condition::TRUE,
+            Test::Constant(false) | Test::Fail(_) => Condition::Or(Vec::new()),
+            &Test::Fact(fact) => self.fact_condition(fact),
+            &Test::NotFact(fact) => !self.fact_condition(fact),
+            &Test::Within { word, least, most } => {
+                let bound = |comparison, end| {
+                    compare(comparison, self.state_number(word), Number::Constant(end))
+                };
+                match (least, most) {
+                    _ if least == most => bound(Comparison::Equal, least),
+                    (i64::MIN, _) => bound(Comparison::AtMost, most),
+                    (_, i64::MAX) => bound(Comparison::AtLeast, least),
+                    _ => Condition::And(vec![
+                        bound(Comparison::AtLeast, least),
+                        bound(Comparison::AtMost, most),
+                    ]),
+                }
+            }
+            Test::Compare(comparison, sides) => {
+                compare(*comparison, self.number(&sides[0]), self.number(&sides[1]))
+            }
+            Test::And(parts) => {
+                Condition::And(parts.iter().map(|part| self.condition(part)).collect())
+            }
+            Test::Or(parts) => {
+                Condition::Or(parts.iter().map(|part| self.condition(part)).collect())
+            }
+        }
+    }
+
+    fn fact_condition(&self, fact: FactId) -> Condition {
+        let (key, value) = (self.atom(fact), self.task.vars.value_of(fact) as usize);
+        let atom = Atom::from(&atom_of(key));
+        match self
+            .layout
+            .atoms
+            .find(key)
+            .map(|slot| &self.layout.slots[slot as usize].content)
+        {
+            Some(Content::Object { values }) => match values[value] {
+                Some(object) => Condition::Is(atom, Term::Object(object)),
+                None => Condition::Or(Vec::new()),
+            },
+            _ if value == 1 => Condition::Fact(atom),
+            _ => !Condition::Fact(atom),
+        }
+    }
+
+    fn state_number(&self, word: Word) -> Number {
+        let is_it =
+            |known: &Known| matches!(known, Known::Number { word: its, .. } if *its == word);
+        let id = self
+            .knowledge
+            .known
+            .iter()
+            .position(is_it)
+            .expect("every number has an atom");
+        Number::State(Atom::from(&atom_of(&self.knowledge.atoms.lists[id as u32])))
+    }
+
+    fn number(&self, expr: &Expr) -> Number {
+        let boxed = |expr| Box::new(self.number(expr));
+        match expr {
+            Expr::Constant(value) => Number::Constant(*value),
+            Expr::Fail(_) => Number::Constant(0),
+            Expr::Number(word) => self.state_number(*word),
+            Expr::Binary(operation, sides) => {
+                Number::Binary(*operation, boxed(&sides[0]), boxed(&sides[1]))
+            }
+            Expr::Abs(inner) => Number::Abs(boxed(inner)),
+            Expr::Sum(terms) => self.sum(terms),
+        }
+    }
+
+    /// Splits in halves, so that a long sum is not a deep one.
+    fn sum(&self, terms: &[(Test, Expr)]) -> Number {
+        match terms {
+            [] => Number::Constant(0),
+            [(Test::Constant(true), term)] => self.number(term),
+            [(test, term)] => Number::Sum(
+                Vec::new(),
+                Box::new(self.condition(test)),
+                Box::new(self.number(term)),
+            ),
+            _ => {
+                let (left, right) = terms.split_at(terms.len().div_ceil(2));
+                Number::Binary(
+                    crate::model::Arithmetic::Add,
+                    Box::new(self.sum(left)),
+                    Box::new(self.sum(right)),
+                )
+            }
+        }
+    }
+}

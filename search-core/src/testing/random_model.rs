@@ -1,0 +1,581 @@
+//! Seeded random small problems.
+
+use std::sync::Arc;
+
+use fastrand::Rng;
+use search_core::model::eval::Interpreter;
+use search_core::model::{
+    Arithmetic, Atom, Comparison, Condition, Constraint, Domain, Effect, Extent, GroundAtom, Host,
+    Instance, Number, ObjectId, Operator, Rule, RustCall, Symbol, SymbolId, SymbolKind, Term,
+    TypeId, Update, Value, Variable,
+};
+
+use super::brute_force::{all_bindings, all_steps};
+
+/// What a random problem may use beyond STRIPS with negation and fixed costs.
+#[derive(Clone, Copy, Debug, Default)]
+#[allow(clippy::struct_excessive_bools)]
+pub struct Features {
+    /// Disjunctions and quantifiers.
+    pub formulas: bool,
+    pub numbers: bool,
+    pub object_values: bool,
+    pub conditional_effects: bool,
+    pub derived_facts: bool,
+    pub constraints: bool,
+    pub rust_blocks: bool,
+    /// Division by zero, overflow, clashing writes, negative costs and values never given.
+    pub faults: bool,
+    /// Enough objects that quantifiers are ground by joins.
+    pub crowded: bool,
+}
+
+impl Features {
+    /// A mix that depends on the seed. Every fourth is plain STRIPS.
+    pub fn mixed(seed: u64) -> Self {
+        let mut rng = Rng::with_seed(!seed);
+        let mut chance = |percent| !seed.is_multiple_of(4) && rng.u32(..100) < percent;
+        Self {
+            formulas: chance(50),
+            numbers: chance(50),
+            object_values: chance(40),
+            conditional_effects: chance(40),
+            derived_facts: chance(35),
+            constraints: chance(35),
+            rust_blocks: chance(25),
+            faults: false,
+            crowded: chance(20),
+        }
+    }
+}
+
+struct Letters;
+
+impl Host for Letters {
+    fn object_name(&self, object: ObjectId) -> String {
+        format!("o{object}")
+    }
+
+    fn call(&self, block: u32, args: &[u32]) -> i64 {
+        args.iter().fold(i64::from(block), |mixed, &arg| {
+            (mixed * 7 + i64::from(arg) + 1) % 11
+        }) % 3
+    }
+}
+
+/// A problem that is often solvable in a few steps. Its start may break a constraint.
+pub fn random_model(seed: u64, features: Features) -> Instance {
+    let mut maker = Maker {
+        rng: Rng::with_seed(seed),
+        features,
+        domain: Domain {
+            name: "random".into(),
+            ..Domain::default()
+        },
+        members: Vec::new(),
+        scope: Vec::new(),
+        readable: 0,
+        own_rule: None,
+        tokens: Vec::new(),
+    };
+    maker.declare();
+    maker.define();
+    let mut instance = Instance {
+        name: format!("seed-{seed}"),
+        domain: Arc::new(maker.domain.clone()),
+        members: maker.members.clone(),
+        init: Vec::new(),
+        goal: Condition::TRUE,
+        host: Arc::new(Letters),
+    };
+    instance.init = maker.start(&instance);
+    instance.goal = maker.goal(&instance);
+    instance
+}
+
+/// Every atom that a state can say something about.
+pub fn stated_atoms(instance: &Instance) -> Vec<GroundAtom> {
+    let symbols = instance
+        .domain
+        .symbols
+        .iter()
+        .zip(0..)
+        .filter(|(symbol, _)| symbol.kind != SymbolKind::Derived);
+    let atoms = symbols.flat_map(|(declared, symbol)| {
+        let extents = declared.params.iter().map(|&ty| Extent::Objects(ty));
+        all_bindings(instance, extents)
+            .into_iter()
+            .map(move |args| GroundAtom { symbol, args })
+    });
+    atoms.collect()
+}
+
+/// A value of the right kind for an atom.
+pub fn random_value(rng: &mut Rng, instance: &Instance, atom: &GroundAtom) -> Value {
+    match instance.domain.symbol(atom.symbol).kind {
+        SymbolKind::Fact | SymbolKind::Derived => Value::Truth(rng.bool()),
+        SymbolKind::Number => Value::Number(rng.i64(0..4)),
+        SymbolKind::Object(ty) => Value::Object(pick(rng, &instance.members[ty as usize])),
+    }
+}
+
+/// A condition that an atom holds a value.
+pub fn literal(atom: &GroundAtom, value: Value) -> Condition {
+    match value {
+        Value::Truth(true) => Condition::Fact(atom.into()),
+        Value::Truth(false) => !Condition::Fact(atom.into()),
+        Value::Object(object) => Condition::Is(atom.into(), Term::Object(object)),
+        Value::Number(number) => compare(
+            Comparison::Equal,
+            Number::State(atom.into()),
+            Number::Constant(number),
+        ),
+    }
+}
+
+fn compare(comparison: Comparison, left: Number, right: Number) -> Condition {
+    Condition::Compare(comparison, Box::new(left), Box::new(right))
+}
+
+fn binary(operation: Arithmetic, left: Number, right: Number) -> Number {
+    Number::Binary(operation, Box::new(left), Box::new(right))
+}
+
+fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> T {
+    items[rng.usize(..items.len())]
+}
+
+struct Maker {
+    rng: Rng,
+    features: Features,
+    domain: Domain,
+    members: Vec<Vec<ObjectId>>,
+    scope: Vec<Variable>,
+    /// Formulas read the symbols before this one.
+    readable: SymbolId,
+    /// The derived fact being defined, where it may be read without negation.
+    own_rule: Option<SymbolId>,
+    /// Facts that start with one last argument each, and that operators mostly move along it.
+    tokens: Vec<SymbolId>,
+}
+
+impl Maker {
+    fn chance(&mut self, percent: u32) -> bool {
+        self.rng.u32(..100) < percent
+    }
+
+    fn any_type(&mut self) -> TypeId {
+        self.rng.u32(..self.members.len() as u32)
+    }
+
+    fn declare(&mut self) {
+        let mut objects = 0;
+        for ty in 0..self.rng.u32(1..=2) {
+            let count = if self.features.crowded && ty == 0 {
+                4
+            } else {
+                self.rng.u32(2..=3)
+            };
+            self.domain.types.push(format!("t{ty}"));
+            self.members.push((objects..objects + count).collect());
+            objects += count;
+        }
+        let Features {
+            numbers,
+            object_values,
+            derived_facts,
+            ..
+        } = self.features;
+        let object = SymbolKind::Object(self.any_type());
+        let kinds = [
+            (SymbolKind::Fact, 5, 2),
+            (SymbolKind::Number, 3 * u32::from(numbers), 1),
+        ];
+        let more = [
+            (object, 2 * u32::from(object_values), 1),
+            (SymbolKind::Derived, 3 * u32::from(derived_facts), 2),
+        ];
+        for (kind, most, arity) in kinds.into_iter().chain(more) {
+            for _ in 0..self.rng.u32(most.div_ceil(2)..=most) {
+                let id = self.domain.symbols.len() as SymbolId;
+                let params: Vec<_> = (0..self.rng.u32(..=arity))
+                    .map(|_| self.any_type())
+                    .collect();
+                if kind == SymbolKind::Fact && !params.is_empty() && self.chance(50) {
+                    self.tokens.push(id);
+                }
+                self.domain.symbols.push(Symbol {
+                    name: format!("s{id}"),
+                    params,
+                    kind,
+                });
+            }
+        }
+    }
+
+    fn define(&mut self) {
+        for symbol in 0..self.domain.symbols.len() as SymbolId {
+            if self.domain.symbol(symbol).kind == SymbolKind::Derived {
+                (self.readable, self.own_rule) = (symbol, Some(symbol));
+                self.domain
+                    .symbol(symbol)
+                    .params
+                    .clone()
+                    .into_iter()
+                    .for_each(|ty| _ = self.bind(Extent::Objects(ty)));
+                let body = Condition::Or(vec![self.conjunction(1, 2), self.quantified(false, 2)]);
+                self.domain.rules.push(Rule {
+                    symbol,
+                    params: std::mem::take(&mut self.scope),
+                    body,
+                });
+            }
+        }
+        (self.readable, self.own_rule) = (self.domain.symbols.len() as SymbolId, None);
+        for index in 0..self.rng.u32(3..=5) {
+            let operator = self.operator(format!("op{index}"));
+            self.domain.operators.push(operator);
+        }
+        for index in 0..self.rng.u32(1..=2) * u32::from(self.features.constraints) {
+            self.bind_some(0);
+            let body = Condition::And((0..3).map(|_| self.condition(1)).collect());
+            let params = std::mem::take(&mut self.scope);
+            self.domain.constraints.push(Constraint {
+                name: format!("never{index}"),
+                params,
+                body,
+            });
+        }
+    }
+
+    fn bind(&mut self, extent: Extent) -> Term {
+        self.scope.push(Variable {
+            name: format!("v{}", self.scope.len()),
+            extent,
+        });
+        Term::Variable(self.scope.len() as u32 - 1)
+    }
+
+    fn bind_some(&mut self, least: u32) {
+        for _ in 0..self.rng.u32(least..=2) {
+            let ty = self.any_type();
+            self.bind(Extent::Objects(ty));
+        }
+    }
+
+    /// Makes something inside a new quantifier, and gives that quantifier's variables too.
+    fn scoped<T>(&mut self, make: impl FnOnce(&mut Self) -> T) -> (Vec<Variable>, T) {
+        let depth = self.scope.len();
+        self.bind_some(1);
+        let made = make(self);
+        (self.scope.split_off(depth), made)
+    }
+
+    fn operator(&mut self, name: String) -> Operator {
+        let (mut pre, mut effects) = (Vec::new(), Vec::new());
+        if !self.tokens.is_empty() && self.chance(60) {
+            let symbol = pick(&mut self.rng, &self.tokens);
+            let params = self.domain.symbol(symbol).params.clone();
+            let from = Atom {
+                symbol,
+                args: params
+                    .iter()
+                    .map(|&ty| self.bind(Extent::Objects(ty)))
+                    .collect(),
+            };
+            let mut to = from.clone();
+            to.args[params.len() - 1] = self.bind(Extent::Objects(params[params.len() - 1]));
+            pre.push(Condition::Fact(from.clone()));
+            effects.extend([Effect::Delete(from), Effect::Add(to)]);
+        } else {
+            self.bind_some(0);
+        }
+        if self.features.numbers && self.scope.len() < 3 && self.chance(25) {
+            let first = self.rng.i64(-1..=1);
+            self.bind(Extent::Integers { first, count: 2 });
+        }
+        pre.extend((0..self.rng.u32(..=2)).map(|_| self.condition(2)));
+        for _ in 0..self.rng.u32(u32::from(effects.is_empty())..=2) {
+            effects.push(self.effect(2));
+        }
+        let cost = match self.rng.u32(..10) {
+            0..=2 if self.features.faults => self.number(1),
+            0 | 1 if self.features.numbers => Number::Abs(Box::new(self.number(1))),
+            2..=4 => Number::Constant(self.rng.i64(0..5)),
+            _ => Number::Constant(1),
+        };
+        Operator {
+            name,
+            params: std::mem::take(&mut self.scope),
+            pre: Condition::And(pre),
+            effects,
+            cost,
+        }
+    }
+
+    fn term(&mut self, ty: TypeId) -> Term {
+        let fits = |slot: &u32| self.scope[*slot as usize].extent == Extent::Objects(ty);
+        let slots: Vec<u32> = (0..self.scope.len() as u32).filter(fits).collect();
+        if slots.is_empty() || self.chance(12) {
+            return Term::Object(pick(&mut self.rng, &self.members[ty as usize]));
+        }
+        // The later of two draws, so that a quantifier's own variable is mostly used.
+        Term::Variable(pick(&mut self.rng, &slots).max(pick(&mut self.rng, &slots)))
+    }
+
+    fn atom(&mut self, wanted: impl Fn(SymbolKind) -> bool) -> Option<Atom> {
+        let symbols = (0..self.readable)
+            .chain(self.own_rule)
+            .filter(|&id| wanted(self.domain.symbol(id).kind));
+        let symbols: Vec<_> = symbols.collect();
+        let symbol = *self.rng.choice(&symbols)?;
+        let params = self.domain.symbol(symbol).params.clone();
+        Some(Atom {
+            symbol,
+            args: params.into_iter().map(|ty| self.term(ty)).collect(),
+        })
+    }
+
+    fn object_value(&mut self) -> Option<(Atom, Term)> {
+        let atom = self.atom(|kind| matches!(kind, SymbolKind::Object(_)))?;
+        let SymbolKind::Object(ty) = self.domain.symbol(atom.symbol).kind else {
+            return None;
+        };
+        Some((atom, self.term(ty)))
+    }
+
+    fn block(&mut self) -> RustCall {
+        let args = (0..self.scope.len() as u32).collect();
+        RustCall {
+            block: self.rng.u32(..8),
+            args,
+            source: "block".into(),
+        }
+    }
+
+    fn without_recursion<T>(&mut self, make: impl FnOnce(&mut Self) -> T) -> T {
+        let own_rule = self.own_rule.take();
+        let made = make(self);
+        self.own_rule = own_rule;
+        made
+    }
+
+    fn conjunction(&mut self, depth: u32, most: u32) -> Condition {
+        Condition::And(
+            (0..self.rng.u32(1..=most))
+                .map(|_| self.condition(depth))
+                .collect(),
+        )
+    }
+
+    fn quantified(&mut self, universal: bool, depth: u32) -> Condition {
+        let (variables, body) = self.scoped(|maker| {
+            if universal {
+                Condition::Or(vec![
+                    !maker.without_recursion(|maker| maker.condition(0)),
+                    maker.condition(depth - 1),
+                ])
+            } else {
+                maker.conjunction(depth - 1, 2)
+            }
+        });
+        if universal {
+            Condition::All(variables, Box::new(body))
+        } else {
+            Condition::Any(variables, Box::new(body))
+        }
+    }
+
+    fn condition(&mut self, depth: u32) -> Condition {
+        let compound = self.features.formulas && depth > 0;
+        match self.rng.u32(..16) {
+            0 if compound => Condition::Or(vec![
+                self.conjunction(depth - 1, 2),
+                self.condition(depth - 1),
+            ]),
+            kind @ (1 | 2) if compound => self.quantified(kind == 1, depth),
+            3 if compound => !self.without_recursion(|maker| maker.conjunction(depth - 1, 2)),
+            4 | 5 => !self.without_recursion(|maker| maker.condition(0)),
+            6 if !self.scope.is_empty() => {
+                let ty = self.any_type();
+                !Condition::Same(self.term(ty), self.term(ty))
+            }
+            7..=9 if self.features.numbers => {
+                use Comparison::{AtLeast, AtMost, Equal, Greater, Less, NotEqual};
+                let comparison = pick(
+                    &mut self.rng,
+                    &[AtLeast, AtMost, Equal, Greater, Less, NotEqual],
+                );
+                self.without_recursion(|maker| {
+                    compare(comparison, maker.number(depth), maker.number(0))
+                })
+            }
+            10 | 11 if let Some((atom, value)) = self.object_value() => Condition::Is(atom, value),
+            12 if self.features.rust_blocks => Condition::Rust(self.block()),
+            _ => Condition::Fact(
+                self.atom(|kind| matches!(kind, SymbolKind::Fact | SymbolKind::Derived))
+                    .unwrap(),
+            ),
+        }
+    }
+
+    fn number(&mut self, depth: u32) -> Number {
+        use Arithmetic::{Add, Divide, Max, Min, Multiply, Remainder, Subtract};
+        let range = self
+            .scope
+            .iter()
+            .zip(0..)
+            .find_map(|(variable, slot)| match variable.extent {
+                Extent::Integers { first, .. } => Some(Number::Variable { slot, first }),
+                Extent::Objects(_) => None,
+            });
+        match self.rng.u32(..16) {
+            0..=2 if depth > 0 => {
+                let operation = pick(
+                    &mut self.rng,
+                    &[Add, Add, Subtract, Subtract, Multiply, Min, Max],
+                );
+                binary(operation, self.number(depth - 1), self.number(depth - 1))
+            }
+            10..=12 if self.features.faults && depth > 0 => {
+                binary(Divide, self.number(0), self.number(0))
+            }
+            3 if depth > 0 => binary(
+                pick(&mut self.rng, &[Divide, Remainder]),
+                self.number(depth - 1),
+                Number::Constant(2),
+            ),
+            4 | 5 if depth > 0 => {
+                let (variables, (filter, term)) =
+                    self.scoped(|maker| (maker.condition(0), maker.number(0)));
+                Number::Sum(variables, Box::new(filter), Box::new(term))
+            }
+            6 | 7 if let Some(variable) = range => variable,
+            8 if self.features.rust_blocks => Number::Rust(self.block()),
+            9 if self.features.faults && self.chance(10) => Number::Constant(i64::MAX),
+            _ if self.chance(60)
+                && let Some(atom) = self.atom(|kind| kind == SymbolKind::Number) =>
+            {
+                Number::State(atom)
+            }
+            _ => Number::Constant(self.rng.i64(0..4)),
+        }
+    }
+
+    fn effect(&mut self, depth: u32) -> Effect {
+        let nested = self.features.conditional_effects && depth > 0;
+        match self.rng.u32(..14) {
+            0..=2 if nested => {
+                let otherwise = if self.chance(30) {
+                    vec![self.effect(depth - 1)]
+                } else {
+                    Vec::new()
+                };
+                Effect::If(self.condition(1), vec![self.effect(depth - 1)], otherwise)
+            }
+            3 | 4 if nested => {
+                let make = |maker: &mut Self| {
+                    Effect::If(
+                        maker.condition(0),
+                        vec![maker.effect(depth - 1)],
+                        Vec::new(),
+                    )
+                };
+                let (variables, body) = self.scoped(make);
+                Effect::For(variables, vec![body])
+            }
+            5..=7 if let Some(atom) = self.atom(|kind| kind == SymbolKind::Number) => {
+                self.update(atom)
+            }
+            8 | 9 if let Some((atom, value)) = self.object_value() => Effect::Assign(atom, value),
+            _ => {
+                let mut atom = self.atom(|kind| kind == SymbolKind::Fact).unwrap();
+                if self.tokens.contains(&atom.symbol) {
+                    atom = self.atom(|kind| kind == SymbolKind::Fact).unwrap();
+                }
+                if self.chance(60) {
+                    Effect::Add(atom)
+                } else {
+                    Effect::Delete(atom)
+                }
+            }
+        }
+    }
+
+    /// A change that keeps the number small, so that the space is finite.
+    fn update(&mut self, atom: Atom) -> Effect {
+        let (now, step) = (
+            Number::State(atom.clone()),
+            Number::Constant(self.rng.i64(1..=2)),
+        );
+        let guarded = |comparison, bound, update| {
+            let change = Effect::Update(atom.clone(), update, step.clone());
+            Effect::If(
+                compare(comparison, now.clone(), Number::Constant(bound)),
+                vec![change],
+                Vec::new(),
+            )
+        };
+        let value = match self.rng.u32(..7) {
+            0 | 1 => return guarded(Comparison::Less, 4, Update::Increase),
+            2 => return guarded(Comparison::Greater, 0, Update::Decrease),
+            3 => binary(
+                Arithmetic::Min,
+                binary(Arithmetic::Add, now, step),
+                Number::Constant(5),
+            ),
+            4 => binary(
+                Arithmetic::Max,
+                binary(Arithmetic::Subtract, now, step),
+                Number::Constant(0),
+            ),
+            5 => binary(Arithmetic::Remainder, self.number(1), Number::Constant(3)),
+            _ => step,
+        };
+        Effect::Update(atom, Update::Set, value)
+    }
+
+    fn start(&mut self, instance: &Instance) -> Vec<(GroundAtom, Value)> {
+        let mut init = Vec::new();
+        let same_token = |a: &GroundAtom, b: &GroundAtom| {
+            a.symbol == b.symbol
+                && self.tokens.contains(&a.symbol)
+                && a.args[..a.args.len() - 1] == b.args[..a.args.len() - 1]
+        };
+        for places in stated_atoms(instance).chunk_by(same_token) {
+            let atom = places[self.rng.usize(..places.len())].clone();
+            let value = if places.len() > 1 {
+                Value::Truth(true)
+            } else {
+                random_value(&mut self.rng, instance, &atom)
+            };
+            if value != Value::Truth(false) && !(self.features.faults && self.rng.u32(..25) == 0) {
+                init.push((atom, value));
+            }
+        }
+        init
+    }
+
+    /// Mostly what a random walk changed, and sometimes more.
+    fn goal(&mut self, instance: &Instance) -> Condition {
+        let (interpreter, steps) = (Interpreter::new(instance), all_steps(instance));
+        let start = interpreter.start();
+        let mut end = start.clone();
+        for _ in 0..60 {
+            if let Ok((next, _)) = interpreter.apply(&end, &steps[self.rng.usize(..steps.len())]) {
+                end = next;
+            }
+        }
+        let mut changed = stated_atoms(instance);
+        changed.retain(|atom| start.get(atom) != end.get(atom));
+        self.rng.shuffle(&mut changed);
+        changed.truncate(4);
+        let reached =
+            |atom: &GroundAtom| literal(atom, end.get(atom).unwrap_or(Value::Truth(false)));
+        let mut parts: Vec<_> = changed.iter().map(reached).collect();
+        if parts.is_empty() || self.chance(40) {
+            parts.push(self.condition(2));
+        }
+        Condition::And(parts)
+    }
+}
