@@ -1,0 +1,53 @@
+//! The relaxation, indexed in both directions.
+
+use crate::pace::Held;
+use crate::planner::job::Job;
+use crate::planner::relaxed::{Action, NONE, Relaxation};
+use crate::task::{FactId, Lists};
+
+/// What all the searches on one task share.
+pub(super) struct Graph<'a> {
+    pub relaxed: Relaxation,
+    /// For each proposition, the actions that need it.
+    pub consumers: Lists<Action>,
+    /// For each proposition, the actions that add it.
+    pub achievers: Lists<Action>,
+    /// The actions that need nothing.
+    pub unconditional: Vec<Action>,
+    /// The fact of each proposition, or [`NONE`].
+    pub fact_of: Vec<FactId>,
+    _held: Held<'a>,
+}
+
+impl<'a> Graph<'a> {
+    pub async fn new(job: Job<'a>) -> Self {
+        let pace = job.pace;
+        let relaxed = Relaxation::new(job.task, job.goal, pace).await;
+        let held = pace.hold(2 * relaxed.bytes());
+        let consumers = relaxed.pre.inverted(relaxed.props);
+        pace.work(2 * consumers.items().len()).await;
+        let achievers = relaxed.effects.inverted(relaxed.props);
+        pace.work(2 * achievers.items().len()).await;
+        let actions = 0..relaxed.ops.len() as Action;
+        let unconditional = actions.filter(|&action| relaxed.pre[action].is_empty());
+        let mut fact_of = vec![NONE; relaxed.props];
+        for (&prop, fact) in relaxed.prop_of.iter().zip(0..) {
+            if prop != NONE {
+                fact_of[prop as usize] = fact;
+            }
+        }
+        Self {
+            unconditional: unconditional.collect(),
+            relaxed,
+            consumers,
+            achievers,
+            fact_of,
+            _held: held,
+        }
+    }
+
+    /// About the work of one pass over it.
+    pub fn size(&self) -> u64 {
+        (self.relaxed.props + self.consumers.items().len() + self.achievers.items().len()) as u64
+    }
+}
