@@ -3,7 +3,7 @@
 use std::task::Poll;
 
 use search_core::search::PlanFor;
-use search_core::{NoPlan, Planner, Situation, Stats, pddl};
+use search_core::{Ending, NoPlan, Planner, Situation, Stats, pddl};
 use serde_json::json;
 
 use crate::args::Solve;
@@ -102,7 +102,12 @@ impl Solver<'_> {
             best = Some((self.accept(&plan)?, plan));
         }
         self.stats = Some(plans.stats());
-        let ending = plans.ending().cloned().unwrap_or(NoPlan::GaveUp);
+        let ending = match plans.ending().cloned() {
+            Some(Ending::Exhausted) => NoPlan::Unsolvable,
+            Some(Ending::Stopped(limit)) => limit.into(),
+            Some(Ending::Invalid(fault)) => fault.into(),
+            _ => NoPlan::GaveUp,
+        };
         match (best, ending) {
             (None, ending) => Err(self.no_plan(ending)),
             (Some((report, plan)), NoPlan::Unsolvable) => Ok(conclude(report, &plan, true)),

@@ -9,6 +9,7 @@ mod sexpr;
 
 pub mod search;
 
+mod explain;
 mod ground;
 mod pace;
 mod planner;
@@ -23,10 +24,11 @@ mod typed;
 #[cfg(test)]
 extern crate self as search_core;
 
+pub use explain::{Link, Missing, Rationale, Root, WhyNot};
 pub use ground::ProblemError;
 pub use model::StepRef;
 pub use model::eval::{CheckError, StepError};
-pub use planner::{Planner, PlannerPlans, PlannerRun, Thought, ThoughtKind};
+pub use planner::{FollowError, Follower, Planner, PlannerPlans, PlannerRun, Thought, ThoughtKind};
 pub use planning::Planning;
 pub use situation::{NamedStep, Situation, State};
 #[doc(hidden)]
@@ -44,6 +46,8 @@ pub mod prelude {
         Cancel, Cost, Ending, FnProblem, Invalid, Limit, Limits, NoPlan, Plan, Problem, Reversible,
         Search, Stats, Tracer,
     };
-    pub use crate::{CheckError, Planner, PlannerRun, Planning, ProblemError, State, StepError};
+    pub use crate::{
+        CheckError, Follower, Planner, PlannerRun, Planning, ProblemError, State, StepError, WhyNot,
+    };
     pub use crate::{Goal, Typed, ops, problem};
 }

@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-use crate::ground::ProblemError;
+use crate::explain::{Rationale, WhyNot};
+use crate::ground::{ProblemError, key};
 use crate::model::eval::{CheckError, StepError};
 use crate::model::{Step, StepRef};
 use crate::planner::Planner;
@@ -82,6 +83,25 @@ pub trait Planning: Problem<State = State, Cost = u64, Action: Display> + Clone 
     fn validate(&self, actions: &[Self::Action]) -> Result<u64, CheckError> {
         let situation = self.situation();
         situation.validate_steps(situation.start_state(), &steps_of(self, actions)?)
+    }
+
+    /// Why there is no plan. It is `None` if there is one, or if the default limits leave that
+    /// open; [`Planner::why_not`] takes limits and tells the two apart.
+    fn why_not(&self) -> Option<WhyNot> {
+        Planner::fast().why_not(self).ok().flatten()
+    }
+
+    /// What each step of a plan is for, and which steps can run at the same time.
+    ///
+    /// # Errors
+    /// Those of [`check`](Self::check) from the start.
+    fn why_this(&self, actions: &[Self::Action]) -> Result<Rationale, CheckError> {
+        let situation = self.situation();
+        self.check(situation.start_state(), actions)?;
+        let ops = steps_of(self, actions)?
+            .into_iter()
+            .filter_map(|step| situation.goal.grounding.op(&key(step.operator, &step.args)));
+        Ok(Rationale::new(situation, &ops.collect::<Vec<_>>()))
     }
 }
 

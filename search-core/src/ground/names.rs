@@ -3,7 +3,7 @@
 use super::binder::{Binder, Context};
 use super::knowledge::Known;
 use super::{Content, Grounding, Meter, atom_of};
-use crate::model::{Atom, Comparison, Condition, Number, StepRef, SymbolKind, Term};
+use crate::model::{Atom, Comparison, Condition, Number, StepRef, SymbolId, SymbolKind, Term};
 use crate::search::Invalid;
 use crate::task::{Expr, FactId, Failure, OpId, Test, Word};
 
@@ -73,6 +73,24 @@ impl Grounding {
             Ok(true) => binder.parts,
             _ => vec![Test::FALSE],
         }
+    }
+
+    /// The test that a condition, with its variables bound, has the given truth. One that is too
+    /// large to ground is taken to.
+    pub fn test(&self, condition: &Condition, truth: bool, args: &[u32]) -> Test {
+        let mut binder = Binder::default();
+        binder.bind(args);
+        let cx = Context {
+            knowledge: &self.knowledge,
+            meter: &Meter::default(),
+        };
+        binder.test(cx, condition, truth).unwrap_or(Test::TRUE)
+    }
+
+    /// Whether a symbol is written by an operator, or derived.
+    pub fn may_change(&self, symbol: SymbolId) -> bool {
+        self.knowledge.symbols[symbol as usize].written
+            || self.instance().domain.symbol(symbol).kind == SymbolKind::Derived
     }
 
     /// A test as text, in the macros' syntax.

@@ -9,10 +9,9 @@ use std::fmt;
 use rustc_hash::FxHashSet;
 
 use super::job::{Job, Route};
-use crate::model::Comparison;
 use crate::search::{Invalid, Limit, NoPlan, Stats};
 use crate::situation::lock;
-use crate::task::{Expr, Lists, OpId, Read, Scratch, Test};
+use crate::task::{Lists, OpId, Read, Scratch, Test};
 
 /// One line of the reasoning of means-ends analysis. It prints indented by its depth.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -279,22 +278,8 @@ impl Solver<'_> {
         Ok(taken)
     }
 
-    /// How far a comparison is from holding. Other goals have no degrees.
     fn gap(&self, goal: &Test) -> u128 {
-        let value = |expr: &Expr| {
-            expr.value(&self.job.task.vars, self.state())
-                .map_or(0, i128::from)
-        };
-        match *goal {
-            Test::Within { word, least, most } => {
-                let now = value(&Expr::Number(word));
-                now.abs_diff(now.clamp(least.into(), most.into()))
-            }
-            Test::Compare(comparison, ref sides) if comparison != Comparison::NotEqual => {
-                value(&sides[0]).abs_diff(value(&sides[1]))
-            }
-            _ => 0,
-        }
+        goal.gap(&self.job.task.vars, self.state())
     }
 
     /// The ways to a goal. Those with the fewest unmet needs come last, to be tried first.

@@ -4,6 +4,7 @@ mod blind;
 mod drive;
 mod fast;
 mod finish;
+mod follower;
 mod job;
 mod means_ends;
 mod optimal;
@@ -13,13 +14,15 @@ mod run;
 mod space;
 #[cfg(test)]
 mod testing;
+mod trim;
 
+pub use follower::{FollowError, Follower};
 pub use means_ends::{Thought, ThoughtKind};
 pub use run::{PlannerPlans, PlannerRun};
 
 use crate::planning::Planning;
 use crate::search::{Limits, NoPlan, PlanFor, Stats, limit_methods};
-use crate::situation::{Goal, Packed, Situation, lock};
+use crate::situation::{Goal, lock};
 use crate::task::Test;
 use job::{Control, Job, Route};
 
@@ -94,7 +97,7 @@ impl Planner {
     /// # Errors
     /// See [`NoPlan`].
     pub fn run<P: Planning>(&self, problem: &P) -> Result<PlanFor<P>, NoPlan> {
-        let start = packed_start(problem.situation());
+        let start = problem.situation().packed_start();
         let (route, stats) = self.route(&problem.situation().goal, &start)?;
         finish::plan(problem, &start, &route, true, stats)
     }
@@ -117,6 +120,10 @@ impl Planner {
         problem: &P,
     ) -> (Result<PlanFor<P>, NoPlan>, Vec<Thought>) {
         self.start(problem).traced()
+    }
+
+    pub(crate) fn current_limits(&self) -> &Limits {
+        &self.limits
     }
 
     /// Not generic, so that the planner is compiled once, in this crate.
@@ -161,11 +168,4 @@ impl Strategy {
     fn is_optimal(self) -> bool {
         matches!(self, Self::Optimal | Self::Blind | Self::Anytime)
     }
-}
-
-fn packed_start(situation: &Situation) -> Packed {
-    situation
-        .start_state()
-        .pack(&situation.goal.grounding)
-        .expect("a situation's start has been evaluated")
 }

@@ -7,9 +7,9 @@ use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use super::job::{Control, Job, Route};
-use super::{Planner, Thought, finish, packed_start};
+use super::{Planner, Thought, finish};
 use crate::planning::Planning;
-use crate::search::{Limit, NoPlan, PlanFor, Stats, Watch};
+use crate::search::{Ending, Limit, NoPlan, PlanFor, Stats, Watch};
 use crate::situation::{Packed, Situation, lock};
 
 /// The work that counts as one expansion of a slice, for set-up and for costly heuristics.
@@ -32,7 +32,7 @@ struct Core {
 impl Core {
     fn new(planner: &Planner, situation: &Situation) -> Self {
         let control = Arc::new(Control::new(planner.limits.expansions));
-        let start = packed_start(situation);
+        let start = situation.packed_start();
         let computation = {
             let (strategy, goal) = (planner.strategy, Arc::clone(&situation.goal));
             let (control, start) = (Arc::clone(&control), start.clone());
@@ -121,12 +121,21 @@ impl<P: Planning> PlannerRun<P> {
         self.slice(&mut |_, _| began.elapsed() >= slice)
     }
 
-    pub(super) fn traced(self) -> (Result<PlanFor<P>, NoPlan>, Vec<Thought>) {
+    /// Works to the end.
+    ///
+    /// # Errors
+    /// See [`NoPlan`].
+    pub fn finish(&mut self) -> Result<PlanFor<P>, NoPlan> {
+        match self.slice(&mut |_, _| false) {
+            Poll::Ready(result) => result,
+            Poll::Pending => unreachable!("a slice with no end lasts until the run's"),
+        }
+    }
+
+    pub(super) fn traced(mut self) -> (Result<PlanFor<P>, NoPlan>, Vec<Thought>) {
         let control = Arc::clone(&lock(&self.core).control);
         lock(&control.report).trace = Some(Vec::new());
-        let Poll::Ready(result) = self.slice(&mut |_, _| false) else {
-            unreachable!("a slice with no end lasts until the run's");
-        };
+        let result = self.finish();
         (
             result,
             lock(&control.report).trace.take().unwrap_or_default(),
@@ -168,7 +177,7 @@ impl<P: Planning> PlannerRun<P> {
 
     /// The [`best`](Self::best) plan, or else valid steps to the most promising state so far. They
     /// may be none, and the goal may not be reachable after them.
-    pub fn best_partial(&self) -> PlanFor<P> {
+    pub fn partial_plan(&self) -> PlanFor<P> {
         self.best().unwrap_or_else(|| {
             let core = lock(&self.core);
             let partial = lock(&core.control.report).partial.clone();
@@ -221,7 +230,7 @@ impl<P> fmt::Debug for PlannerRun<P> {
 pub struct PlannerPlans<P> {
     run: PlannerRun<P>,
     last_cost: Option<u64>,
-    ending: Option<NoPlan>,
+    ending: Option<Ending>,
 }
 
 impl<P: Planning> PlannerPlans<P> {
@@ -235,9 +244,9 @@ impl<P: Planning> PlannerPlans<P> {
 
     /// Why there is no further plan, once [`next`](Iterator::next) has said so.
     ///
-    /// [`NoPlan::Unsolvable`] is the proof that no cheaper plan exists: the last one is optimal,
+    /// [`Ending::Exhausted`] is the proof that no cheaper plan exists: the last one is optimal,
     /// or there is none at all.
-    pub fn ending(&self) -> Option<&NoPlan> {
+    pub fn ending(&self) -> Option<&Ending> {
         self.ending.as_ref()
     }
 
@@ -277,7 +286,7 @@ impl<P: Planning> Iterator for PlannerPlans<P> {
             return None;
         }
         self.try_next()
-            .map_err(|ending| self.ending = Some(ending))
+            .map_err(|ending| self.ending = Some(ending.into()))
             .ok()
     }
 }

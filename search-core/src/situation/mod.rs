@@ -16,7 +16,7 @@ pub(crate) use state::Packed;
 pub use state::State;
 
 use crate::ground::{Meter, ProblemError};
-use crate::model::{Condition, GroundAtom, Instance, Value};
+use crate::model::{Condition, Domain, GroundAtom, Instance, Value};
 use crate::search::Limits;
 use crate::task::Failure;
 use world::World;
@@ -47,8 +47,36 @@ impl Situation {
     /// # Errors
     /// Those of [`new`](Self::new), and [`ProblemError::Stopped`].
     pub fn within(instance: Instance, limits: &Limits) -> Result<Self, ProblemError> {
+        Self::build(instance, limits, false)
+    }
+
+    fn build(instance: Instance, limits: &Limits, recovering: bool) -> Result<Self, ProblemError> {
         let (world, goal) = World::new(instance, &Meter::new(limits.watch()))?;
-        Self::checked(State::initial(Arc::new(world)), goal, false)
+        Self::checked(State::initial(Arc::new(world)), goal, recovering)
+    }
+
+    /// The current start and goal as a problem of their own, in a variant of the domain.
+    pub(crate) fn rebuilt(
+        &self,
+        domain: &Arc<Domain>,
+        limits: &Limits,
+    ) -> Result<Self, ProblemError> {
+        Self::build(
+            Instance {
+                domain: Arc::clone(domain),
+                ..self.to_instance()
+            },
+            limits,
+            self.recovering,
+        )
+    }
+
+    /// The start, as a state of the goal's task.
+    #[inline]
+    pub(crate) fn packed_start(&self) -> Packed {
+        self.start
+            .pack(&self.goal.grounding)
+            .expect("a situation's start has been evaluated")
     }
 
     /// The problem as it was first built.

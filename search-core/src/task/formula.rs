@@ -157,6 +157,21 @@ impl Test {
         }
     }
 
+    /// How far the sides of a comparison are from meeting. Other tests have no degrees.
+    pub fn gap(&self, vars: &Variables, state: &[u64]) -> u128 {
+        let value = |expr: &Expr| expr.value(vars, state).map_or(0, i128::from);
+        match *self {
+            Self::Within { word, least, most } => {
+                let now = value(&Expr::Number(word));
+                now.abs_diff(now.clamp(least.into(), most.into()))
+            }
+            Self::Compare(comparison, ref sides) if comparison != Comparison::NotEqual => {
+                value(&sides[0]).abs_diff(value(&sides[1]))
+            }
+            _ => 0,
+        }
+    }
+
     /// Whether reading it could be an error in some state.
     pub fn can_fail(&self) -> bool {
         match self {

@@ -1,7 +1,9 @@
 //! Independent answers for tests: random problems, and brute force over the lifted model.
 
 pub(crate) mod brute_force;
+mod explanations;
 pub(crate) mod random_model;
+mod replanning;
 mod solvers;
 
 use std::sync::LazyLock;

@@ -299,7 +299,7 @@ impl Maker {
             effects.push(self.effect(2));
         }
         let cost = match self.rng.u32(..10) {
-            0..=2 if self.features.faults => self.number(1),
+            kind if kind < 3 && self.features.faults => self.number(1),
             0 | 1 if self.features.numbers => Number::Abs(Box::new(self.number(1))),
             2..=4 => Number::Constant(self.rng.i64(0..5)),
             _ => Number::Constant(1),

@@ -8,7 +8,7 @@ use super::object::IntoObject;
 use super::objects::{Bindings, Objects};
 use super::valued::Valued;
 use crate::model::Value;
-use crate::{Planning, ProblemError, State};
+use crate::{Missing, Planning, ProblemError, State};
 
 /// What a [`problem!`](crate::problem) struct can do with the facts of its domain: read and edit a
 /// state, and take a new goal.
@@ -113,6 +113,21 @@ pub trait Typed: Planning {
                 )
             })
             .collect()
+    }
+
+    /// The fact that a link of a [`WhyNot`](crate::WhyNot) of this problem names, unless that
+    /// condition is a negation or a comparison.
+    fn missing_fact(&self, missing: &Missing) -> Option<Self::Fact> {
+        let objects = Objects::of(self.situation().instance());
+        missing.fact.as_ref().map(|atom| {
+            Self::Fact::assemble(
+                atom.symbol,
+                Bindings {
+                    objects,
+                    args: &atom.args,
+                },
+            )
+        })
     }
 
     /// A cheap copy of this problem with another goal: a fact, or a [`Goal`].

@@ -1,0 +1,473 @@
+//! Follows a goal that can never hold back through the operators, to what is missing at the root.
+//!
+//! This works on the lifted model, since the steps that would help were never ground.
+
+use rustc_hash::FxHashSet;
+
+use super::horizon::Horizon;
+use crate::ground::Grounding;
+use crate::model::{
+    Atom, Comparison, Condition, Effect, GroundAtom, Number, Step, SymbolKind, Term, Update,
+    Variable,
+};
+
+/// The most bindings that are weighed for one link of a chain, and for all of them.
+const MOST_BINDINGS_PER_LINK: usize = 20_000;
+const MOST_BINDINGS: usize = 2_000_000;
+
+/// A condition that can never hold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Missing {
+    /// The condition, as the macros spell it.
+    pub condition: String,
+    /// The step that comes nearest to providing it, and that needs the next condition in the chain.
+    /// There is none for the last condition, or for a derived fact.
+    pub step: Option<String>,
+    pub(crate) fact: Option<GroundAtom>,
+}
+
+/// Why the last condition of a chain can never hold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Root {
+    /// No operator makes it true.
+    NothingProvides,
+    /// It needs an earlier condition of the chain, at this position.
+    Circular(usize),
+    /// Operators could change it, but none that applies makes it true.
+    NoStepSuffices,
+}
+
+/// A part of a formula, the truth that it should have, and the variables in its scope.
+#[derive(Clone)]
+struct Want<'a> {
+    condition: &'a Condition,
+    truth: bool,
+    scope: Vec<Variable>,
+    bindings: Vec<u32>,
+}
+
+/// A write or a rule that could serve a condition, with the bindings that this forces.
+struct Provider<'a> {
+    operator: Option<u32>,
+    scope: Vec<Variable>,
+    bindings: Vec<Option<u32>>,
+    /// With the number of variables in scope for each.
+    needs: Vec<(&'a Condition, bool, usize)>,
+}
+
+pub(super) struct Tracer<'a> {
+    grounding: &'a Grounding,
+    horizon: &'a Horizon<'a>,
+    seen: FxHashSet<String>,
+    bindings_left: usize,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(grounding: &'a Grounding, horizon: &'a Horizon<'a>) -> Self {
+        Self {
+            grounding,
+            horizon,
+            seen: FxHashSet::default(),
+            bindings_left: MOST_BINDINGS,
+        }
+    }
+
+    /// The chain from the first part of `goal` that can never hold, if there is one.
+    pub fn trace<E>(
+        mut self,
+        goal: &'a Condition,
+        mut check: impl FnMut() -> Result<(), E>,
+    ) -> Result<Option<(Vec<Missing>, Root)>, E> {
+        let goal = Want {
+            condition: goal,
+            truth: true,
+            scope: Vec::new(),
+            bindings: Vec::new(),
+        };
+        if self.is_possible(&goal) {
+            return Ok(None);
+        }
+        let (mut want, mut chain) = (self.culprit(goal), Vec::<Missing>::new());
+        let root = loop {
+            check()?;
+            let condition = self.name(&want);
+            if !self.seen.insert(condition.clone()) {
+                break Root::Circular(
+                    chain
+                        .iter()
+                        .position(|link| link.condition == condition)
+                        .unwrap_or(0),
+                );
+            }
+            let fact = match want.condition {
+                Condition::Fact(atom) if want.truth => Some(ground(atom, &want.bindings)),
+                _ => None,
+            };
+            let mut counts_what_changes = false;
+            if let Condition::Compare(_, left, right) = want.condition {
+                let mut note = |symbol, _| counts_what_changes |= self.grounding.may_change(symbol);
+                [left, right]
+                    .into_iter()
+                    .filter(|side| !matches!(***side, Number::State(_)))
+                    .for_each(|side| side.for_each_read(&mut note));
+            }
+            let providers = self.providers(&want);
+            let nearest = self.nearest(&providers);
+            chain.push(Missing {
+                condition,
+                step: nearest.as_ref().and_then(|nearest| nearest.0.clone()),
+                fact,
+            });
+            match nearest {
+                Some((_, next)) => want = next,
+                None if providers.is_empty() && !counts_what_changes => {
+                    break Root::NothingProvides;
+                }
+                None => break Root::NoStepSuffices,
+            }
+        };
+        Ok(Some((chain, root)))
+    }
+
+    fn name(&self, want: &Want) -> String {
+        let condition = if want.truth {
+            want.condition.clone()
+        } else {
+            !want.condition.clone()
+        };
+        self.grounding
+            .instance()
+            .condition_name(&condition, &want.scope, &want.bindings)
+    }
+
+    fn is_possible(&self, want: &Want) -> bool {
+        self.horizon.allows(
+            &self
+                .grounding
+                .test(want.condition, want.truth, &want.bindings),
+        )
+    }
+
+    /// Every way to bind more variables, some of which may be forced.
+    fn bindings(
+        &self,
+        variables: &[Variable],
+        forced: &[Option<u32>],
+    ) -> impl Iterator<Item = Vec<u32>> + use<> {
+        let instance = self.grounding.instance();
+        let choices = |(at, variable): (usize, &Variable)| match forced.get(at) {
+            Some(&Some(binding)) => vec![binding],
+            _ => instance
+                .bindings(variable.extent)
+                .take(MOST_BINDINGS_PER_LINK)
+                .collect(),
+        };
+        let choices: Vec<Vec<u32>> = variables.iter().enumerate().map(choices).collect();
+        let count = choices.iter().map(Vec::len).fold(1, usize::saturating_mul);
+        (0..count.min(MOST_BINDINGS_PER_LINK)).map(move |mut index| {
+            let digit = |options: &Vec<u32>| {
+                let choice = options[index % options.len()];
+                index /= options.len();
+                choice
+            };
+            choices.iter().map(digit).collect()
+        })
+    }
+
+    /// The smallest part of an impossible condition that is to blame.
+    fn culprit(&self, mut want: Want<'a>) -> Want<'a> {
+        loop {
+            let part = |condition, truth| Want {
+                condition,
+                truth,
+                ..want.clone()
+            };
+            let smaller = match want.condition {
+                Condition::Not(inner) => Some(part(inner, !want.truth)),
+                Condition::And(parts) | Condition::Or(parts) => {
+                    // In a filtered `all`, the last case is what is asked and the first the filter.
+                    let mut parts: Vec<_> =
+                        parts.iter().map(|inner| part(inner, want.truth)).collect();
+                    if matches!(want.condition, Condition::Or(cases) if want.truth && matches!(cases[..], [Condition::Not(_), _]))
+                    {
+                        parts.reverse();
+                    }
+                    let mut impossible = parts.into_iter().filter(|part| !self.is_possible(part));
+                    let is_choice = matches!(want.condition, Condition::Or(_)) == want.truth;
+                    let first = impossible.next();
+                    let is_old =
+                        |part: &Want<'a>| is_choice && self.seen.contains(&self.name(part));
+                    first.map(|first| {
+                        if is_old(&first) {
+                            impossible.find(|part| !is_old(part)).unwrap_or(first)
+                        } else {
+                            first
+                        }
+                    })
+                }
+                Condition::All(variables, body) | Condition::Any(variables, body) => {
+                    let scope = [&want.scope[..], variables].concat();
+                    let cases = self.bindings(variables, &[]).map(|more| Want {
+                        condition: body,
+                        truth: want.truth,
+                        scope: scope.clone(),
+                        bindings: [&want.bindings[..], &more].concat(),
+                    });
+                    let mut impossible = cases.filter(|case| !self.is_possible(case));
+                    if matches!(want.condition, Condition::All(..)) == want.truth {
+                        impossible.next()
+                    } else {
+                        impossible.min_by_key(|case| self.distance(std::slice::from_ref(case)).0)
+                    }
+                }
+                _ => None,
+            };
+            match smaller {
+                Some(smaller) => want = smaller,
+                None => return want,
+            }
+        }
+    }
+
+    /// How far some conditions are from being possible, and the first part that is not.
+    fn distance(&self, wants: &[Want<'a>]) -> (usize, Option<Want<'a>>) {
+        let (mut distance, mut first) = (0, None);
+        let mut open: Vec<Want> = wants.iter().rev().cloned().collect();
+        while let Some(want) = open.pop() {
+            let weight = match (want.condition, want.truth) {
+                (Condition::Not(inner), truth) => {
+                    open.push(Want {
+                        condition: inner,
+                        truth: !truth,
+                        ..want
+                    });
+                    continue;
+                }
+                (Condition::And(parts), true) | (Condition::Or(parts), false) => {
+                    open.extend(parts.iter().rev().map(|condition| Want {
+                        condition,
+                        ..want.clone()
+                    }));
+                    continue;
+                }
+                (Condition::Same(..), _) => 1000,
+                (Condition::Fact(atom) | Condition::Is(atom, _), _)
+                    if self.grounding.may_change(atom.symbol) =>
+                {
+                    2
+                }
+                (Condition::Fact(_) | Condition::Is(..), _) => 3,
+                // It may hold a `{ rust }` block, which must not run where a guard has failed.
+                _ if first.is_some() => continue,
+                (Condition::Rust(_), _) => 100,
+                _ => 2,
+            };
+            if !self.is_possible(&want) {
+                distance += weight
+                    + if self.seen.contains(&self.name(&want)) {
+                        50
+                    } else {
+                        0
+                    };
+                first = first.or(Some(want));
+            }
+        }
+        (distance, first)
+    }
+
+    /// The step that lacks the least, and the first thing that it lacks.
+    fn nearest(&mut self, providers: &[Provider<'a>]) -> Option<(Option<String>, Want<'a>)> {
+        let instance = self.grounding.instance();
+        let mut best: Option<(usize, Option<Step>, Want)> = None;
+        for provider in providers {
+            for bindings in self
+                .bindings(&provider.scope, &provider.bindings)
+                .take(self.bindings_left.max(1))
+            {
+                self.bindings_left = self.bindings_left.saturating_sub(1);
+                let want = |&(condition, truth, depth): &(&'a Condition, bool, usize)| Want {
+                    condition,
+                    truth,
+                    scope: provider.scope[..depth].to_vec(),
+                    bindings: bindings[..depth].to_vec(),
+                };
+                let needs: Vec<_> = provider.needs.iter().map(want).collect();
+                if let (distance, Some(lack)) = self.distance(&needs)
+                    && best.as_ref().is_none_or(|best| distance < best.0)
+                {
+                    let step = |operator| Step {
+                        operator,
+                        args: needs[0].bindings[..].into(),
+                    };
+                    best = Some((distance, provider.operator.map(step), lack));
+                }
+            }
+        }
+        best.map(|(_, step, lack)| {
+            (
+                step.map(|step| instance.step_name(&step)),
+                self.culprit(lack),
+            )
+        })
+    }
+
+    fn providers(&self, want: &Want<'a>) -> Vec<Provider<'a>> {
+        let instance = self.grounding.instance();
+        let mut found = Vec::new();
+        if let Condition::Fact(atom) = want.condition
+            && instance.domain.symbol(atom.symbol).kind == SymbolKind::Derived
+        {
+            let args = ground(atom, &want.bindings).args;
+            let rules = instance
+                .domain
+                .rules
+                .iter()
+                .filter(|rule| rule.symbol == atom.symbol);
+            found.extend(rules.map(|rule| Provider {
+                operator: None,
+                scope: rule.params.clone(),
+                bindings: args.iter().copied().map(Some).collect(),
+                needs: vec![(&rule.body, want.truth, args.len())],
+            }));
+        }
+        for (declared, operator) in instance.domain.operators.iter().zip(0..) {
+            let needs = vec![(&declared.pre, true, declared.params.len())];
+            let around = Provider {
+                operator: Some(operator),
+                scope: declared.params.clone(),
+                bindings: Vec::new(),
+                needs,
+            };
+            self.find_writes(&declared.effects, &around, want, &mut found);
+        }
+        found
+    }
+
+    fn find_writes(
+        &self,
+        effects: &'a [Effect],
+        around: &Provider<'a>,
+        want: &Want,
+        found: &mut Vec<Provider<'a>>,
+    ) {
+        let inner = |more: &[Variable], need: Option<(&'a Condition, bool)>| Provider {
+            operator: around.operator,
+            scope: [&around.scope[..], more].concat(),
+            bindings: vec![None; around.scope.len() + more.len()],
+            needs: around
+                .needs
+                .iter()
+                .copied()
+                .chain(need.map(|(need, truth)| (need, truth, around.scope.len())))
+                .collect(),
+        };
+        for effect in effects {
+            let mut offer = |written: &Atom, wanted: &Atom, values: Option<(Term, Term)>| {
+                let mut provider = inner(&[], None);
+                let mut pairs = written
+                    .args
+                    .iter()
+                    .copied()
+                    .zip(wanted.args.iter().copied())
+                    .chain(values);
+                let unify =
+                    |(term, wanted): (Term, Term)| match (term, object(wanted, &want.bindings)) {
+                        (Term::Object(fixed), wanted) => fixed == wanted,
+                        (Term::Variable(slot), wanted) => {
+                            *provider.bindings[slot as usize].get_or_insert(wanted) == wanted
+                                && self
+                                    .grounding
+                                    .instance()
+                                    .admits(provider.scope[slot as usize].extent, wanted)
+                        }
+                    };
+                if written.symbol == wanted.symbol && pairs.all(unify) {
+                    found.push(provider);
+                }
+            };
+            match (effect, want.condition, want.truth) {
+                (Effect::Add(written), Condition::Fact(wanted), true)
+                | (Effect::Delete(written), Condition::Fact(wanted), false)
+                | (Effect::Assign(written, _), Condition::Is(wanted, _), false) => {
+                    offer(written, wanted, None)
+                }
+                (Effect::Assign(written, given), Condition::Is(wanted, value), true) => {
+                    offer(written, wanted, Some((*given, *value)))
+                }
+                (
+                    Effect::Update(written, update, amount),
+                    Condition::Compare(comparison, left, right),
+                    truth,
+                ) => {
+                    let comparison = if truth {
+                        *comparison
+                    } else {
+                        comparison.negated()
+                    };
+                    for (side, comparison) in [(left, comparison), (right, comparison.mirrored())] {
+                        if !(matches!(**side, Number::State(_))
+                            && goes_the_wrong_way(comparison, *update, amount))
+                        {
+                            numbers_in(side, &mut |wanted| offer(written, wanted, None));
+                        }
+                    }
+                }
+                (Effect::If(condition, then, otherwise), ..) => {
+                    self.find_writes(then, &inner(&[], Some((condition, true))), want, found);
+                    self.find_writes(
+                        otherwise,
+                        &inner(&[], Some((condition, false))),
+                        want,
+                        found,
+                    );
+                }
+                (Effect::For(variables, body), ..) => {
+                    self.find_writes(body, &inner(variables, None), want, found)
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn object(term: Term, bindings: &[u32]) -> u32 {
+    match term {
+        Term::Variable(slot) => bindings[slot as usize],
+        Term::Object(object) => object,
+    }
+}
+
+fn ground(atom: &Atom, bindings: &[u32]) -> GroundAtom {
+    GroundAtom {
+        symbol: atom.symbol,
+        args: atom
+            .args
+            .iter()
+            .map(|&term| object(term, bindings))
+            .collect(),
+    }
+}
+
+fn goes_the_wrong_way(comparison: Comparison, update: Update, amount: &Number) -> bool {
+    use Comparison::{AtLeast, AtMost, Greater, Less};
+    let wrong = matches!(
+        (comparison, update),
+        (AtLeast | Greater, Update::Decrease) | (AtMost | Less, Update::Increase)
+    );
+    wrong && matches!(amount, Number::Constant(0..))
+}
+
+/// Visits the state numbers outside any sum.
+fn numbers_in(number: &Number, visit: &mut dyn FnMut(&Atom)) {
+    match number {
+        Number::State(atom) => visit(atom),
+        Number::Binary(_, left, right) => {
+            numbers_in(left, visit);
+            numbers_in(right, visit);
+        }
+        Number::Abs(inner) => numbers_in(inner, visit),
+        Number::Constant(_) | Number::Variable { .. } | Number::Sum(..) | Number::Rust(_) => {}
+    }
+}

@@ -1,0 +1,129 @@
+//! What could ever hold if nothing were undone. Whatever lies beyond that can never hold.
+
+use crate::task::{Interval, Task, Test, Write};
+
+pub(super) struct Horizon<'a> {
+    task: &'a Task,
+    facts: Vec<bool>,
+    /// By word.
+    ranges: Vec<Interval>,
+}
+
+impl<'a> Horizon<'a> {
+    pub fn new<E>(
+        task: &'a Task,
+        start: &[u64],
+        mut check: impl FnMut() -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let ranges = start
+            .iter()
+            .map(|&word| Interval::point(word as i64))
+            .collect();
+        let mut horizon = Self {
+            task,
+            facts: vec![false; task.vars.facts.len()],
+            ranges,
+        };
+        for var in &task.vars.vars {
+            // A derived fact can always be taken to be false, and one with no rule to be true too.
+            let open = if var.field.mask == 0 {
+                var.facts()
+            } else {
+                var.first..var.first + u32::from(var.derived)
+            };
+            open.chain([var.fact_in(start)])
+                .for_each(|fact| horizon.facts[fact as usize] = true);
+        }
+        let mut waiting: Vec<_> = task.ops.ids().collect();
+        // Sweeps go both ways in turn, so that a chain in either order takes few of them.
+        loop {
+            check()?;
+            let mut grew = false;
+            waiting.retain(|&op| {
+                let extra = task.ops.extra(op);
+                let applies = task.ops.pre[op]
+                    .iter()
+                    .all(|&fact| horizon.facts[fact as usize])
+                    && extra.is_none_or(|extra| horizon.allows(&extra.test));
+                if applies {
+                    task.ops.effects[op]
+                        .iter()
+                        .for_each(|&fact| grew |= horizon.reach(fact));
+                    for when in extra.iter().flat_map(|extra| &extra.whens) {
+                        if horizon.allows(&when.test) {
+                            when.writes
+                                .iter()
+                                .for_each(|write| grew |= horizon.write(write));
+                        }
+                    }
+                }
+                !applies || extra.is_some()
+            });
+            waiting.reverse();
+            for rule in &task.rules.rules {
+                grew |= horizon.allows(&rule.body) && horizon.reach(rule.head);
+            }
+            if !grew {
+                return Ok(horizon);
+            }
+        }
+    }
+
+    fn reach(&mut self, fact: u32) -> bool {
+        !std::mem::replace(&mut self.facts[fact as usize], true)
+    }
+
+    /// Says whether anything new came within reach.
+    fn write(&mut self, write: &Write) -> bool {
+        use crate::model::Update::{Decrease, Increase, Set};
+        let Write::Update(word, update, amount) = write else {
+            return write.fact().is_some_and(|fact| self.reach(fact));
+        };
+        let (old, value) = (
+            self.ranges[*word as usize],
+            amount.bounds(&|word| self.ranges[word as usize]),
+        );
+        let (falls, rises) = match update {
+            Set => (value.least < old.least, value.most > old.most),
+            Increase => (value.least < 0, value.most > 0),
+            Decrease => (value.most > 0, value.least < 0),
+        };
+        // What a step can do once it may do again, unless it sets a value within fixed bounds.
+        let limit = if *update == Set {
+            amount.bounds(&|_| Interval::ANY)
+        } else {
+            Interval::ANY
+        };
+        let new = Interval {
+            least: if falls { limit.least } else { old.least },
+            most: if rises { limit.most } else { old.most },
+        };
+        self.ranges[*word as usize] = new;
+        new != old
+    }
+
+    /// False only if the test holds in no reachable state.
+    pub fn allows(&self, test: &Test) -> bool {
+        match test {
+            Test::Constant(truth) => *truth,
+            Test::Fail(_) => true,
+            Test::Fact(fact) => self.facts[*fact as usize],
+            &Test::NotFact(fact) => self
+                .task
+                .vars
+                .var_of(fact)
+                .facts()
+                .any(|other| other != fact && self.facts[other as usize]),
+            &Test::Within { word, least, most } => self.ranges[word as usize]
+                .may(crate::model::Comparison::Equal, Interval { least, most }),
+            Test::Compare(comparison, sides) => {
+                let [left, right] = sides
+                    .each_ref()
+                    .map(|side| side.bounds(&|word| self.ranges[word as usize]));
+                left.may(*comparison, right)
+            }
+            Test::And(parts) => parts.iter().all(|part| self.allows(part)),
+            Test::Or(parts) => parts.iter().any(|part| self.allows(part)),
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! Why a problem has no plan.
+
+use std::fmt;
+use std::sync::Arc;
+use std::task::Poll;
+
+use super::chain::{Missing, Root, Tracer};
+use super::horizon::Horizon;
+use crate::ground::ProblemError;
+use crate::model::{Condition, Domain};
+use crate::planner::Planner;
+use crate::planning::Planning;
+use crate::search::{Invalid, Limit, NoPlan, Watch};
+use crate::situation::Situation;
+
+/// A search works for this many expansions between checks of the limits.
+const SLICE: u64 = 256;
+/// An easier problem gets this many slices, and this many more for each that the real one took.
+const LEAST_SLICES: u64 = 400;
+const SLICES_PER_SLICE: u64 = 4;
+
+/// Why a problem has no plan. It prints as a sentence.
+///
+/// ```
+/// use search_core::prelude::*;
+///
+/// ops! {
+///     mod shop {
+///         state { coin; bread; milk; }
+///         op buy_bread() { pre: coin; add: bread; del: coin; }
+///         op buy_milk() { pre: coin; add: milk; del: coin; }
+///     }
+/// }
+/// problem! { struct Errand for shop { init: coin; goal: bread, milk; } }
+///
+/// let errand = Errand::new()?;
+/// assert_eq!(errand.why_not().unwrap().to_string(), "`bread` and `milk` cannot hold together");
+///
+/// let mut broke = errand.start();
+/// errand.set(&mut broke, shop::coin(), false)?;
+/// let reason = errand.starting_at(&broke)?.why_not().unwrap();
+/// assert_eq!(reason.to_string(), "`bread` needs `coin`, which nothing provides");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WhyNot {
+    /// A part of the goal could not hold even if no step ever undid anything.
+    Unreachable {
+        /// That part, then a condition that it needs, and so on.
+        chain: Vec<Missing>,
+        /// Why the last of them cannot hold.
+        root: Root,
+    },
+    /// There would be a plan but for some `never` constraints.
+    Blocked {
+        /// Their names. These alone leave no plan.
+        constraints: Vec<String>,
+        /// Each of them is shown to be needed for that.
+        minimal: bool,
+    },
+    /// Some parts of the goal cannot all hold in one reachable state.
+    Conflict {
+        /// Those parts. There may be just one.
+        goals: Vec<String>,
+        /// Any fewer of them are shown to be reachable.
+        minimal: bool,
+    },
+}
+
+impl fmt::Display for WhyNot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let list = |items: &[String], prefix: &str| {
+            let mut items: Vec<_> = items
+                .iter()
+                .map(|item| format!("`{prefix}{item}`"))
+                .collect();
+            let last = items.pop().unwrap_or_else(|| "the goal".to_owned());
+            if items.is_empty() {
+                last
+            } else {
+                format!("{} and {last}", items.join(", "))
+            }
+        };
+        match self {
+            Self::Unreachable { chain, root } => {
+                let links: Vec<_> = chain
+                    .iter()
+                    .map(|link| format!("`{}`", link.condition))
+                    .collect();
+                let (links, lone) = (links.join(" needs "), chain.len() == 1);
+                match root {
+                    Root::NothingProvides if lone => write!(f, "nothing provides {links}"),
+                    Root::NothingProvides => write!(f, "{links}, which nothing provides"),
+                    Root::NoStepSuffices if lone => {
+                        write!(f, "no step that can be taken makes {links} true")
+                    }
+                    Root::NoStepSuffices => {
+                        write!(f, "{links}, which no step that can be taken makes true")
+                    }
+                    Root::Circular(at) => {
+                        let again = chain.get(*at).map_or("", |link| &link.condition);
+                        write!(f, "{links}, which needs `{again}` again")
+                    }
+                }
+            }
+            Self::Blocked { constraints, .. } => {
+                let verb = if constraints.len() == 1 {
+                    "blocks"
+                } else {
+                    "together block"
+                };
+                write!(
+                    f,
+                    "{} {verb} every way to the goal",
+                    list(constraints, "never ")
+                )
+            }
+            Self::Conflict { goals, .. } if goals.len() < 2 => {
+                write!(f, "{} holds in no reachable state", list(goals, ""))
+            }
+            Self::Conflict { goals, .. } => write!(f, "{} cannot hold together", list(goals, "")),
+        }
+    }
+}
+
+impl Planner {
+    /// Why a problem has no plan, or `None` if it has one.
+    ///
+    /// This solves the problem and several easier ones, with [`fast`](Self::fast) whatever this
+    /// planner's strategy, and under this planner's limits.
+    ///
+    /// # Errors
+    /// Fails if a limit is reached, or the problem is invalid.
+    pub fn why_not(&self, problem: &impl Planning) -> Result<Option<WhyNot>, NoPlan> {
+        let limits = self.current_limits();
+        Inquiry {
+            planner: Self::fast().limits(limits),
+            watch: limits.watch(),
+            slices: u64::MAX,
+        }
+        .explain(problem.situation())
+    }
+}
+
+struct Inquiry {
+    planner: Planner,
+    watch: Watch,
+    /// How long a search may take.
+    slices: u64,
+}
+
+impl Inquiry {
+    fn explain(mut self, situation: &Situation) -> Result<Option<WhyNot>, NoPlan> {
+        // A grounding that serves other starts too would show more to be within reach.
+        let fresh = situation
+            .rebuilt(&situation.instance().domain, self.planner.current_limits())
+            .map_err(failure)?;
+        let (grounding, check) = (&fresh.goal.grounding, || self.watch.check(0, 0));
+        let horizon = Horizon::new(&grounding.task, &fresh.packed_start(), check)?;
+        if let Some((chain, root)) = Tracer::new(grounding, &horizon).trace(fresh.goal(), check)? {
+            return Ok(Some(WhyNot::Unreachable { chain, root }));
+        }
+        match self.search(&fresh)? {
+            (Ok(()), _) => return Ok(None),
+            (Err(NoPlan::Unsolvable), slices) => {
+                self.slices = LEAST_SLICES + SLICES_PER_SLICE * slices
+            }
+            (Err(other), _) => return Err(other),
+        }
+
+        let domain = &fresh.instance().domain;
+        let under = |constraints: &[_]| {
+            let domain = Arc::new(Domain {
+                constraints: constraints.to_vec(),
+                ..Domain::clone(domain)
+            });
+            fresh.rebuilt(&domain, self.planner.current_limits())
+        };
+        if !domain.constraints.is_empty() && self.is_solvable(under(&[]))? == Some(true) {
+            let (constraints, minimal) = self.minimize(domain.constraints.clone(), under)?;
+            let constraints = constraints
+                .into_iter()
+                .map(|constraint| constraint.name)
+                .collect();
+            return Ok(Some(WhyNot::Blocked {
+                constraints,
+                minimal,
+            }));
+        }
+        let parts = grounding
+            .conjuncts(fresh.goal(), &[])
+            .iter()
+            .map(|part| grounding.condition(part))
+            .collect();
+        let (goals, minimal) = self.minimize(parts, |parts| {
+            fresh.with_condition(Condition::And(parts.to_vec()))
+        })?;
+        let goals = goals
+            .iter()
+            .map(|goal| fresh.instance().condition_name(goal, &[], &[]))
+            .collect();
+        Ok(Some(WhyNot::Conflict { goals, minimal }))
+    }
+
+    /// Whether a plan was found, and the slices that the search took.
+    fn search(&self, situation: &Situation) -> Result<(Result<(), NoPlan>, u64), Limit> {
+        let mut run = self.planner.start(situation);
+        for slice in 0..self.slices {
+            self.watch.check(0, 0)?;
+            if let Poll::Ready(result) = run.advance(SLICE) {
+                return Ok((result.map(drop), slice));
+            }
+        }
+        Ok((Err(NoPlan::GaveUp), self.slices))
+    }
+
+    /// An easier problem may be endless or invalid where the real one is not. Then it is unknown.
+    fn is_solvable(
+        &self,
+        situation: Result<Situation, ProblemError>,
+    ) -> Result<Option<bool>, Limit> {
+        let Ok(situation) = situation else {
+            return self.watch.check(0, 0).map(|()| None);
+        };
+        Ok(match self.search(&situation)?.0 {
+            Ok(()) => Some(true),
+            Err(NoPlan::Unsolvable) => Some(false),
+            Err(_) => None,
+        })
+    }
+
+    /// Drops demands, in ever smaller runs, while the rest leave no plan. Says whether each that
+    /// remains is shown to be needed.
+    fn minimize<T: Clone>(
+        &self,
+        mut demands: Vec<T>,
+        problem: impl Fn(&[T]) -> Result<Situation, ProblemError>,
+    ) -> Result<(Vec<T>, bool), Limit> {
+        let (mut run, mut minimal) = (demands.len(), true);
+        while run > 1 {
+            run = run.div_ceil(2);
+            let mut end = demands.len();
+            while end > 0 {
+                let from = end.saturating_sub(run);
+                let rest = [&demands[..from], &demands[end..]].concat();
+                match self.is_solvable(problem(&rest))? {
+                    Some(false) => demands = rest,
+                    Some(true) => {}
+                    None => minimal &= run > 1,
+                }
+                end = from;
+            }
+        }
+        Ok((demands, minimal))
+    }
+}
+
+fn failure(error: ProblemError) -> NoPlan {
+    match error {
+        ProblemError::Stopped(limit) => limit.into(),
+        other => Invalid::message(other).into(),
+    }
+}

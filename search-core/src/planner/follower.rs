@@ -1,0 +1,315 @@
+//! Follows a plan through a world that does not always do as it was told.
+
+use std::task::Poll;
+use std::time::Duration;
+
+use super::job::{Control, Job, Route};
+use super::trim::Replayer;
+use super::{Planner, PlannerRun, finish};
+use crate::ground::{ProblemError, key};
+use crate::planning::Planning;
+use crate::search::{NoPlan, PlanFor, Stats};
+use crate::situation::State;
+
+/// The most work spent on shortening a plan after one surprise.
+const TRIMMING_WORK: u64 = 50_000;
+
+/// Why a [`Follower`] has no action to give.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FollowError {
+    /// No plan can start from the observed state.
+    #[error(transparent)]
+    Problem(#[from] ProblemError),
+    /// Some goals do not hold, and there is a plan for none of them. This is
+    /// [`NoPlan::Unsolvable`] only if that was proved of them all.
+    #[error(transparent)]
+    NoPlan(#[from] NoPlan),
+}
+
+/// Takes the observed state, and gives the next action.
+///
+/// It keeps its plan while that still works, skips the steps that are no longer needed, and
+/// otherwise plans again. It never assumes that an action was carried out: it goes by the state.
+/// A state that breaks a `never` is [recovered from](Planning::recovering_from).
+///
+/// ```
+/// use search_core::prelude::*;
+///
+/// ops! {
+///     mod camp {
+///         state { has_wood; fire; }
+///         op gather() { add: has_wood; }
+///         op light() { pre: has_wood; add: fire; del: has_wood; }
+///     }
+/// }
+/// problem! { struct Evening for camp { goal: fire; } }
+///
+/// let evening = Evening::new()?;
+/// let mut follower = Follower::new(&evening);
+/// let mut now = evening.start();
+/// assert_eq!(follower.next_action(&now)?, Some(camp::Action::Gather));
+///
+/// // Someone else brings wood.
+/// evening.set(&mut now, camp::has_wood(), true)?;
+/// assert_eq!(follower.next_action(&now)?, Some(camp::Action::Light));
+/// assert_eq!(follower.searches(), 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Follower<P: Planning> {
+    goals: Vec<P>,
+    planner: Planner,
+    course: Option<Course<P>>,
+    search: Option<Attempt<P>>,
+    searches: u64,
+}
+
+/// A plan that is being followed.
+struct Course<P: Planning> {
+    goal: usize,
+    plan: PlanFor<P>,
+    /// The steps before this one are behind us.
+    next: usize,
+    /// For each goal of higher priority, whether it held and this plan undoes it. Turning back for
+    /// such a goal would never end.
+    sacrifices: Vec<bool>,
+}
+
+/// A search that a time slice has interrupted.
+struct Attempt<P> {
+    goal: usize,
+    run: PlannerRun<P>,
+    /// What the searches for the goals before it came to.
+    verdict: Option<NoPlan>,
+}
+
+type Answer<P> = Result<Option<<P as crate::Problem>::Action>, FollowError>;
+
+impl<P: Planning> Follower<P> {
+    /// Pursues the problem's goal.
+    pub fn new(problem: &P) -> Self {
+        Self::prioritized([problem.clone()])
+    }
+
+    /// Pursues the first goal that does not hold and can be reached. Each is a copy of one problem,
+    /// from [`with_goal`](crate::Typed::with_goal).
+    ///
+    /// A plan is dropped when an earlier goal comes within reach or stops holding, unless the plan
+    /// itself was going to undo that goal.
+    pub fn prioritized(goals: impl IntoIterator<Item = P>) -> Self {
+        Self {
+            goals: goals.into_iter().collect(),
+            planner: Planner::optimal(),
+            course: None,
+            search: None,
+            searches: 0,
+        }
+    }
+
+    /// Plans with this planner instead of [`Planner::optimal`]. Its limits apply to each search.
+    #[must_use]
+    pub fn planner(mut self, planner: Planner) -> Self {
+        self.planner = planner;
+        self
+    }
+
+    /// The action to take in `state`, or `None` if every goal holds.
+    ///
+    /// # Errors
+    /// See [`FollowError`].
+    pub fn next_action(&mut self, state: &State) -> Answer<P> {
+        self.search = None;
+        match self.decide(state, None) {
+            Poll::Ready(answer) => answer,
+            Poll::Pending => unreachable!("only a slice leaves a search unfinished"),
+        }
+    }
+
+    /// Like [`next_action`](Self::next_action), but searches for about `slice` at most, and goes on
+    /// from there in the next call. What it finds is checked against the state of that call.
+    pub fn next_action_within(&mut self, state: &State, slice: Duration) -> Poll<Answer<P>> {
+        self.decide(state, Some((std::time::Instant::now(), slice)))
+    }
+
+    /// The position of the goal that is being pursued.
+    pub fn goal(&self) -> Option<usize> {
+        self.course.as_ref().map(|course| course.goal)
+    }
+
+    /// What is left of the plan, beginning with the action that was last given.
+    pub fn remaining(&self) -> &[P::Action] {
+        self.course
+            .as_ref()
+            .map_or(&[], |course| &course.plan.actions()[course.next..])
+    }
+
+    /// How many searches it has begun.
+    pub fn searches(&self) -> u64 {
+        self.searches
+    }
+
+    fn decide(
+        &mut self,
+        state: &State,
+        slice: Option<(std::time::Instant, Duration)>,
+    ) -> Poll<Answer<P>> {
+        let mut resumed = self.search.take();
+        if resumed.is_none() && self.is_on_course(state) {
+            return Poll::Ready(Ok(self.remaining().first().cloned()));
+        }
+        // A proof about an earlier state is no proof about this one.
+        let has_moved = resumed
+            .as_ref()
+            .is_some_and(|attempt| attempt.run.problem().situation().start_state() != state);
+        let weakened = |verdict| {
+            if has_moved && verdict == NoPlan::Unsolvable {
+                NoPlan::GaveUp
+            } else {
+                verdict
+            }
+        };
+        let mut verdict = resumed
+            .as_mut()
+            .and_then(|attempt| attempt.verdict.take())
+            .map(weakened);
+        let mut goal = resumed.as_ref().map_or(0, |attempt| attempt.goal);
+        while let Some(problem) = self.goals.get(goal) {
+            let problem = problem.recovering_from(state)?;
+            let interrupted = resumed.take().map(|attempt| attempt.run);
+            let is_sacrificed = self
+                .course
+                .as_ref()
+                .is_some_and(|course| course.sacrifices.get(goal) == Some(&true));
+            if is_sacrificed || problem.try_is_goal(state).map_err(NoPlan::from)? {
+                if self.course.take_if(|course| course.goal == goal).is_some() {
+                    // What that plan undid is due again.
+                    (goal, verdict) = (0, None);
+                } else {
+                    goal += 1;
+                }
+                continue;
+            }
+            if let Some(mut course) = self.course.take_if(|course| course.goal == goal) {
+                if let Some(plan) = mend(&problem, &course.plan.actions()[course.next..]) {
+                    (course.plan, course.next) = (plan, 0);
+                    self.course = Some(course);
+                    return Poll::Ready(Ok(self.remaining().first().cloned()));
+                } else if course.sacrifices.contains(&true) {
+                    (goal, verdict) = (0, None);
+                    continue;
+                }
+            }
+
+            let is_stale = interrupted.is_some();
+            self.searches += u64::from(!is_stale);
+            let result = match slice {
+                None => self.planner.run(&problem),
+                Some((began, slice)) => {
+                    let mut run = interrupted.unwrap_or_else(|| self.planner.start(&problem));
+                    let Poll::Ready(result) =
+                        run.advance_for(slice.saturating_sub(began.elapsed()))
+                    else {
+                        self.search = Some(Attempt { goal, run, verdict });
+                        return Poll::Pending;
+                    };
+                    result
+                }
+            };
+            match result.map(|plan| {
+                if is_stale {
+                    mend(&problem, plan.actions())
+                } else {
+                    Some(plan)
+                }
+            }) {
+                Ok(Some(plan)) => {
+                    self.adopt(goal, plan);
+                    return Poll::Ready(Ok(self.remaining().first().cloned()));
+                }
+                // The world has moved on while the search ran, so it starts again.
+                Ok(None) => continue,
+                Err(invalid @ NoPlan::Invalid(_)) => return Poll::Ready(Err(invalid.into())),
+                Err(failure) => {
+                    let failure = if is_stale { weakened(failure) } else { failure };
+                    verdict = verdict
+                        .filter(|earlier| *earlier != NoPlan::Unsolvable)
+                        .or(Some(failure));
+                }
+            }
+            goal += 1;
+        }
+        self.course = None;
+        Poll::Ready(verdict.map_or(Ok(None), |verdict| Err(verdict.into())))
+    }
+
+    /// Whether `state` is the last one seen or the next one expected, with a step still to take.
+    fn is_on_course(&mut self, state: &State) -> bool {
+        let Some(course) = &mut self.course else {
+            return false;
+        };
+        let expected = &course.plan.states()[course.next..course.plan.len()];
+        expected
+            .iter()
+            .take(2)
+            .position(|expected| expected == state)
+            .map(|ahead| course.next += ahead)
+            .is_some()
+    }
+
+    fn adopt(&mut self, goal: usize, plan: PlanFor<P>) {
+        let undoes = |earlier: &P| {
+            let holds = |state| earlier.try_is_goal(state) == Ok(true);
+            plan.states()
+                .iter()
+                .skip_while(|state| !holds(state))
+                .any(|state| !holds(state))
+        };
+        let sacrifices = self.goals[..goal].iter().map(undoes).collect();
+        self.course = Some(Course {
+            goal,
+            plan,
+            next: 0,
+            sacrifices,
+        });
+    }
+}
+
+impl<P: Planning> std::fmt::Debug for Follower<P> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let remaining: Vec<_> = self.remaining().iter().map(ToString::to_string).collect();
+        f.debug_struct("Follower")
+            .field("goal", &self.goal())
+            .field("remaining", &remaining)
+            .finish_non_exhaustive()
+    }
+}
+
+/// A plan for `problem` made of some of `actions`, in their order, if there plainly is one.
+fn mend<P: Planning>(problem: &P, actions: &[P::Action]) -> Option<PlanFor<P>> {
+    let situation = problem.situation();
+    let steps = actions
+        .iter()
+        .filter_map(|action| problem.step(action).ok());
+    let ops: Route = steps
+        .filter_map(|step| situation.goal.grounding.op(&key(step.operator, &step.args)))
+        .collect();
+    let start = situation.packed_start();
+    let route = mended_route(
+        Job::new(&situation.goal, &start, &Control::new(u64::MAX)),
+        &ops,
+    )?;
+    finish::plan(problem, &start, &route, true, Stats::default()).ok()
+}
+
+fn mended_route(job: Job<'_>, ops: &[u32]) -> Option<Route> {
+    let mut replayer = Replayer::new(job);
+    let from = (0..ops.len())
+        .rev()
+        .find(|&from| replayer.works(&ops[from..]))
+        .unwrap_or(0);
+    let Ok(route) = job
+        .pace
+        .finish(replayer.trim(&ops[from..], TRIMMING_WORK), || {
+            Ok::<_, std::convert::Infallible>(())
+        });
+    route
+}

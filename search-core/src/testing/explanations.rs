@@ -1,0 +1,107 @@
+//! Checks what explanations claim, by brute force.
+
+use fastrand::Rng;
+
+use super::brute_force::StateGraph;
+use super::cases;
+use crate::model::{Domain, Instance};
+use crate::prelude::*;
+
+#[test]
+fn exactly_the_unsolvable_problems_have_a_reason_and_it_is_true() {
+    let mut kinds = [0; 3];
+    for case in cases() {
+        let (seed, reason) = (case.seed, Planner::fast().why_not(&case.situation).unwrap());
+        assert_eq!(
+            reason.is_some(),
+            case.graph.optimum().is_none(),
+            "seed {seed}"
+        );
+        match reason {
+            None => {}
+            Some(WhyNot::Unreachable { chain, .. }) => {
+                kinds[0] += 1;
+                let interpreter = crate::model::eval::Interpreter::new(&case.instance);
+                for fact in chain.iter().filter_map(|link| link.fact.as_ref()) {
+                    let fact = crate::model::Condition::Fact(fact.into());
+                    assert!(
+                        case.graph
+                            .states
+                            .iter()
+                            .all(|state| interpreter.holds(state, &fact) == Ok(false)),
+                        "seed {seed}"
+                    );
+                }
+            }
+            Some(WhyNot::Blocked { constraints, .. }) => {
+                kinds[1] += 1;
+                let solvable_under = |names: &[String]| {
+                    let mut domain = Domain::clone(&case.instance.domain);
+                    domain
+                        .constraints
+                        .retain(|constraint| names.contains(&constraint.name));
+                    StateGraph::explore(&Instance {
+                        domain: domain.into(),
+                        ..case.instance.clone()
+                    })
+                    .map(|graph| graph.optimum().is_some())
+                };
+                assert_ne!(solvable_under(&constraints), Some(true), "seed {seed}");
+                assert_ne!(
+                    solvable_under(&constraints[1..]),
+                    Some(false),
+                    "seed {seed}"
+                );
+            }
+            Some(WhyNot::Conflict { goals, minimal }) => {
+                kinds[2] += 1;
+                assert!(minimal && !goals.is_empty(), "seed {seed}");
+            }
+        }
+    }
+    assert!(kinds.iter().all(|&count| count > 0), "{kinds:?}");
+}
+
+#[test]
+fn every_order_that_a_rationale_allows_is_a_plan() {
+    let mut reordered = 0;
+    for case in cases() {
+        let Ok(plan) = case.situation.solve() else {
+            continue;
+        };
+        let rationale = case.situation.why_this(plan.actions()).unwrap();
+        let mut rng = Rng::with_seed(case.seed);
+        for _ in 0..4 {
+            let mut order: Vec<usize> = Vec::new();
+            while order.len() < plan.len() {
+                let is_ready = |step: &usize| {
+                    !order.contains(step)
+                        && rationale
+                            .waits_for(*step)
+                            .iter()
+                            .all(|earlier| order.contains(earlier))
+                };
+                let ready: Vec<usize> = (0..plan.len()).filter(is_ready).collect();
+                order.push(rng.choice(ready).unwrap());
+            }
+            reordered += usize::from(!order.is_sorted());
+            let actions: Vec<_> = order
+                .iter()
+                .map(|&step| plan.actions()[step].clone())
+                .collect();
+            assert_eq!(
+                case.situation.validate(&actions),
+                Ok(plan.cost()),
+                "seed {}",
+                case.seed
+            );
+        }
+        assert!(
+            rationale
+                .links()
+                .iter()
+                .all(|link| link.to.is_none_or(|to| link.from < to))
+        );
+    }
+    assert!(reordered > 20, "{reordered}");
+}
