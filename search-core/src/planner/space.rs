@@ -44,28 +44,40 @@ impl<'a> TaskSpace<'a> {
         let mut route = Route::new();
         for (child, parent) in tree.ancestry(id).zip(tree.ancestry(id).skip(1)) {
             let (before, after) = (store.get(parent), store.get(child));
-            job.task.candidates(before, scratch, ops);
-            job.pace.charge(32 + 2 * ops.len());
-            let mut best = None;
-            for &op in ops
-                .iter()
-                .filter(|&&op| job.task.vars.all_hold(&job.task.ops.effects[op], after))
-            {
-                next.copy_from_slice(before);
-                if let Ok(Some(cost)) = job.task.step(op, before, next, scratch)
-                    && next == after
-                    && best.is_none_or(|best| (cost, op) < best)
-                {
-                    best = Some((cost, op));
-                }
-            }
-            let (_, op) = best
+            let op = cheapest_step(job, before, after, (scratch, ops, next))
                 .ok_or_else(|| super::finish::fault("a state does not follow from its parent"))?;
             route.push(job.origin(op));
         }
         route.reverse();
         Ok(route)
     }
+}
+
+/// The cheapest operator that leads from one state to the other. `next` is room for a state.
+#[inline]
+pub(super) fn cheapest_step(
+    job: Job<'_>,
+    before: &[u64],
+    after: &[u64],
+    (scratch, ops, next): (&mut Scratch, &mut Vec<OpId>, &mut [u64]),
+) -> Option<OpId> {
+    let task = job.task;
+    task.candidates(before, scratch, ops);
+    job.pace.charge(32 + 2 * ops.len());
+    let mut best = None;
+    for &op in ops
+        .iter()
+        .filter(|&&op| task.vars.all_hold(&task.ops.effects[op], after))
+    {
+        next.copy_from_slice(before);
+        if let Ok(Some(cost)) = task.step(op, before, next, scratch)
+            && next == after
+            && best.is_none_or(|best| (cost, op) < best)
+        {
+            best = Some((cost, op));
+        }
+    }
+    best.map(|(_, op)| op)
 }
 
 impl Space for TaskSpace<'_> {

@@ -2,6 +2,8 @@
 
 use std::ops::{Index, Range};
 
+use crate::pace::Pace;
+
 /// A list of lists, indexed by `u32`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Lists<T> {
@@ -77,6 +79,29 @@ impl<T: Copy + Default> Lists<T> {
             *next += 1;
         });
         starts.pop();
+        Self { starts, items }
+    }
+
+    /// Like [`grouped`](Self::grouped), for so many pairs that it must pause.
+    pub async fn grouped_at(pace: &Pace, count: usize, pairs: &[(u32, T)]) -> Self {
+        const STRIDE: usize = 2048;
+        let mut starts = vec![0_u32; count + 1];
+        for pairs in pairs.chunks(STRIDE) {
+            pairs.iter().for_each(|pair| starts[pair.0 as usize] += 1);
+            pace.work(pairs.len() / 2).await;
+        }
+        for at in 1..starts.len() {
+            starts[at] += starts[at - 1];
+        }
+        // Each entry is the end of its list, until the list has been filled from there.
+        let mut items = vec![T::default(); pairs.len()];
+        for pairs in pairs.rchunks(STRIDE) {
+            for &(list, item) in pairs.iter().rev() {
+                starts[list as usize] -= 1;
+                items[starts[list as usize] as usize] = item;
+            }
+            pace.work(pairs.len()).await;
+        }
         Self { starts, items }
     }
 }

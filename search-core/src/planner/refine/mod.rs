@@ -28,6 +28,7 @@ pub(crate) struct Refined {
     origins: Vec<OpId>,
     /// The pairs that h² allows, and what each fact is called there.
     pairs: Option<(Pairs, Vec<FactId>)>,
+    thorough: bool,
 }
 
 /// Keeps what is reachable and relevant, merges facts that exclude each other into finite-domain
@@ -44,8 +45,10 @@ pub(crate) async fn refine(job: Job<'_>, h2_work: u64) -> Result<Refined, NoPlan
         .for_each(|op| *op = job.origin(*op));
 
     let mut live = vec![true; stage.origins.len()];
-    let mut pairs = None;
+    let (mut pairs, mut thorough) = (None, false);
+    let until = pace.spent().saturating_add(h2_work);
     if let Some(allowed) = pairs::prune(&stage.view(), &mut live, h2_work, pace).await? {
+        thorough = pace.spent() < until;
         let mut names: Vec<FactId> = (0..stage.parts.vars.facts.len() as FactId).collect();
         if live.contains(&false) {
             let mut next = Stage::new(&stage.view(), live, None, pace).await?;
@@ -74,6 +77,7 @@ pub(crate) async fn refine(job: Job<'_>, h2_work: u64) -> Result<Refined, NoPlan
         goal,
         origins,
         pairs,
+        thorough,
     })
 }
 
@@ -96,6 +100,11 @@ impl Refined {
         };
         (a != b && self.task.vars.var_id(a) == self.task.vars.var_id(b))
             || self.pairs.as_ref().is_some_and(excluded)
+    }
+
+    /// Whether h² ran to its end, so that more work on it would show no more.
+    pub fn is_thorough(&self) -> bool {
+        self.thorough
     }
 
     pub fn bytes(&self) -> usize {

@@ -126,25 +126,32 @@ impl<C: Cost> Queue<C> {
     /// ties are zero.
     #[inline(always)]
     pub fn pop(&mut self, tie_of: Option<impl Fn(Id, C) -> u32>) -> Option<Id> {
+        self.pop_with_priority(tie_of).map(|(_, id)| id)
+    }
+
+    /// Like [`pop`](Self::pop), and tells the priority too.
+    #[inline(always)]
+    pub fn pop_with_priority(&mut self, tie_of: Option<impl Fn(Id, C) -> u32>) -> Option<(C, Id)> {
+        let unpack = |entry: Entry<C::Key>| (C::from_key(entry.key), entry.id());
         if !C::IS_FLOAT && self.summary == 0 && self.current + 1 < self.layers.len() {
             self.open_next_layer(tie_of);
         }
         if C::IS_FLOAT || self.summary == 0 {
-            return self.heap.pop().map(Entry::id);
+            return self.heap.pop().map(unpack);
         }
         let word = self.summary.trailing_zeros() as usize;
         let tie = word * 64 + self.occupied[word].trailing_zeros() as usize;
         if let Some(top) = self.heap.peek()
             && (top.key, top.tie()) < (self.current_priority().key(), tie as u32)
         {
-            return self.heap.pop().map(Entry::id);
+            return self.heap.pop().map(unpack);
         }
         let id = self.pool.pop(&mut self.ties[tie]);
         if self.ties[tie].is_empty() {
             self.occupied[word] &= self.occupied[word] - 1;
             self.summary &= !(u64::from(self.occupied[word] == 0) << word);
         }
-        Some(id)
+        Some((self.current_priority(), id))
     }
 
     /// Moves up to the next layer that holds something, but not past the top of the heap.

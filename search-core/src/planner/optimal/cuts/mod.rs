@@ -1,0 +1,224 @@
+//! The landmark-cut heuristic (Helmert and Domshlak, 2009).
+//!
+//! It is admissible for every feature: it works on the [`Relaxation`], with the least cost of each
+//! operator. Comparisons of numbers count how often a step must be repeated (Kuroiwa and others,
+//! 2022). A state starts from the landmarks of its parent (Pommerening and Helmert, 2013), and cuts
+//! are found without a forward pass (Lauer and Fickert, 2020).
+
+mod landmarks;
+mod reach;
+
+use super::scale::Scale;
+use crate::pace::Pace;
+use crate::planner::relaxed::{Action, Prop, Relaxation};
+use crate::search::engine::Id;
+use crate::task::{Guard, OpId, Task};
+use landmarks::Landmarks;
+use reach::{Explored, Reach};
+
+/// Costs are split this finely, in bits, where a landmark may take a fraction of one.
+const NUMERIC_PRECISION: u32 = 8;
+
+/// How far the estimate of a state has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Verdict {
+    DeadEnd,
+    /// It was abandoned at this value, which is above the one asked for.
+    Above(u64),
+    /// It needs another [`Cuts::cut`].
+    Unfinished,
+    Finished(u64),
+}
+
+/// Estimates one state at a time, and remembers the landmarks of those that it has finished.
+#[derive(Debug)]
+pub(super) struct Cuts {
+    relaxation: Relaxation,
+    reach: Reach,
+    scale: Scale,
+    /// The scaled cost of each operator, and a last one of zero for the free actions.
+    costs: Vec<u32>,
+    /// What the landmarks of the current state leave of `costs`.
+    left: Vec<u32>,
+    landmarks: Landmarks,
+    current: Id,
+    deficits: Vec<u64>,
+    zone: Vec<Prop>,
+    in_zone: Vec<bool>,
+    /// The ways into the zone.
+    entries: Vec<(Action, Prop)>,
+    cut: Vec<OpId>,
+    /// What each operator pays to the current cut.
+    shares: Vec<u32>,
+}
+
+impl Cuts {
+    pub async fn new(task: &Task, goal: &Guard, pace: &Pace) -> Self {
+        let relaxation = Relaxation::new(task, goal, pace).await;
+        let numeric = relaxation.numeric_props() > 0;
+        let scale = Scale::new(&task.ops.costs, u32::from(numeric) * NUMERIC_PRECISION);
+        let costs = task.ops.costs.iter().map(|&cost| scale.down(cost));
+        let costs: Vec<_> = costs.chain([0]).collect();
+        Self {
+            reach: Reach::new(&relaxation, task.ops.len(), pace).await,
+            scale,
+            left: costs.clone(),
+            landmarks: Landmarks::new(numeric),
+            current: 0,
+            deficits: Vec::new(),
+            zone: Vec::new(),
+            in_zone: vec![false; relaxation.props + 1],
+            entries: Vec::new(),
+            cut: Vec::new(),
+            shares: vec![0; costs.len()],
+            costs,
+            relaxation,
+        }
+    }
+
+    /// Whether the landmarks of a state are still known.
+    #[inline]
+    pub fn remembers(&self, id: Id) -> bool {
+        self.landmarks.has(id)
+    }
+
+    /// Begins on a state, which a step from another may have led to. It may stop early at any
+    /// value above `enough`.
+    pub fn begin(
+        &mut self,
+        task: &Task,
+        (id, state): (Id, &[u64]),
+        step: Option<(Id, OpId)>,
+        enough: u64,
+        pace: &Pace,
+    ) -> Verdict {
+        self.current = id;
+        self.left.copy_from_slice(&self.costs);
+        pace.charge(16 + self.left.len() / 16);
+        if self.remembers(id) {
+            pace.charge(self.landmarks.inherit(Some((id, None)), &mut self.left));
+            return Verdict::Finished(self.estimate());
+        }
+        let source = step.map(|(parent, op)| (parent, Some(op)));
+        pace.charge(self.landmarks.inherit(source, &mut self.left));
+
+        self.reach.reset();
+        self.relaxation
+            .seed(task, state, &mut self.deficits, |prop| {
+                self.reach.seed(prop)
+            });
+        pace.charge(task.vars.vars.len() + 4 * self.deficits.len());
+        let (scale, known) = (self.scale, self.landmarks.total());
+        let with = |distance: u32| scale.up(known.saturating_add(distance.into()));
+        match self
+            .reach
+            .explore(&self.left, |distance| with(distance) > enough, pace)
+        {
+            Explored::Unreachable => Verdict::DeadEnd,
+            Explored::TooFar(distance) => Verdict::Above(with(distance)),
+            Explored::Reached => Verdict::Unfinished,
+        }
+    }
+
+    /// Finds one more landmark, if there is one.
+    pub fn cut(&mut self, pace: &Pace) -> Verdict {
+        let Some(goal) = self.reach.farthest(&self.relaxation.goal) else {
+            self.landmarks.keep_for(self.current);
+            return Verdict::Finished(self.estimate());
+        };
+        self.find_entries(goal, pace);
+        let value = self.share_out();
+        let shares = self.cut.iter().map(|&op| (op, self.shares[op as usize]));
+        self.landmarks.add(value, shares);
+        for &op in &self.cut {
+            self.left[op as usize] -= std::mem::take(&mut self.shares[op as usize]);
+        }
+        self.reach.cheapen(&self.cut, &self.left, pace);
+        Verdict::Unfinished
+    }
+
+    /// Grows the zone from which `goal` is free, and lists the actions that may be first to enter
+    /// it. Nothing in the zone holds yet, since all of it is at least as far away as `goal`.
+    fn find_entries(&mut self, goal: Prop, pace: &Pace) {
+        let Self {
+            reach,
+            zone,
+            in_zone,
+            entries,
+            left,
+            ..
+        } = self;
+        entries.clear();
+        zone.push(goal);
+        in_zone[goal as usize] = true;
+        let (mut at, mut work) = (0, 32);
+        while let Some(&prop) = zone.get(at) {
+            at += 1;
+            work += 4 + reach.achievers[prop].len();
+            for &action in &reach.achievers[prop] {
+                match reach.supporter(action) {
+                    Some(supporter) if in_zone[supporter as usize] => {}
+                    Some(supporter) if left[reach.payer(action) as usize] == 0 => {
+                        in_zone[supporter as usize] = true;
+                        zone.push(supporter);
+                    }
+                    Some(_) => entries.push((action, prop)),
+                    None => {}
+                }
+            }
+        }
+        pace.charge(work + 4 * entries.len());
+        let pre = &self.relaxation.pre;
+        entries.retain(|&(action, _)| !pre[action].iter().any(|&prop| in_zone[prop as usize]));
+        zone.drain(..)
+            .for_each(|prop| in_zone[prop as usize] = false);
+    }
+
+    /// Sets the cut and its shares, and gives the least that any plan pays in such shares.
+    fn share_out(&mut self) -> u64 {
+        // The part of the way that one step covers, unless it is all of it. A deficit may be
+        // understated, and is, to keep the products in range.
+        let fraction = |action, prop: Prop| {
+            let deficit = (*self.deficits.get(prop as usize)?).min(u32::MAX.into());
+            let gain = self.relaxation.gain(action, prop).max(1);
+            (gain < deficit).then_some((gain, deficit))
+        };
+        let price = |&(action, prop): &(Action, Prop)| {
+            let cost = u64::from(self.left[self.reach.payer(action) as usize]);
+            fraction(action, prop).map_or(cost, |(gain, deficit)| cost * deficit / gain)
+        };
+        let value = self.entries.iter().map(price).min();
+        let value = value.expect("a goal that is reached has a way in");
+        self.cut.clear();
+        for &(action, prop) in &self.entries {
+            let share = fraction(action, prop).map_or(value, |(gain, deficit)| {
+                (u128::from(value) * u128::from(gain)).div_ceil(deficit.into()) as u64
+            });
+            let op = self.reach.payer(action);
+            let greatest = &mut self.shares[op as usize];
+            if *greatest == 0 {
+                self.cut.push(op);
+            }
+            *greatest = (*greatest).max(share as u32);
+        }
+        value
+    }
+
+    fn estimate(&self) -> u64 {
+        self.scale.up(self.landmarks.total())
+    }
+
+    /// A bound for the state that a step leads to from the one just finished: what its landmarks
+    /// still ask for after that step.
+    #[inline]
+    pub fn after(&self, op: OpId) -> u64 {
+        let paid = self.costs[op as usize] - self.left[op as usize];
+        self.scale
+            .up(self.landmarks.total().saturating_sub(paid.into()))
+    }
+
+    pub fn bytes(&self) -> usize {
+        let per_op = 3 * size_of_val(&*self.costs);
+        self.relaxation.bytes() + self.reach.bytes() + self.landmarks.bytes() + per_op
+    }
+}

@@ -1,0 +1,238 @@
+//! The distance of each proposition when an action waits for its farthest precondition (h^max),
+//! kept up to date as operators become cheaper.
+
+use super::super::agenda::Agenda;
+use crate::pace::Pace;
+use crate::planner::relaxed::{Action, NONE, Prop, Relaxation};
+use crate::task::{Lists, OpId};
+
+const UNREACHED: u32 = u32::MAX;
+
+pub(super) enum Explored {
+    Reached,
+    /// The goal is at least this far.
+    TooFar(u32),
+    Unreachable,
+}
+
+/// Where the parts of an action lie in [`Reach::props`].
+#[derive(Clone, Copy, Debug)]
+struct Shape {
+    payer: OpId,
+    pre: u32,
+    effects: u32,
+    end: u32,
+}
+
+#[derive(Debug)]
+pub(super) struct Reach {
+    pub achievers: Lists<Action>,
+    /// The last proposition always holds, and is used by the actions that need no other.
+    users: Lists<Action>,
+    actions_of: Lists<Action>,
+    shapes: Vec<Shape>,
+    props: Vec<Prop>,
+    is_goal: Vec<bool>,
+    goals: usize,
+    /// The number of preconditions of each action.
+    needs: Vec<u32>,
+    /// How many of them are still unreached.
+    waiting: Vec<u32>,
+    /// The farthest precondition of each action, or [`NONE`].
+    supporters: Vec<Prop>,
+    distances: Vec<u32>,
+    agenda: Agenda,
+}
+
+impl Reach {
+    /// The free actions are paid for by the operator `ops`, one past the last.
+    pub async fn new(relaxation: &Relaxation, ops: usize, pace: &Pace) -> Self {
+        let (truth, count) = ([relaxation.props as Prop], relaxation.props + 1);
+        let (mut pre, mut shapes, mut props) = (Lists::default(), Vec::new(), Vec::new());
+        for (&op, action) in relaxation.ops.iter().zip(0..) {
+            let needs = Some(&relaxation.pre[action]).filter(|needs| !needs.is_empty());
+            let (needs, start) = (needs.unwrap_or(&truth), props.len() as u32);
+            pre.push(needs.iter().copied());
+            props.extend(needs.iter().chain(&relaxation.effects[action]));
+            shapes.push(Shape {
+                payer: op.min(ops as OpId),
+                pre: start,
+                effects: start + needs.len() as u32,
+                end: props.len() as u32,
+            });
+            pace.work(16).await;
+        }
+        let achievers = relaxation.effects.inverted(count);
+        pace.work(props.len()).await;
+        let users = pre.inverted(count);
+        pace.work(props.len()).await;
+        let mut is_goal = vec![false; count];
+        for &prop in &relaxation.goal {
+            is_goal[prop as usize] = true;
+        }
+        Self {
+            achievers,
+            users,
+            actions_of: Lists::grouped(ops + 1, shapes.iter().map(|shape| shape.payer).zip(0..)),
+            is_goal,
+            goals: relaxation.goal.len(),
+            needs: pre.iter().map(|needs| needs.len() as u32).collect(),
+            waiting: vec![0; shapes.len()],
+            supporters: vec![NONE; shapes.len()],
+            distances: vec![UNREACHED; count],
+            agenda: Agenda::default(),
+            shapes,
+            props,
+        }
+    }
+
+    #[inline]
+    pub fn payer(&self, action: Action) -> OpId {
+        self.shapes[action as usize].payer
+    }
+
+    #[inline]
+    pub fn supporter(&self, action: Action) -> Option<Prop> {
+        Some(self.supporters[action as usize]).filter(|&prop| prop != NONE)
+    }
+
+    pub fn reset(&mut self) {
+        self.agenda.clear();
+        self.distances.fill(UNREACHED);
+        self.supporters.fill(NONE);
+        self.waiting.copy_from_slice(&self.needs);
+        self.seed(self.distances.len() as Prop - 1);
+    }
+
+    #[inline]
+    pub fn seed(&mut self, prop: Prop) {
+        self.distances[prop as usize] = 0;
+        self.agenda.push(0, prop);
+    }
+
+    /// Finds the distances from the seeds; all of them, unless the goal is free or too far.
+    pub fn explore(
+        &mut self,
+        costs: &[u32],
+        too_far: impl Fn(u32) -> bool,
+        pace: &Pace,
+    ) -> Explored {
+        let (mut goals, mut level) = (self.goals, 0);
+        let mut work = (self.shapes.len() + self.distances.len()) / 8;
+        let (waiting, supporters) = (&mut self.waiting[..], &mut self.supporters[..]);
+        let (shapes, props) = (&self.shapes[..], &self.props[..]);
+        let distances = &mut self.distances[..];
+        let outcome = loop {
+            let Some((distance, prop)) = self.agenda.pop() else {
+                break if goals == 0 {
+                    Explored::Reached
+                } else {
+                    Explored::Unreachable
+                };
+            };
+            if distance > distances[prop as usize] {
+                continue;
+            }
+            if distance > level && goals > 0 && too_far(distance) {
+                break Explored::TooFar(distance);
+            }
+            level = distance;
+            goals -= usize::from(self.is_goal[prop as usize]);
+            if goals == 0 && distance == 0 {
+                break Explored::Reached;
+            }
+            let users = &self.users[prop];
+            work += 4 + users.len() / 2;
+            for &action in users {
+                waiting[action as usize] -= 1;
+                if waiting[action as usize] == 0 {
+                    supporters[action as usize] = prop;
+                    let shape = shapes[action as usize];
+                    shape.offer(distance, costs, props, distances, &mut self.agenda);
+                    work += 2;
+                }
+            }
+        };
+        pace.charge(work);
+        outcome
+    }
+
+    /// Lowers the distances now that these operators cost less.
+    pub fn cheapen(&mut self, ops: &[OpId], costs: &[u32], pace: &Pace) {
+        let (shapes, props) = (&self.shapes[..], &self.props[..]);
+        let (distances, supporters) = (&mut self.distances[..], &mut self.supporters[..]);
+        let revise =
+            |action: Action, supporter: &mut Prop, distances: &mut [u32], agenda: &mut Agenda| {
+                let shape = shapes[action as usize];
+                let mut farthest = distances[*supporter as usize];
+                for &prop in &props[shape.pre as usize..shape.effects as usize] {
+                    let distance = distances[prop as usize];
+                    *supporter = if distance > farthest {
+                        prop
+                    } else {
+                        *supporter
+                    };
+                    farthest = farthest.max(distance);
+                }
+                shape.offer(farthest, costs, props, distances, agenda);
+            };
+        let mut work = 8 * ops.len();
+        for &action in ops.iter().flat_map(|&op| &self.actions_of[op]) {
+            let supporter = &mut supporters[action as usize];
+            if *supporter != NONE {
+                revise(action, supporter, distances, &mut self.agenda);
+            }
+        }
+        while let Some((distance, prop)) = self.agenda.pop() {
+            if distance > distances[prop as usize] {
+                continue;
+            }
+            let users = &self.users[prop];
+            work += 4 + users.len() / 2;
+            for &action in users {
+                let supporter = &mut supporters[action as usize];
+                if *supporter == prop {
+                    revise(action, supporter, distances, &mut self.agenda);
+                    work += 4;
+                }
+            }
+        }
+        pace.charge(work);
+    }
+
+    /// The farthest of these, unless all are free.
+    pub fn farthest(&self, props: &[Prop]) -> Option<Prop> {
+        let distance = |prop: &Prop| self.distances[*prop as usize];
+        let farthest = props.iter().copied().max_by_key(distance);
+        farthest.filter(|prop| distance(prop) > 0)
+    }
+
+    pub fn bytes(&self) -> usize {
+        let lists = self.achievers.bytes() + self.users.bytes() + self.actions_of.bytes();
+        let per_action = size_of_val(&*self.shapes) + 3 * size_of_val(&*self.needs);
+        lists + per_action + size_of_val(&*self.props) + 2 * size_of_val(&*self.distances)
+    }
+}
+
+impl Shape {
+    /// Offers the action's effects a way from preconditions at this distance.
+    #[inline(always)]
+    fn offer(
+        self,
+        from: u32,
+        costs: &[u32],
+        props: &[Prop],
+        distances: &mut [u32],
+        agenda: &mut Agenda,
+    ) {
+        let distance = from
+            .saturating_add(costs[self.payer as usize])
+            .min(UNREACHED - 1);
+        for &effect in &props[self.effects as usize..self.end as usize] {
+            if distance < distances[effect as usize] {
+                distances[effect as usize] = distance;
+                agenda.push(distance, effect);
+            }
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! A* whose heuristics may improve while it runs.
+//!
+//! Tables are read as soon as a state is made. Landmark cuts are dear, so they wait until it is the
+//! state's turn; until then it has the bound that its parent's landmarks leave. A state is reopened
+//! on a strictly cheaper path, so estimates need only be admissible.
+
+use std::sync::Arc;
+
+use super::Dice;
+use super::cuts::{Cuts, Verdict};
+use super::patterns::{Lookup, Tables};
+use super::space::PrunedSpace;
+use crate::planner::drive::Searcher;
+use crate::planner::job::Route;
+use crate::search::Invalid;
+use crate::search::engine::{
+    CostColumn, Frontier, FrontierLoop, Id, Next, Progress, Queue, Space, Tree,
+};
+
+/// A state's mark holds the edition of the tables that it was last looked up in, and this flag for
+/// an estimate by cuts that was abandoned.
+const GLANCED_AT: u8 = 1 << 7;
+const DEAD_END: u8 = u8::MAX;
+/// Taking a state gives up its turn after this many stale entries.
+const MOST_STALE: usize = 256;
+
+pub(super) struct Search<'a> {
+    space: PrunedSpace<'a>,
+    frontier_loop: FrontierLoop,
+    open: Open,
+}
+
+#[derive(Default)]
+struct Open {
+    costs: CostColumn<u64>,
+    marks: Vec<u8>,
+    queue: Queue<u64>,
+    /// The greatest priority so far taken. No plan is cheaper.
+    bound: u64,
+    lookup: Option<Lookup>,
+    edition: u8,
+    cuts: Option<Cuts>,
+    /// The state that `cuts` has yet to finish.
+    cutting: Option<Id>,
+    /// The state that was taken last.
+    taken: Id,
+    /// The expanded state with the least estimate, as of the latest tables.
+    closest: Option<(u64, Id)>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(mut space: PrunedSpace<'a>, cuts: Option<Cuts>) -> Result<Self, Invalid> {
+        let (mut frontier_loop, mut open) = (
+            FrontierLoop::default(),
+            Open {
+                cuts,
+                ..Open::default()
+            },
+        );
+        frontier_loop.start(&mut space, &mut open, 0)?;
+        Ok(Self {
+            space,
+            frontier_loop,
+            open,
+        })
+    }
+
+    /// No plan costs less than this.
+    pub fn bound(&self) -> u64 {
+        self.open.bound
+    }
+
+    pub fn states(&self) -> usize {
+        self.frontier_loop.tree.len()
+    }
+
+    /// Waiting states are looked up anew when their turn comes.
+    pub fn adopt(&mut self, tables: Arc<Tables>) {
+        self.open.lookup = Some(Lookup::new(tables));
+        self.open.edition = (self.open.edition + 1) % (GLANCED_AT - 1);
+        self.open.closest = self.open.closest.map(|(_, id)| (u64::MAX, id));
+    }
+
+    /// A random one of the states that were expanded, more likely a late one.
+    pub fn sample(&self, dice: &mut Dice) -> &[u64] {
+        let tree = &self.frontier_loop.tree;
+        let id = dice
+            .below(tree.len() as u64)
+            .max(dice.below(tree.len() as u64)) as Id;
+        self.space.state(tree.parent(id).unwrap_or(id))
+    }
+}
+
+impl Searcher for Search<'_> {
+    fn frontier_loop(&mut self) -> &mut FrontierLoop {
+        &mut self.frontier_loop
+    }
+
+    fn advance(&mut self, steps: u64) -> Result<Progress, Invalid> {
+        let Self {
+            space,
+            frontier_loop,
+            open,
+        } = self;
+        let progress = frontier_loop.advance(space, open, steps);
+        if let Some(lookup) = &mut open.lookup {
+            space.job.pace.charge(std::mem::take(&mut lookup.work));
+        }
+        progress.map_err(|error| {
+            space
+                .real_error(&frontier_loop.tree, open.taken)
+                .unwrap_or(error)
+        })
+    }
+
+    fn route_to(&mut self, id: Id) -> Result<Route, Invalid> {
+        Ok(self.space.unfold(&self.frontier_loop.tree, id)?.0)
+    }
+
+    fn closest(&self) -> Id {
+        self.open.closest.map_or(0, |(_, id)| id)
+    }
+
+    fn bytes(&self) -> usize {
+        let Open {
+            costs,
+            marks,
+            queue,
+            cuts,
+            ..
+        } = &self.open;
+        self.space.bytes()
+            + costs.bytes()
+            + marks.len()
+            + queue.bytes()
+            + cuts.as_ref().map_or(0, Cuts::bytes)
+    }
+}
+
+impl Open {
+    /// Looks a state up and marks it. `None` is a dead end.
+    #[inline]
+    fn look_up(&mut self, tree: &mut Tree, id: Id, state: &[u64]) -> Option<u64> {
+        let Some(lookup) = &mut self.lookup else {
+            return Some(0);
+        };
+        tree.stats.evaluated += 1;
+        let (estimate, mark) = (lookup.estimate(state), &mut self.marks[id as usize]);
+        *mark = estimate.map_or(DEAD_END, |_| *mark & GLANCED_AT | self.edition);
+        estimate
+    }
+
+    #[inline]
+    fn push(&mut self, id: Id, cost: u64, estimate: u64) {
+        self.queue
+            .push(cost.saturating_add(estimate), tie(estimate), id);
+    }
+
+    /// Puts back a state whose estimate has risen above what its turn allows, and says so.
+    fn defer(&mut self, id: Id, estimate: u64) -> bool {
+        let cost = self.costs.get(id);
+        let later = cost.saturating_add(estimate) > self.bound;
+        if later {
+            self.push(id, cost, estimate);
+        }
+        later
+    }
+
+    fn begin_cuts(&mut self, space: &mut PrunedSpace<'_>, tree: &mut Tree, id: Id) -> Verdict {
+        let Some(cuts) = &mut self.cuts else {
+            return Verdict::Finished(0);
+        };
+        let is_new = !cuts.remembers(id);
+        tree.stats.evaluated += u64::from(is_new);
+        let parent = tree
+            .parent(id)
+            .filter(|&parent| is_new && cuts.remembers(parent));
+        let step = parent.and_then(|parent| Some((parent, space.step_between(parent, id)?)));
+        // Most states never come up a second time, so the first time a glance will do.
+        let enough = match self.marks[id as usize] & GLANCED_AT {
+            0 => self.bound.saturating_sub(self.costs.get(id)),
+            _ => u64::MAX,
+        };
+        cuts.begin(
+            space.job.task,
+            (id, space.state(id)),
+            step,
+            enough,
+            space.job.pace,
+        )
+    }
+
+    /// Acts on what the cuts say of the state whose turn it is.
+    fn settle(&mut self, tree: &mut Tree, id: Id, verdict: Verdict) -> Next {
+        match verdict {
+            Verdict::Unfinished => self.cutting = Some(id),
+            Verdict::DeadEnd => self.marks[id as usize] = DEAD_END,
+            Verdict::Above(estimate) => {
+                self.marks[id as usize] |= GLANCED_AT;
+                self.push(id, self.costs.get(id), estimate);
+            }
+            Verdict::Finished(estimate) if self.defer(id, estimate) => {}
+            Verdict::Finished(_) => {
+                let estimate = self.bound.saturating_sub(self.costs.get(id));
+                if self.closest.is_none_or(|(least, _)| estimate < least) {
+                    self.closest = Some((estimate, id));
+                }
+                tree.close(id);
+                self.taken = id;
+                return Next::State(id);
+            }
+        }
+        Next::Skip
+    }
+}
+
+#[inline]
+fn tie(estimate: u64) -> u32 {
+    estimate.try_into().unwrap_or(u32::MAX)
+}
+
+impl Frontier<PrunedSpace<'_>> for Open {
+    fn start(&mut self, _: &mut PrunedSpace<'_>, _: &mut Tree, id: Id) -> Result<(), Invalid> {
+        self.costs.push(0);
+        self.marks.push(self.edition | GLANCED_AT);
+        self.push(id, 0, 0);
+        Ok(())
+    }
+
+    #[inline]
+    fn take(&mut self, space: &mut PrunedSpace<'_>, tree: &mut Tree) -> Result<Next, Invalid> {
+        if let (Some(id), Some(cuts)) = (self.cutting.take(), &mut self.cuts) {
+            let verdict = cuts.cut(space.job.pace);
+            return Ok(self.settle(tree, id, verdict));
+        }
+        for _ in 0..MOST_STALE {
+            let tie_of = |id, priority: u64| tie(priority.saturating_sub(self.costs.get(id)));
+            let Some((priority, id)) = self.queue.pop_with_priority(Some(tie_of)) else {
+                return Ok(Next::Empty);
+            };
+            space.job.pace.charge(16);
+            let mark = self.marks[id as usize];
+            if mark == DEAD_END || tree.is_closed(id) {
+                continue;
+            }
+            self.bound = self.bound.max(priority);
+            if mark & !GLANCED_AT != self.edition {
+                let estimate = self.look_up(tree, id, space.state(id));
+                if estimate.is_none_or(|estimate| self.defer(id, estimate)) {
+                    break;
+                }
+            }
+            let verdict = self.begin_cuts(space, tree, id);
+            return Ok(self.settle(tree, id, verdict));
+        }
+        Ok(Next::Skip)
+    }
+
+    #[inline]
+    fn expand(
+        &mut self,
+        space: &mut PrunedSpace<'_>,
+        tree: &mut Tree,
+        parent: Id,
+    ) -> Result<(), Invalid> {
+        let so_far = self.costs.get(parent);
+        space.successors(parent, |id, state, op, step| {
+            tree.stats.generated += 1;
+            let cost = so_far.checked_add(step).ok_or(Invalid::CostOverflow)?;
+            if tree.add(id, parent) {
+                self.costs.push(cost);
+                self.marks.push(self.edition);
+            } else if cost < self.costs.get(id) && self.marks[id as usize] != DEAD_END {
+                self.costs.set(id, cost);
+                tree.stats.reopened += u64::from(tree.reparent(id, parent));
+            } else {
+                return Ok(());
+            }
+            if let Some(estimate) = self.look_up(tree, id, state) {
+                let inherited = self.cuts.as_ref().map_or(0, |cuts| cuts.after(op));
+                self.push(id, cost, estimate.max(inherited));
+            }
+            Ok(())
+        })
+    }
+}

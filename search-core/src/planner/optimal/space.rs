@@ -1,0 +1,167 @@
+//! A task as a state space from which needless steps and symmetric states are left out.
+
+use super::stubborn::Stubborn;
+use super::symmetry::{Symmetries, Unfolding};
+use crate::planner::finish::fault;
+use crate::planner::job::{Job, Route};
+use crate::search::Invalid;
+use crate::search::engine::{Id, PackedStore, Space, Tree};
+use crate::task::{OpId, Scratch};
+
+/// State 0 is the start. The others are representatives.
+pub(super) struct PrunedSpace<'a> {
+    pub job: Job<'a>,
+    symmetries: &'a Symmetries,
+    stubborn: Option<Stubborn>,
+    store: PackedStore,
+    scratch: Scratch,
+    ops: Vec<OpId>,
+    /// The operator and the cost of each step of one expansion.
+    steps: Vec<(OpId, u64)>,
+    /// Room for one state each.
+    next: Vec<u64>,
+    spare: Vec<u64>,
+}
+
+impl<'a> PrunedSpace<'a> {
+    pub fn new(job: Job<'a>, symmetries: &'a Symmetries, stubborn: Option<Stubborn>) -> Self {
+        let mut store = PackedStore::default();
+        store.reset(job.task.words);
+        store.insert(job.start);
+        Self {
+            job,
+            symmetries,
+            stubborn,
+            store,
+            scratch: Scratch::default(),
+            ops: Vec::new(),
+            steps: Vec::new(),
+            next: job.start.to_vec(),
+            spare: job.start.to_vec(),
+        }
+    }
+
+    /// Like [`Space::expand`], but `visit` is told the operator too.
+    #[inline]
+    pub fn successors(
+        &mut self,
+        id: Id,
+        mut visit: impl FnMut(Id, &[u64], OpId, u64) -> Result<(), Invalid>,
+    ) -> Result<(), Invalid> {
+        let Job {
+            task, goal, pace, ..
+        } = self.job;
+        let (before, batch) = self.store.begin(id);
+        task.candidates(before, &mut self.scratch, &mut self.ops);
+        let mut work = 16 + task.vars.vars.len() + self.ops.len();
+        if let Some(stubborn) = &mut self.stubborn {
+            stubborn.prune(task, goal, before, &mut self.ops, pace);
+            self.stubborn.take_if(|stubborn| !stubborn.pays());
+        }
+        self.steps.clear();
+        for &op in &self.ops {
+            let after = batch.push(before, self.steps.len() as u64);
+            match task.step(op, before, after, &mut self.scratch) {
+                Ok(Some(cost)) => {
+                    work += self.symmetries.reduce(after, &mut self.spare, |_| {});
+                    self.steps.push((op, cost));
+                }
+                Ok(None) => batch.pop(),
+                Err(failure) => return Err(self.job.invalid(op, failure)),
+            }
+        }
+        pace.charge(work + self.ops.len() * task.step_work());
+        self.store.commit(|id, state, step| {
+            let (op, cost) = self.steps[step as usize];
+            visit(id, state, op, cost)
+        })
+    }
+
+    /// An operator that leads from one stored state to exactly the other.
+    pub fn step_between(&mut self, parent: Id, child: Id) -> Option<OpId> {
+        let (before, after) = (self.store.get(parent), self.store.get(child));
+        let buffers = (&mut self.scratch, &mut self.ops, &mut self.next[..]);
+        crate::planner::space::cheapest_step(self.job, before, after, buffers)
+    }
+
+    /// The real steps along the tree's path to a stored state, and the real state after them.
+    pub fn unfold(&mut self, tree: &Tree, id: Id) -> Result<(Route, Vec<u64>), Invalid> {
+        let (job, mut path) = (self.job, Vec::new());
+        tree.path_to(id, &mut path);
+        let mut unfolding = Unfolding::new(job.task, self.symmetries);
+        let (mut before, mut after) = (job.start.to_vec(), job.start.to_vec());
+        let mut route = Route::new();
+        for pair in path.windows(2) {
+            if !self.symmetries.is_empty() {
+                unfolding.follow(&self.permutations_between(pair[0], pair[1]));
+            }
+            unfolding.unfold(self.store.get(pair[1]), &mut after);
+            let buffers = (&mut self.scratch, &mut self.ops, &mut self.next[..]);
+            let op = crate::planner::space::cheapest_step(job, &before, &after, buffers);
+            route.push(
+                job.origin(op.ok_or_else(|| fault("a state does not follow from its parent"))?),
+            );
+            std::mem::swap(&mut before, &mut after);
+        }
+        Ok((route, before))
+    }
+
+    /// The permutations that follow the cheapest step between two stored states.
+    fn permutations_between(&mut self, parent: Id, child: Id) -> Vec<usize> {
+        let Job { task, pace, .. } = self.job;
+        let (before, after) = (self.store.get(parent), self.store.get(child));
+        task.candidates(before, &mut self.scratch, &mut self.ops);
+        let ways = self.ops.iter().filter_map(|&op| {
+            let cost = task
+                .try_step(op, before, &mut self.next, &mut self.scratch)
+                .ok()??;
+            let mut applied = Vec::new();
+            let work = self
+                .symmetries
+                .reduce(&mut self.next, &mut self.spare, |at| applied.push(at));
+            pace.charge(work + task.step_work());
+            (self.next == after).then_some((cost, applied))
+        });
+        ways.min().map(|(_, applied)| applied).unwrap_or_default()
+    }
+
+    /// The error of a step from the real state behind a stored one, so that it names real objects.
+    #[cold]
+    pub fn real_error(&mut self, tree: &Tree, id: Id) -> Option<Invalid> {
+        let (task, (_, real)) = (self.job.task, self.unfold(tree, id).ok()?);
+        task.candidates(&real, &mut self.scratch, &mut self.ops);
+        self.ops.iter().find_map(|&op| {
+            let failure = task
+                .try_step(op, &real, &mut self.next, &mut self.scratch)
+                .err()?;
+            Some(self.job.invalid(op, failure))
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.store.bytes() + self.stubborn.as_ref().map_or(0, Stubborn::bytes)
+    }
+}
+
+impl Space for PrunedSpace<'_> {
+    type State = [u64];
+    type Cost = u64;
+
+    #[inline]
+    fn state(&self, id: Id) -> &[u64] {
+        self.store.get(id)
+    }
+
+    #[inline]
+    fn is_goal(&mut self, id: Id) -> Result<bool, Invalid> {
+        self.job.is_goal(self.state(id))
+    }
+
+    fn expand(
+        &mut self,
+        id: Id,
+        mut visit: impl FnMut(Id, &[u64], u64) -> Result<(), Invalid>,
+    ) -> Result<(), Invalid> {
+        self.successors(id, |id, state, _, cost| visit(id, state, cost))
+    }
+}

@@ -1,0 +1,268 @@
+//! Symmetry reduction: of states that differ only by interchangeable objects, one is searched
+//! (Domshlak, Katz and Shleyfman, 2015).
+//!
+//! A symmetry permutes facts and numbers so that the operators with their costs, the rules, the
+//! constraints and the goal stay the same. So it is sound for every feature. It need not keep the
+//! start, and so a representative may be a state that cannot be reached.
+
+mod detect;
+mod graph;
+
+use rustc_hash::FxHashSet;
+
+use crate::pace::Pace;
+use crate::task::{FactId, Field, Guard, Lists, Task};
+use detect::{Detector, Moves, Orbits};
+use graph::{Graph, Point};
+
+/// Permutations are added to those found until there are this many.
+const MOST_CONJUGATES: usize = 64;
+
+/// How a permutation fills one variable or number.
+#[derive(Clone, Copy, Debug)]
+struct Fill {
+    to: Field,
+    from: Field,
+    /// Where the new value for each old one is listed, unless they are the same.
+    table: Option<u32>,
+}
+
+/// Some permutations, which generate a group of symmetries.
+#[derive(Debug, Default)]
+pub(super) struct Symmetries {
+    moves: Vec<Moves>,
+    /// For each permutation, in the order of the variables and numbers that they fill.
+    fills: Lists<Fill>,
+    tables: Vec<u32>,
+    /// Whether more work would have found no more.
+    pub complete: bool,
+}
+
+impl Symmetries {
+    /// Those that about `work` units find, and that keep the pairs of facts that are `mutex`, so
+    /// that what is known of reachable states holds for their representatives too.
+    pub async fn find(
+        (task, goal): (&Task, &Guard),
+        mutex: &(impl Fn(FactId, FactId) -> bool + ?Sized),
+        work: u64,
+        pace: &Pace,
+    ) -> Self {
+        let until = pace.spent().saturating_add(work);
+        let graph = Graph::new(task, goal, pace).await;
+        let _held = pace.hold(graph.bytes());
+        let mut detector = Detector::new(&graph, until, pace);
+        let complete = detector.run().await.is_some();
+        let mut symmetries = Self {
+            complete,
+            ..Self::default()
+        };
+        for moves in detector.found.into_iter().rev() {
+            if keeps(&moves, mutex, task.vars.facts.len() as FactId, pace).await {
+                symmetries.add(task, moves);
+            }
+        }
+        symmetries.add_conjugates(task, pace).await;
+        symmetries
+    }
+
+    /// From swaps of neighbours this makes swaps of any two, which get a descent out of more of
+    /// its local minima.
+    async fn add_conjugates(&mut self, task: &Task, pace: &Pace) {
+        let (generators, mut next) = (self.moves.len(), 0);
+        let mut known: FxHashSet<Moves> = self.moves.iter().cloned().collect();
+        while next < self.moves.len() && self.moves.len() < MOST_CONJUGATES {
+            for by in 0..generators {
+                let renamed = |point| image(&self.moves[by], point);
+                let moves = self.moves[next].iter();
+                let mut moves: Moves = moves
+                    .map(|&(from, to)| (renamed(from), renamed(to)))
+                    .collect();
+                moves.sort_unstable();
+                pace.work(32 * moves.len()).await;
+                if known.insert(moves.clone()) {
+                    self.add(task, moves);
+                }
+            }
+            next += 1;
+        }
+    }
+
+    fn add(&mut self, task: &Task, moves: Moves) {
+        let (vars, facts) = (&task.vars, task.vars.facts.len() as Point);
+        let (of_facts, of_numbers) = moves.split_at(moves.partition_point(|pair| pair.0 < facts));
+        let mut fills = Vec::new();
+        for alike in of_facts.chunk_by(|a, b| vars.var_id(a.0) == vars.var_id(b.0)) {
+            let (from, to) = (vars.var_of(alike[0].0), vars.var_of(alike[0].1));
+            let values = from.facts().map(|fact| image(alike, fact) - to.first);
+            let table = values
+                .clone()
+                .ne(0..from.size)
+                .then_some(self.tables.len() as u32);
+            if table.is_some() {
+                self.tables.extend(values);
+            }
+            fills.push((
+                to.first,
+                Fill {
+                    to: to.field,
+                    from: from.field,
+                    table,
+                },
+            ));
+        }
+        for &(from, to) in of_numbers {
+            fills.push((
+                to,
+                Fill {
+                    to: whole(to - facts),
+                    from: whole(from - facts),
+                    table: None,
+                },
+            ));
+        }
+        fills.sort_unstable_by_key(|fill| fill.0);
+        self.fills.push(fills.into_iter().map(|fill| fill.1));
+        self.moves.push(moves);
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.moves.is_empty()
+    }
+
+    #[inline]
+    fn value(&self, fill: &Fill, state: &[u64]) -> u64 {
+        let value = fill.from.get(state);
+        fill.table.map_or(value, |table| {
+            self.tables[table as usize + value as usize].into()
+        })
+    }
+
+    /// Turns a state into its representative, by applying permutations for as long as one makes it
+    /// lexicographically less. Tells `applied` of each, and gives the work done.
+    #[inline]
+    pub fn reduce(
+        &self,
+        state: &mut [u64],
+        spare: &mut [u64],
+        mut applied: impl FnMut(usize),
+    ) -> usize {
+        let (count, mut work) = (self.moves.len(), 0);
+        let (mut at, mut idle) = (0, 0);
+        while idle < count {
+            let fills = &self.fills[at as u32];
+            let mut values = fills
+                .iter()
+                .map(|fill| (self.value(fill, state), fill.to.get(state)));
+            let difference = values.find(|(new, old)| new != old);
+            work += 1 + fills.len() - values.len();
+            if difference.is_some_and(|(new, old)| new < old) {
+                spare.copy_from_slice(state);
+                fills
+                    .iter()
+                    .for_each(|fill| fill.to.set(state, self.value(fill, spare)));
+                applied(at);
+                (idle, work) = (0, work + 4 + fills.len());
+            } else {
+                idle += 1;
+                at = if at + 1 == count { 0 } else { at + 1 };
+            }
+        }
+        work
+    }
+
+    /// Whether each fact holds in some state that is symmetric to `state`.
+    pub fn spread(&self, task: &Task, state: &[u64]) -> Vec<bool> {
+        let facts = task.vars.facts.len();
+        let mut orbits = Orbits((0..(facts + task.words) as Point).collect());
+        self.moves
+            .iter()
+            .flatten()
+            .for_each(|&(from, to)| orbits.join(from, to));
+        let mut holds = vec![false; facts];
+        for fact in task.vars.facts_in(state) {
+            holds[orbits.root(fact) as usize] = true;
+        }
+        (0..facts as FactId)
+            .map(|fact| holds[orbits.root(fact) as usize])
+            .collect()
+    }
+
+    pub fn bytes(&self) -> usize {
+        let moves: usize = self.moves.iter().map(|moves| size_of_val(&**moves)).sum();
+        moves + self.fills.bytes() + size_of_val(&*self.tables)
+    }
+}
+
+/// Follows a path of representatives, and tells which real states they stand for.
+pub(super) struct Unfolding<'a> {
+    task: &'a Task,
+    symmetries: &'a Symmetries,
+    /// The real point behind each point of the current representative.
+    real: Vec<Point>,
+}
+
+impl<'a> Unfolding<'a> {
+    pub fn new(task: &'a Task, symmetries: &'a Symmetries) -> Self {
+        let real = (0..(task.vars.facts.len() + task.words) as Point).collect();
+        Self {
+            task,
+            symmetries,
+            real,
+        }
+    }
+
+    /// Goes on to the representative that these permutations, in turn, lead to.
+    pub fn follow(&mut self, applied: &[usize]) {
+        for &index in applied {
+            let moves = self.symmetries.moves[index].iter();
+            let moved: Moves = moves
+                .map(|&(from, to)| (to, self.real[from as usize]))
+                .collect();
+            moved
+                .into_iter()
+                .for_each(|(point, real)| self.real[point as usize] = real);
+        }
+    }
+
+    /// Sets `real` to the state that the current representative stands for.
+    pub fn unfold(&self, representative: &[u64], real: &mut [u64]) {
+        let (vars, facts) = (&self.task.vars, self.task.vars.facts.len());
+        for fact in vars.facts_in(representative) {
+            vars.establish(self.real[fact as usize], real);
+        }
+        for &word in &self.task.numbers {
+            real[self.real[facts + word as usize] as usize - facts] = representative[word as usize];
+        }
+    }
+}
+
+fn whole(word: u32) -> Field {
+    Field {
+        word,
+        shift: 0,
+        mask: u64::MAX,
+    }
+}
+
+fn image(moves: &[(Point, Point)], point: Point) -> Point {
+    let found = moves.binary_search_by_key(&point, |pair| pair.0);
+    found.map_or(point, |at| moves[at].1)
+}
+
+/// Whether a permutation keeps a symmetric relation on facts.
+async fn keeps(
+    moves: &Moves,
+    related: &(impl Fn(FactId, FactId) -> bool + ?Sized),
+    facts: FactId,
+    pace: &Pace,
+) -> bool {
+    let images: Vec<_> = (0..facts).map(|fact| image(moves, fact)).collect();
+    for &(from, to) in moves.iter().take_while(|pair| pair.0 < facts) {
+        if (0..facts).any(|fact| related(from, fact) != related(to, images[fact as usize])) {
+            return false;
+        }
+        pace.work(2 * facts as usize).await;
+    }
+    true
+}
