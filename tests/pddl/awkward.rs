@@ -37,6 +37,12 @@ fn any_white_space_separates_words() {
 }
 
 #[test]
+fn letter_case_is_ignored_in_any_script() {
+    let problem = HOUSE.replacen("attic", "Küche", 2).replace("attic", "KÜCHE");
+    assert_eq!(solve(ROOMS, &problem), Some(2));
+}
+
+#[test]
 fn sections_come_in_any_order_and_may_repeat() {
     let domain = "(:action walk :effect (and (in ?b) (not (in ?a)))
           :precondition (and (in ?a) (door ?a ?b)) :parameters (?a ?b -room))

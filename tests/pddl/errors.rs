@@ -53,7 +53,7 @@ fn a_misspelt_name_gets_a_suggestion() {
 fn nonsense_is_refused() {
     for (from, to, words) in [
         ("(in attic)", "(in attic hall)", "takes 1 argument, not 2"),
-        ("(in attic)", "(in crate)", "which `crate` lacks"),
+        ("(in attic)", "(in crate)", "but `crate` does not"),
         ("(in attic)", "(in ?x)", "unknown variable"),
         ("(in attic)", "(width attic)", "is a function"),
         ("(in attic)", "(in attic) (in hall)", "(and ...)"),

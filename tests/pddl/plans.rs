@@ -40,7 +40,7 @@ fn a_step_that_the_task_lacks_is_named() {
         ),
         ("(walk study atic)", Invalid, "did you mean `attic`?"),
         ("(walk study)", Invalid, "takes 2 arguments, not 1"),
-        ("(walk study crate)", Invalid, "which `crate` lacks"),
+        ("(walk study crate)", Invalid, "but `crate` does not"),
         ("walk study attic", Syntax, "expected a step"),
         ("0: (walk study attic)", Syntax, "starts before"),
     ] {

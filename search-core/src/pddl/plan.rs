@@ -88,7 +88,7 @@ impl Vocabulary<'_> {
                 let (name, extent) = (&param.name, self.instance.extent_name(param.extent));
                 let given = arg.text;
                 arg.invalid(format!(
-                    "`?{name}` has the type `{extent}`, which `{given}` lacks"
+                    "`?{name}` has the type `{extent}`, but `{given}` does not"
                 ))
             })
         });

@@ -14,7 +14,11 @@ pub(super) struct Folded<'s> {
 
 impl<'s> Folded<'s> {
     pub(super) fn new(source: &'s Source) -> Self {
-        let text = source.text.to_ascii_lowercase();
+        let text = if source.text.is_ascii() {
+            source.text.to_ascii_lowercase()
+        } else {
+            source.text.chars().map(fold).collect()
+        };
         Self { source, text }
     }
 
@@ -25,6 +29,12 @@ impl<'s> Folded<'s> {
     pub(super) fn locate<T>(&self, result: Checked<T>) -> Result<T, Error> {
         result.map_err(|mistake| mistake.locate(self.source))
     }
+}
+
+fn fold(letter: char) -> char {
+    let lower = letter.to_lowercase().next();
+    let same_length = |lower: &char| lower.len_utf8() == letter.len_utf8();
+    lower.filter(same_length).unwrap_or(letter)
 }
 
 /// A word and its place.

@@ -141,7 +141,7 @@ impl<'t> Reader<'t> {
                         .has(self.symbols.get(symbol).params[position], object)
                     {
                         let wanted = self.symbols.expectation(symbol, position, &self.types);
-                        return Err(word.invalid(format!("{wanted}, which `{}` lacks", word.text)));
+                        return Err(word.invalid(format!("{wanted}, but `{}` does not", word.text)));
                     }
                 }
             }
