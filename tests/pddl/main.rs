@@ -2,6 +2,7 @@
 
 mod awkward;
 mod errors;
+mod export;
 mod features;
 mod interpreter;
 mod limits;

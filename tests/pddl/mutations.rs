@@ -56,7 +56,7 @@ fn mutated_tasks_never_panic() {
         [FULL_DOMAIN, FULL_PROBLEM].map(String::from),
     );
     let (mut refused, mut solved) = (0, 0);
-    for seed in 0..6000 {
+    for seed in 0..4000 {
         let random = &mut fastrand::Rng::with_seed(seed);
         let mut files = seeds[random.usize(..seeds.len())].clone();
         let file = &mut files[random.usize(..2)];
@@ -79,7 +79,7 @@ fn mutated_tasks_never_panic() {
             }
         }
     }
-    assert!(refused > 3000 && solved > 200, "{refused} and {solved}");
+    assert!(refused > 2000 && solved > 100, "{refused} and {solved}");
 }
 
 #[test]

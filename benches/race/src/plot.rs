@@ -23,7 +23,7 @@ pub fn draw(path: &Path, options: &Options, rows: &[Row<'_>]) -> Result<()> {
         .build_cartesian_2d((EARLIEST..limit).log_scale(), 0..rows.len())?;
     chart
         .configure_mesh()
-        .max_light_lines(0)
+        .light_line_style(TRANSPARENT)
         .label_style(("sans-serif", 16))
         .x_label_formatter(&|seconds| format!("{}", *seconds as f32))
         .x_desc("seconds for the whole run")
@@ -59,4 +59,28 @@ fn staircase(outcomes: &[&Outcome], limit: f64) -> Vec<(f64, usize)> {
     let steps = steps.flat_map(|(&time, count)| [(time, count), (time, count + 1)]);
     let (first, last) = ((EARLIEST, 0), (limit, times.len()));
     [first].into_iter().chain(steps).chain([last]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+    use crate::run::Status;
+    use crate::suite::Task;
+
+    #[test]
+    fn the_plot_has_a_line_for_each_side_that_ran() -> Result<()> {
+        let options = Options::parse_from(["race", "fast", "suite", "tasks"]);
+        let row = Row {
+            task: &Task::default(),
+            ours: Some(Outcome::new(Status::Solved, 0.5)),
+            peer: None,
+        };
+        let file = tempfile::NamedTempFile::new()?;
+        draw(file.path(), &options, &[row])?;
+        let svg = std::fs::read_to_string(file)?;
+        assert!(svg.contains("search-plan") && !svg.contains("Downward"));
+        Ok(())
+    }
 }

@@ -178,8 +178,9 @@ fn status(side: Side, finished: &Finished) -> Status {
 /// The planner's own figures: its time, and the states that it expanded.
 fn reported(side: Side, mode: Mode, output: &str) -> (Option<f64>, Option<u64>) {
     let last = |before: &str, after: char| {
-        let (_, rest) = output.rsplit_once(before)?;
-        Some(rest.split_once(after)?.0)
+        let rests = output.split(before).skip(1);
+        let figures = rests.filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        Some(figures.last()?.split_once(after)?.0)
     };
     match (side, mode) {
         (Side::Ours, _) => {

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use crate::options::{Mode, Options};
 use crate::run::{Outcome, Status};
 
+#[derive(Default)]
 pub struct Task {
     pub name: String,
     pub domain: PathBuf,

@@ -26,6 +26,7 @@ impl Host for Spellings {
 }
 
 /// Hands out legal names, each once.
+#[derive(Clone)]
 pub(super) struct Namer {
     /// Each name in use, with the last number that was put after it.
     taken: FxHashMap<String, u32>,
@@ -36,6 +37,10 @@ impl Namer {
         let taken = RESERVED.split(' ').map(|word| (word.to_owned(), 1));
         let taken = taken.collect();
         Self { taken }
+    }
+
+    pub(super) fn reserve(&mut self, name: &str) {
+        self.taken.entry(name.to_ascii_lowercase()).or_insert(1);
     }
 
     /// A name like `wish`. One that would not start with a letter starts with `kind`.

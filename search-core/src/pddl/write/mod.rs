@@ -7,6 +7,8 @@ mod never;
 mod number;
 mod requirements;
 mod scope;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod unchanging;
 mod vocabulary;
@@ -63,6 +65,8 @@ struct Writer<'a> {
     /// The operator, rule or constraint that is being written.
     owner: String,
     variable_names: Namer,
+    /// The names that its variables must avoid.
+    reserved: Namer,
     /// The variables in scope, with the unchanging conditions that guard this place.
     frames: Vec<Frame>,
     /// How each variable in scope is written.
@@ -85,6 +89,7 @@ pub fn write(instance: &Instance) -> Result<Export, Error> {
         has_changing_cost: false,
         owner: String::new(),
         variable_names: Namer::new(),
+        reserved: Namer::new(),
         frames: Vec::new(),
         spelled: Vec::new(),
     };
@@ -105,10 +110,12 @@ impl Writer<'_> {
         let broken = broken.map_err(|fault| Error::new(ErrorKind::Invalid, fault.to_string()))?;
         let safeguards = self.safeguards(&broken)?;
         for rule in &domain.rules {
+            self.changing.define(Some(rule.symbol));
             let name = self.vocabulary.symbol(rule.symbol).to_owned();
             let (head, body) = self.item(&name, &rule.params, |w| w.condition(&rule.body))?;
             self.rules.push(head.rule(&name, body));
         }
+        self.changing.define(None);
         let priced = is_priced(domain);
         let mut actions = Vec::new();
         for (operator, name) in domain
@@ -131,7 +138,7 @@ impl Writer<'_> {
         body: impl FnOnce(&mut Self) -> Written<T>,
     ) -> Written<(Declared, T)> {
         name.clone_into(&mut self.owner);
-        self.variable_names = Namer::new();
+        self.variable_names = self.reserved.clone();
         self.scoped(params, body)
             .map_err(|error| Error::new(error.kind(), format!("in `{name}`: {}", error.message())))
     }
@@ -147,7 +154,7 @@ impl Writer<'_> {
             let pre = this.condition(&operator.pre)?;
             this.assume(&operator.pre, true);
             let mut clauses = this.effects(&operator.effects, &operator.pre)?;
-            if priced {
+            if priced && operator.cost != Number::Constant(0) {
                 this.has_changing_cost |= this.changing.number(&operator.cost);
                 clauses.extend(this.update(&total_cost(), Update::Increase, &operator.cost)?);
             }

@@ -8,6 +8,7 @@ use super::effect::Clause;
 use super::tree::{Sx, and, form, not};
 use super::{Writer, Written};
 use crate::model::eval::Violation;
+use crate::pddl::names::Namer;
 
 #[derive(Default)]
 pub(super) struct Safeguards {
@@ -19,6 +20,10 @@ pub(super) struct Safeguards {
 impl Writer<'_> {
     pub(super) fn safeguards(&mut self, at_start: &[Violation]) -> Written<Safeguards> {
         let mut safeguards = Safeguards::default();
+        let operators = self.instance.domain.operators.iter();
+        for param in operators.flat_map(|operator| &operator.params) {
+            self.reserved.reserve(&param.name);
+        }
         for (index, constraint) in (0..).zip(&self.instance.domain.constraints) {
             let (declared, (broken, args)) =
                 self.item(&constraint.name, &constraint.params, |this| {
@@ -42,6 +47,7 @@ impl Writer<'_> {
                 .pre
                 .push(not(declared.any(and([broken, not(lasts)]))));
         }
+        self.reserved = Namer::new();
         Ok(safeguards)
     }
 }

@@ -62,7 +62,7 @@ pub(super) fn not(inner: Sx) -> Sx {
 }
 
 pub(super) fn quantified(head: &str, variables: Vec<Sx>, body: Sx) -> Sx {
-    if variables.is_empty() {
+    if variables.is_empty() || body == truth(head == "forall") {
         return body;
     }
     form(head, [Sx::List(variables), body])

@@ -2,47 +2,71 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
+
 use crate::model::{Atom, Condition, Domain, Effect, Number, Slot, SymbolId, Term};
 
-/// For each symbol, whether a step can change it.
-pub(super) struct Changing(Vec<bool>);
+pub(super) struct Changing {
+    /// For each symbol, the derived facts that read it.
+    readers: Vec<Vec<SymbolId>>,
+    changing: FxHashSet<SymbolId>,
+    /// The derived facts that depend on the rule being written. One that ends up true may still be
+    /// false when the rule reads it.
+    unsettled: FxHashSet<SymbolId>,
+}
+
+fn written(effects: &[Effect], symbols: &mut Vec<SymbolId>) {
+    for effect in effects {
+        match effect {
+            Effect::Add(atom)
+            | Effect::Delete(atom)
+            | Effect::Assign(atom, _)
+            | Effect::Update(atom, ..) => symbols.push(atom.symbol),
+            Effect::If(_, then, otherwise) => {
+                written(then, symbols);
+                written(otherwise, symbols);
+            }
+            Effect::For(_, body) => written(body, symbols),
+        }
+    }
+}
+
+fn with_dependents(readers: &[Vec<SymbolId>], mut open: Vec<SymbolId>) -> FxHashSet<SymbolId> {
+    let mut found = FxHashSet::default();
+    while let Some(symbol) = open.pop() {
+        if found.insert(symbol) {
+            open.extend(&readers[symbol as usize]);
+        }
+    }
+    found
+}
 
 impl Changing {
     pub(super) fn of(domain: &Domain) -> Self {
-        let mut changing = Self(vec![false; domain.symbols.len()]);
+        let mut readers = vec![Vec::new(); domain.symbols.len()];
+        for rule in &domain.rules {
+            let note = &mut |read: SymbolId, _| readers[read as usize].push(rule.symbol);
+            rule.body.for_each_read(note);
+        }
+        let mut symbols = Vec::new();
         for operator in &domain.operators {
-            changing.mark(&operator.effects);
+            written(&operator.effects, &mut symbols);
         }
-        let mut settled = false;
-        while !std::mem::replace(&mut settled, true) {
-            for rule in &domain.rules {
-                if !changing.symbol(rule.symbol) && changing.condition(&rule.body) {
-                    changing.0[rule.symbol as usize] = true;
-                    settled = false;
-                }
-            }
+        Self {
+            changing: with_dependents(&readers, symbols),
+            unsettled: FxHashSet::default(),
+            readers,
         }
-        changing
     }
 
-    fn mark(&mut self, effects: &[Effect]) {
-        for effect in effects {
-            match effect {
-                Effect::Add(atom)
-                | Effect::Delete(atom)
-                | Effect::Assign(atom, _)
-                | Effect::Update(atom, ..) => self.0[atom.symbol as usize] = true,
-                Effect::If(_, then, otherwise) => {
-                    self.mark(then);
-                    self.mark(otherwise);
-                }
-                Effect::For(_, body) => self.mark(body),
-            }
-        }
+    /// Says which derived fact is being defined, if any.
+    pub(super) fn define(&mut self, derived: Option<SymbolId>) {
+        let unchanging = derived.filter(|&symbol| !self.symbol(symbol));
+        self.unsettled = with_dependents(&self.readers, unchanging.into_iter().collect());
     }
 
     fn symbol(&self, symbol: SymbolId) -> bool {
-        self.0[symbol as usize]
+        self.changing.contains(&symbol)
     }
 
     pub(super) fn condition(&self, condition: &Condition) -> bool {
@@ -72,6 +96,7 @@ impl Changing {
             (Condition::All(variables, body) | Condition::Any(variables, body), _) => {
                 Condition::Any(variables.clone(), self.possible(body, wanted).into())
             }
+            (Condition::Fact(atom), false) if self.unsettled.contains(&atom.symbol) => Condition::TRUE,
             _ if self.condition(condition) => Condition::TRUE,
             (_, true) => condition.clone(),
             (_, false) => !condition.clone(),
