@@ -11,9 +11,11 @@ use crate::report::{Report, Status};
 
 /// How often a job that cannot check the limits itself is looked in on.
 const TICK: Duration = Duration::from_millis(10);
+const SHORT_WAIT: Duration = Duration::from_secs(2);
 
 pub struct Budget {
-    deadline: Option<Instant>,
+    began: Instant,
+    time: Option<Duration>,
     memory: usize,
     interrupt: Cancel,
 }
@@ -25,9 +27,8 @@ impl Budget {
         let token = interrupt.clone();
         ctrlc::set_handler(move || token.cancel()).map_err(Report::error)?;
         Ok(Self {
-            deadline: limits
-                .time_limit
-                .and_then(|t| Instant::now().checked_add(t)),
+            began: Instant::now(),
+            time: limits.time_limit,
             memory: limits.memory_limit.unwrap_or(Limits::DEFAULT_MEMORY),
             interrupt,
         })
@@ -37,10 +38,22 @@ impl Budget {
     pub fn limits(&self) -> Limits {
         let limits = Limits::new().memory_limit(self.memory);
         let limits = limits.cancel_on(&self.interrupt);
-        match self.deadline {
-            Some(end) => limits.time_limit(end.saturating_duration_since(Instant::now())),
+        match self.time_left() {
+            Some(left) => limits.time_limit(left),
             None => limits,
         }
+    }
+
+    /// Limits for work that the result does not need: no longer than the run so far has taken,
+    /// or than a short wait.
+    pub fn limits_for_extras(&self) -> Limits {
+        let time = self.began.elapsed().max(SHORT_WAIT);
+        let time = self.time_left().map_or(time, |left| left.min(time));
+        self.limits().time_limit(time)
+    }
+
+    fn time_left(&self) -> Option<Duration> {
+        Some(self.time?.saturating_sub(self.began.elapsed()))
     }
 
     /// Runs a job that may block, such as reading a pipe, and leaves it behind at a limit.
@@ -58,7 +71,7 @@ impl Budget {
                     return Err(Report::new(Status::GaveUp).reason("internal error"));
                 }
                 Err(_) if self.interrupt.is_cancelled() => return Err(Limit::Cancelled.into()),
-                Err(_) if self.deadline.is_some_and(|end| Instant::now() >= end) => {
+                Err(_) if self.time_left() == Some(Duration::ZERO) => {
                     return Err(Limit::Time.into());
                 }
                 Err(RecvTimeoutError::Timeout) => {}

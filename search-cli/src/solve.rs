@@ -116,7 +116,16 @@ impl Solver<'_> {
     }
 
     fn no_plan(&self, verdict: NoPlan) -> Report {
-        verdict.into()
+        if verdict != NoPlan::Unsolvable {
+            return verdict.into();
+        }
+        self.progress.show("unsolvable; finding out why");
+        let planner = Planner::fast().limits(&self.budget.limits_for_extras());
+        let report = Report::from(verdict);
+        match planner.why_not(self.task) {
+            Ok(Some(why)) => report.note(&why).field("why_not", why.to_string()),
+            _ => report,
+        }
     }
 
     /// Validates a plan and saves it. One that cannot be saved is still printed.

@@ -38,7 +38,9 @@ fn any_white_space_separates_words() {
 
 #[test]
 fn letter_case_is_ignored_in_any_script() {
-    let problem = HOUSE.replacen("attic", "Küche", 2).replace("attic", "KÜCHE");
+    let problem = HOUSE
+        .replacen("attic", "Küche", 2)
+        .replace("attic", "KÜCHE");
     assert_eq!(solve(ROOMS, &problem), Some(2));
 }
 

@@ -47,7 +47,15 @@ fn length(from: &String, to: &String) -> i64 {
 }
 
 const PLACES: [&str; 9] = [
-    "Home", "home", "HOME-2", "", "and", "a) (b ; ?c", "北京", "7", "int3",
+    "Home",
+    "home",
+    "HOME-2",
+    "",
+    "and",
+    "a) (b ; ?c",
+    "北京",
+    "7",
+    "int3",
 ];
 
 problem! {
@@ -64,7 +72,10 @@ problem! {
 #[test]
 fn rust_blocks_object_values_and_any_names_become_strips() {
     let export = round_trip(&Journey::new().unwrap(), Some(8));
-    assert_eq!(requirements(&export), [":strips", ":action-costs", ":typing"]);
+    assert_eq!(
+        requirements(&export),
+        [":strips", ":action-costs", ":typing"]
+    );
     assert!(!export.is_numeric && export.problem.is_ascii());
     let objects = read_files(&export.domain, &export.problem).unwrap().members[0].len();
     assert_eq!(objects, PLACES.len());
@@ -74,7 +85,9 @@ fn rust_blocks_object_values_and_any_names_become_strips() {
 fn the_current_start_and_goal_are_written() {
     let journey = Journey::new().unwrap();
     let mut now = journey.start();
-    journey.set_value(&mut now, trips::here(), "and".to_owned()).unwrap();
+    journey
+        .set_value(&mut now, trips::here(), "and".to_owned())
+        .unwrap();
     let later = journey.starting_at(&now).unwrap();
     round_trip(&later, Some(4));
     let goal = trips::here().is("7".to_owned());
@@ -115,7 +128,11 @@ problem! {
 fn constraints_and_counts_need_no_numbers() {
     // Each lamp is lit, and all but the last two are doused. The first is not yet seen.
     assert!(!round_trip(&Inspection::new(5).unwrap(), Some(8)).is_numeric);
-    assert!(!pddl::export(&Inspection::new(50).unwrap()).unwrap().is_numeric);
+    assert!(
+        !pddl::export(&Inspection::new(50).unwrap())
+            .unwrap()
+            .is_numeric
+    );
 }
 
 #[test]

@@ -96,7 +96,9 @@ impl Changing {
             (Condition::All(variables, body) | Condition::Any(variables, body), _) => {
                 Condition::Any(variables.clone(), self.possible(body, wanted).into())
             }
-            (Condition::Fact(atom), false) if self.unsettled.contains(&atom.symbol) => Condition::TRUE,
+            (Condition::Fact(atom), false) if self.unsettled.contains(&atom.symbol) => {
+                Condition::TRUE
+            }
             _ if self.condition(condition) => Condition::TRUE,
             (_, true) => condition.clone(),
             (_, false) => !condition.clone(),

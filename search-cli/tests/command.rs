@@ -1,0 +1,256 @@
+//! Runs the command as a user does.
+
+use std::fs;
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+const DOMAIN: &str = "(define (domain roads)
+    (:predicates (in ?t) (road ?a ?b)) (:functions (toll ?a ?b) (total-cost))
+    (:action drive :parameters (?a ?b) :precondition (and (in ?a) (road ?a ?b))
+      :effect (and (not (in ?a)) (in ?b) (increase (total-cost) (toll ?a ?b)))))";
+const PROBLEM: &str = "(define (problem trip) (:domain roads) (:objects ash elm yew)
+    (:init (in ash) (road ash yew) (= (toll ash yew) 9)
+      (road ash elm) (= (toll ash elm) 3) (road elm yew) (= (toll elm yew) 4))
+    (:goal (in yew)) (:metric minimize (total-cost)))";
+const BEST: &str = "(drive ash elm)\n(drive elm yew)\n; cost = 7 (general cost)\n";
+
+/// One dear step reaches the goal. Whether the free ones can is a search without end.
+const ENDLESS: &str = "(define (domain roads) (:predicates (done)) (:functions (x) (y))
+    (:action pay :precondition (> (y) 0) :effect (and (done) (increase (total-cost) 9)))
+    (:action right :effect (increase (x) 1))
+    (:action up :precondition (> (y) 0) :effect (increase (y) 1))
+    (:action root :precondition (and (> (x) 0) (= (* (x) (x)) (* 2 (y) (y)))) :effect (done)))";
+const COUNTERS: &str = "(define (problem count) (:domain roads) (:init (= (x) 0) (= (y) 1))
+    (:goal (done)) (:metric minimize (total-cost)))";
+
+/// A folder with the files `d` and `p`.
+struct Task(TempDir);
+
+impl Task {
+    fn new(domain: &str, problem: &str) -> Self {
+        let task = Self(TempDir::new().unwrap());
+        task.write("d", domain);
+        task.write("p", problem);
+        task
+    }
+
+    fn write(&self, file: &str, text: &str) {
+        fs::write(self.0.path().join(file), text).unwrap();
+    }
+
+    fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.0.path().join(file)).unwrap_or_default()
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_search-plan"));
+        command.current_dir(self.0.path()).args(line.split(' '));
+        command
+    }
+
+    /// Checks the exit status, and gives standard output and standard error.
+    #[track_caller]
+    fn run(&self, line: &str, status: i32) -> (String, String) {
+        texts(self.command(line).output().unwrap(), status)
+    }
+
+    #[track_caller]
+    fn json(&self, line: &str, status: i32) -> Value {
+        serde_json::from_str(&self.run(&format!("{line} --json"), status).0).unwrap()
+    }
+}
+
+#[track_caller]
+fn texts(output: Output, status: i32) -> (String, String) {
+    let [out, err] = [output.stdout, output.stderr].map(|b| String::from_utf8(b).unwrap());
+    assert_eq!(output.status.code(), Some(status), "{out}{err}");
+    (out, err)
+}
+
+#[test]
+fn the_plan_alone_goes_to_standard_output_and_the_file() {
+    let task = Task::new(DOMAIN, PROBLEM);
+    for mode in ["", " --optimal", " --anytime", " --threads 2"] {
+        task.write("plan", "stale");
+        let (out, err) = task.run(&format!("solve d p --plan-file plan{mode}"), 0);
+        assert_eq!((&*out, &*task.read("plan")), (BEST, BEST));
+        assert!(
+            err.starts_with("solved: 2 steps, cost 7 (optimal)\n"),
+            "{err}"
+        );
+    }
+    assert_eq!(fs::read_dir(task.0.path()).unwrap().count(), 3);
+    assert_eq!(
+        task.run("validate d p plan", 0).0,
+        "valid: 2 steps, cost 7\n"
+    );
+}
+
+#[test]
+fn a_fast_plan_is_valid_and_claims_no_proof() {
+    let task = Task::new(DOMAIN, PROBLEM);
+    for threads in [1, 2] {
+        let solved = task.json(
+            &format!("solve d p --fast --plan-file plan --threads {threads}"),
+            0,
+        );
+        assert_eq!(solved["optimal"], false);
+        assert_eq!(task.json("validate d p plan", 0)["cost"], solved["cost"]);
+    }
+}
+
+#[test]
+fn json_holds_the_result_and_keeps_names_as_text() {
+    let task = Task::new(DOMAIN, &PROBLEM.replace("elm", "e\"l\\m"));
+    let report = task.json("solve d p", 0);
+    assert_eq!(
+        report["plan"],
+        json!(["(drive ash e\"l\\m)", "(drive e\"l\\m yew)"])
+    );
+    assert_eq!(
+        (&report["status"], &report["cost"]),
+        (&json!("solved"), &json!(7))
+    );
+    assert_eq!(task.json("check d p", 0)["ground_actions"], 3);
+}
+
+#[test]
+fn an_unsolvable_task_leaves_the_plan_file_alone() {
+    let task = Task::new(DOMAIN, &PROBLEM.replace("(in yew)", "(road yew ash)"));
+    task.write("plan", "old");
+    for mode in ["--optimal", "--fast", "--anytime"] {
+        let (out, err) = task.run(&format!("solve d p --plan-file plan {mode}"), 1);
+        assert!(out.is_empty() && err.starts_with("unsolvable"), "{err}");
+        assert!(err.contains("road(yew, ash)"), "{err}");
+    }
+    assert_eq!(task.read("plan"), "old");
+}
+
+#[test]
+fn validate_names_the_failing_step() {
+    let task = Task::new(DOMAIN, PROBLEM);
+    for (plan, words) in [
+        (
+            "(drive ash elm) (drive ash yew)",
+            "step 2: `drive(ash, yew)` needs `in(ash)`",
+        ),
+        ("(drive ash elm)", "the goal needs `in(yew)`"),
+        ("(drvie ash elm)", "did you mean `drive`?"),
+    ] {
+        task.write("plan", plan);
+        let (out, _) = task.run("validate d p plan", 1);
+        assert!(out.starts_with("invalid: ") && out.contains(words), "{out}");
+    }
+    task.write("plan", "(drive ash");
+    task.run("validate d p plan", 2);
+}
+
+#[test]
+fn bad_input_and_usage_give_status_2() {
+    let task = Task::new(DOMAIN, PROBLEM);
+    task.write("typo", &PROBLEM.replace("(in yew)", "(in yeww)"));
+    task.write("no-toll", &PROBLEM.replace("(= (toll ash elm) 3)", ""));
+    for (line, words) in [
+        ("solve d typo", "typo:4:16: unknown object `yeww`"),
+        ("solve d no-toll", "toll(ash, elm)"),
+        ("solve d missing", "cannot read missing"),
+        ("validate d p missing", "cannot read missing"),
+        ("solve d p --fast --optimal", "cannot be used with"),
+        ("solve d p --time-limit soon", "seconds"),
+        ("solve d p --time-limit=-1", "seconds"),
+        ("solve d p --memory-limit lots", "512M"),
+        ("solve d p --threads 0", "--threads"),
+        ("solve d p --plan-file no/where", "cannot write no/where"),
+        ("solve d p --plan-file .", "is a directory"),
+        ("solve d p --plan-file ./p", "one of the task's files"),
+    ] {
+        let (out, err) = task.run(line, 2);
+        assert!(out.is_empty() && err.contains(words), "{line}: {err}");
+    }
+    let place = json!({"file": "typo", "line": 4, "column": 16});
+    assert_eq!(task.json("solve d typo", 2)["location"], place);
+}
+
+#[test]
+fn limits_stop_the_search() {
+    let task = Task::new(ENDLESS, COUNTERS);
+    for (limit, words) in [
+        ("--time-limit 0.1", "time"),
+        ("--memory-limit 1M", "memory"),
+    ] {
+        let (out, err) = task.run(&format!("solve d p {limit}"), 3);
+        assert!(out.is_empty() && err.contains(words), "{err}");
+    }
+    let kept = task.json("solve d p --anytime --memory-limit 2M", 0);
+    assert_eq!(
+        (&kept["cost"], &kept["optimal"]),
+        (&json!(9), &json!(false))
+    );
+}
+
+#[test]
+fn limits_stop_the_grounding() {
+    let domain = "(define (domain d) (:predicates (p ?a ?b ?c ?d))
+        (:action a :parameters (?a ?b ?c ?d) :effect (p ?a ?b ?c ?d)))";
+    let objects: String = (0..100).map(|n| format!("o{n} ")).collect();
+    let problem = format!("(define (problem p) (:objects {objects}) (:goal (p o1 o2 o3 o4)))");
+    let task = Task::new(domain, &problem);
+    for limit in ["--time-limit 0.1", "--memory-limit 1M"] {
+        let report = task.json(&format!("solve d p {limit}"), 3);
+        assert!(report["stats"].is_null(), "{report}");
+    }
+}
+
+#[cfg(unix)]
+mod unix {
+    use std::process::Stdio;
+    use std::time::Duration;
+
+    use rustix::process::{Pid, Signal, kill_process};
+
+    use super::*;
+
+    #[test]
+    fn ctrl_c_keeps_the_best_plan() {
+        let task = Task::new(ENDLESS, COUNTERS);
+        let mut command = task.command("solve d p --anytime --plan-file plan --time-limit 30");
+        let command = command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        while task.read("plan").is_empty() && child.try_wait().unwrap().is_none() {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+        let (out, err) = texts(child.wait_with_output().unwrap(), 0);
+        assert!(out.contains("(pay)") && err.contains("cancelled"), "{err}");
+        assert_eq!(task.read("plan"), out);
+    }
+
+    #[test]
+    fn the_time_limit_holds_while_input_is_awaited() {
+        let task = Task::new(DOMAIN, PROBLEM);
+        let (input, _kept_open) = std::io::pipe().unwrap();
+        let mut command = task.command("solve d /dev/stdin --time-limit 0.05");
+        texts(command.stdin(input).output().unwrap(), 3);
+    }
+
+    #[test]
+    fn a_closed_pipe_is_no_failure() {
+        let task = Task::new(DOMAIN, PROBLEM);
+        let (_, closed) = std::io::pipe().unwrap();
+        let mut command = task.command("solve d p --plan-file plan");
+        command.stderr(closed.try_clone().unwrap()).stdout(closed);
+        assert!(command.status().unwrap().success());
+        assert_eq!(task.read("plan"), BEST);
+    }
+
+    #[test]
+    fn a_linked_plan_file_stays_linked() {
+        let task = Task::new(DOMAIN, PROBLEM);
+        task.write("target", "old");
+        std::os::unix::fs::symlink("target", task.0.path().join("link")).unwrap();
+        task.run("solve d p --plan-file link", 0);
+        assert_eq!(task.read("target"), BEST);
+    }
+}
