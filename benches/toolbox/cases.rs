@@ -41,7 +41,10 @@ pub struct Case {
 }
 
 pub fn assert_agree(name: &str, [ours, theirs]: [f64; 2]) {
-    assert!((ours - theirs).abs() < 1e-6, "{name}: {ours} against {theirs}");
+    assert!(
+        (ours - theirs).abs() < 1e-6,
+        "{name}: {ours} against {theirs}"
+    );
 }
 
 fn ours<S: Space>(space: &S, algorithm: Algorithm) -> Result<f64, NoPlan> {
@@ -51,16 +54,26 @@ fn ours<S: Space>(space: &S, algorithm: Algorithm) -> Result<f64, NoPlan> {
     let estimate = |state: &S::State| space.estimate(state);
     Ok(match algorithm {
         Algorithm::BreadthFirst => black_box(Search::breadth_first().run(&problem)?).len() as f64,
-        Algorithm::UniformCost => black_box(Search::uniform_cost().run(&problem)?).cost().into(),
-        Algorithm::AStar => black_box(Search::a_star(estimate).run(&problem)?).cost().into(),
-        Algorithm::IdaStar => black_box(Search::ida_star(estimate).run(&problem)?).cost().into(),
+        Algorithm::UniformCost => black_box(Search::uniform_cost().run(&problem)?)
+            .cost()
+            .into(),
+        Algorithm::AStar => black_box(Search::a_star(estimate).run(&problem)?)
+            .cost()
+            .into(),
+        Algorithm::IdaStar => black_box(Search::ida_star(estimate).run(&problem)?)
+            .cost()
+            .into(),
     })
 }
 
 fn theirs<S: Space>(space: &S, algorithm: Algorithm) -> Option<f64> {
     let [start, goal] = space.ends();
     let ordered = <S::Cost as SharedCost>::Ordered::from;
-    let moves = |state: &S::State| space.moves(state).map(move |(next, cost)| (next, ordered(cost)));
+    let moves = |state: &S::State| {
+        space
+            .moves(state)
+            .map(move |(next, cost)| (next, ordered(cost)))
+    };
     let next_states = |state: &S::State| space.moves(state).map(|(next, _)| next);
     let is_goal = |state: &S::State| *state == goal;
     let estimate = |state: &S::State| ordered(space.estimate(state));
@@ -68,7 +81,9 @@ fn theirs<S: Space>(space: &S, algorithm: Algorithm) -> Option<f64> {
         Algorithm::BreadthFirst => (black_box(bfs(&start, next_states, is_goal)?).len() - 1) as f64,
         Algorithm::UniformCost => black_box(dijkstra(&start, moves, is_goal)?).1.into(),
         Algorithm::AStar => black_box(astar(&start, moves, estimate, is_goal)?).1.into(),
-        Algorithm::IdaStar => black_box(idastar(&start, moves, estimate, is_goal)?).1.into(),
+        Algorithm::IdaStar => black_box(idastar(&start, moves, estimate, is_goal)?)
+            .1
+            .into(),
     })
 }
 
@@ -93,14 +108,22 @@ pub fn all() -> Vec<Case> {
     use Algorithm::*;
     let storing = &[BreadthFirst, UniformCost, AStar];
     let groups = [
-        on("tiles-18", &[BreadthFirst, UniformCost], || Tiles::scrambled(18)),
+        on("tiles-18", &[BreadthFirst, UniformCost], || {
+            Tiles::scrambled(18)
+        }),
         on("tiles-56", &[AStar, IdaStar], || Tiles::scrambled(56)),
         on("hanoi-10", storing, || Hanoi { discs: 10 }),
         on("hanoi-5", &[IdaStar], || Hanoi { discs: 5 }),
         on("grid-2000", storing, || Grid::new(2000)),
         on("grid-100", storing, || Grid::new(100)),
-        on("words", &[BreadthFirst, UniformCost, AStar, IdaStar], || Ladder::new(50_000)),
-        on("floats-700", &[UniformCost, AStar], || Terrain(Grid::new(700))),
+        on(
+            "words",
+            &[BreadthFirst, UniformCost, AStar, IdaStar],
+            || Ladder::new(50_000),
+        ),
+        on("floats-700", &[UniformCost, AStar], || {
+            Terrain(Grid::new(700))
+        }),
         on("tiny-grid", storing, || Grid::new(9)),
         on("tiny-hanoi", storing, || Hanoi { discs: 3 }),
         on("tiny-tiles", &[AStar, IdaStar], || Tiles::scrambled(12)),

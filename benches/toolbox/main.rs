@@ -44,8 +44,18 @@ fn main() {
     println!("\n| Case | {} | Speed-up |", cases::LIBRARIES.join(" | "));
     for (name, ours, theirs) in &rows {
         let [a, b] = [ours, theirs].map(|&seconds| Duration::from_secs_f64(seconds));
-        println!("| {name:24} | {a:9.2?} | {b:9.2?} | {:5.2} |", theirs / ours);
+        println!(
+            "| {name:24} | {a:9.2?} | {b:9.2?} | {:5.2} |",
+            theirs / ours
+        );
     }
-    let logs: f64 = rows.iter().map(|(_, ours, theirs)| (theirs / ours).ln()).sum();
-    println!("geometric mean of {} cases: {:.2}", rows.len(), (logs / rows.len() as f64).exp());
+    let logs: f64 = rows
+        .iter()
+        .map(|(_, ours, theirs)| (theirs / ours).ln())
+        .sum();
+    println!(
+        "geometric mean of {} cases: {:.2}",
+        rows.len(),
+        (logs / rows.len() as f64).exp()
+    );
 }

@@ -10,9 +10,15 @@ mod spaces;
 static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 fn main() {
-    let filter = std::env::args().skip(1).find(|arg| !arg.starts_with("--")).unwrap_or_default();
+    let filter = std::env::args()
+        .skip(1)
+        .find(|arg| !arg.starts_with("--"))
+        .unwrap_or_default();
     println!("| Case | {} | Share |", cases::LIBRARIES.join(" | "));
-    for case in cases::all().iter().filter(|case| case.name.contains(&filter)) {
+    for case in cases::all()
+        .iter()
+        .filter(|case| case.name.contains(&filter))
+    {
         (case.prepare)();
         let [(our_answer, ours), (their_answer, theirs)] = case.searches.each_ref().map(|search| {
             HEAP.reset_peak_usage();
@@ -21,6 +27,9 @@ fn main() {
         });
         cases::assert_agree(&case.name, [our_answer, their_answer]);
         let share = ours as f64 / theirs as f64;
-        println!("| {:24} | {ours:10} | {theirs:10} | {share:4.2} |", case.name);
+        println!(
+            "| {:24} | {ours:10} | {theirs:10} | {share:4.2} |",
+            case.name
+        );
     }
 }

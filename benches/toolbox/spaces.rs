@@ -32,7 +32,11 @@ impl Tiles {
         let mut rng = fastrand::Rng::with_seed(15);
         let (mut before, mut board) = (Board::SOLVED, Board::SOLVED);
         for _ in 0..moves {
-            let mut next: Vec<_> = board.movable().iter().map(|&cell| board.slide(cell).1).collect();
+            let mut next: Vec<_> = board
+                .movable()
+                .iter()
+                .map(|&cell| board.slide(cell).1)
+                .collect();
             next.retain(|&next| next != before);
             before = std::mem::replace(&mut board, next[rng.usize(..next.len())]);
         }
@@ -50,7 +54,10 @@ impl Space for Tiles {
 
     #[inline]
     fn moves<'a>(&'a self, &board: &Board) -> impl Iterator<Item = (Board, u32)> + use<'a> {
-        board.movable().iter().map(move |&cell| (board.slide(cell).1, 1))
+        board
+            .movable()
+            .iter()
+            .map(move |&cell| (board.slide(cell).1, 1))
     }
 
     #[inline]
@@ -99,7 +106,10 @@ impl Space for Hanoi {
     #[inline]
     fn estimate(&self, pegs: &[u16; 4]) -> u32 {
         // Every disc must move, and all but the lowest of a peg must move twice.
-        pegs[..3].iter().map(|peg| (2 * peg.count_ones()).saturating_sub(1)).sum()
+        pegs[..3]
+            .iter()
+            .map(|peg| (2 * peg.count_ones()).saturating_sub(1))
+            .sum()
     }
 }
 
@@ -114,7 +124,10 @@ pub struct Grid {
 impl Grid {
     pub fn new(side: u32) -> Self {
         let mut rng = fastrand::Rng::with_seed(2000);
-        Self { side, weights: (0..side * side).map(|_| rng.u8(1..=9)).collect() }
+        Self {
+            side,
+            weights: (0..side * side).map(|_| rng.u8(1..=9)).collect(),
+        }
     }
 
     #[inline]
@@ -125,7 +138,16 @@ impl Grid {
     }
 }
 
-const DIRECTIONS: [(i32, i32); 8] = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (-1, -1), (1, -1)];
+const DIRECTIONS: [(i32, i32); 8] = [
+    (1, 0),
+    (0, 1),
+    (-1, 0),
+    (0, -1),
+    (1, 1),
+    (-1, 1),
+    (-1, -1),
+    (1, -1),
+];
 
 impl Space for Grid {
     type State = Cell;
@@ -137,7 +159,9 @@ impl Space for Grid {
 
     #[inline]
     fn moves<'a>(&'a self, &cell: &Cell) -> impl Iterator<Item = (Cell, u32)> + use<'a> {
-        DIRECTIONS[..4].iter().filter_map(move |&direction| self.step(cell, direction))
+        DIRECTIONS[..4]
+            .iter()
+            .filter_map(move |&direction| self.step(cell, direction))
     }
 
     #[inline]
@@ -161,14 +185,21 @@ impl Space for Terrain {
     fn moves<'a>(&'a self, &cell: &Cell) -> impl Iterator<Item = (Cell, f64)> + use<'a> {
         DIRECTIONS.iter().filter_map(move |&(dx, dy)| {
             let (next, weight) = self.0.step(cell, (dx, dy))?;
-            let length = if dx * dy == 0 { 1.0 } else { std::f64::consts::SQRT_2 };
+            let length = if dx * dy == 0 {
+                1.0
+            } else {
+                std::f64::consts::SQRT_2
+            };
             Some((next, length * f64::from(weight)))
         })
     }
 
     #[inline]
     fn estimate(&self, &(x, y): &Cell) -> f64 {
-        let (dx, dy) = (f64::from(self.0.side - 1 - x), f64::from(self.0.side - 1 - y));
+        let (dx, dy) = (
+            f64::from(self.0.side - 1 - x),
+            f64::from(self.0.side - 1 - y),
+        );
         (dx * dx + dy * dy).sqrt()
     }
 }
@@ -188,14 +219,26 @@ impl Ladder {
         let known: rustc_hash::FxHashSet<_> = words.iter().collect();
         let near = |word: &String| {
             let edits = (0..word.len()).flat_map(|at| LETTERS.map(move |letter| (at, letter)));
-            let edited = edits.map(|(at, letter)| format!("{}{letter}{}", &word[..at], &word[at + 1..]));
-            edited.filter(|other| other != word && known.contains(other)).collect::<Vec<_>>()
+            let edited =
+                edits.map(|(at, letter)| format!("{}{letter}{}", &word[..at], &word[at + 1..]));
+            edited
+                .filter(|other| other != word && known.contains(other))
+                .collect::<Vec<_>>()
         };
-        let neighbours: FxHashMap<_, _> = words.iter().map(|word| (word.clone(), near(word))).collect();
-        let start = words.iter().max_by_key(|&word| neighbours[word].len()).expect("there are words");
+        let neighbours: FxHashMap<_, _> = words
+            .iter()
+            .map(|word| (word.clone(), near(word)))
+            .collect();
+        let start = words
+            .iter()
+            .max_by_key(|&word| neighbours[word].len())
+            .expect("there are words");
         let reachable = pathfinding::prelude::bfs_reach(start, |&word| &neighbours[word]);
         let farthest = reachable.last().unwrap_or(start).clone();
-        Self { ends: [start.clone(), farthest], neighbours }
+        Self {
+            ends: [start.clone(), farthest],
+            neighbours,
+        }
     }
 }
 
@@ -214,6 +257,9 @@ impl Space for Ladder {
 
     #[inline]
     fn estimate(&self, word: &String) -> u32 {
-        word.bytes().zip(self.ends[1].bytes()).map(|(a, b)| u32::from(a != b)).sum()
+        word.bytes()
+            .zip(self.ends[1].bytes())
+            .map(|(a, b)| u32::from(a != b))
+            .sum()
     }
 }

@@ -4,8 +4,13 @@ pub mod model;
 
 #[cfg(feature = "pddl")]
 pub mod pddl;
-#[cfg(feature = "pddl")]
+#[cfg(any(feature = "pddl", feature = "pattern"))]
 mod sexpr;
+
+#[cfg(feature = "pattern")]
+pub mod pattern;
+#[cfg(feature = "prompt")]
+pub mod prompt;
 
 pub mod search;
 

@@ -23,6 +23,8 @@ pub(crate) struct SyntaxError {
 pub(crate) enum SyntaxErrorKind {
     #[error("this `(` is never closed")]
     Unclosed,
+    #[error("this quote is never closed")]
+    UnclosedString,
     #[error("this `)` closes nothing")]
     Unopened,
     #[error("lists are nested too deeply: the limit is {MAX_DEPTH} levels")]
@@ -49,7 +51,7 @@ pub(crate) struct Tree<'t> {
 
 impl<'t> Tree<'t> {
     /// Reads `text`. A byte in `word_starts` begins a new word even with no space before it, as
-    /// `?` does in PDDL's `(at?x)`.
+    /// `?` does in PDDL's `(at?x)`. If `"` is among them, its word runs to the closing quote.
     pub(crate) fn read(text: &'t str, word_starts: &[u8]) -> Result<Self, SyntaxError> {
         let nodes = scan::nodes(text, word_starts)?;
         Ok(Self { text, nodes })
@@ -60,6 +62,20 @@ impl<'t> Tree<'t> {
         Items {
             text: self.text,
             nodes: &self.nodes,
+        }
+    }
+}
+
+/// The length of a text's start, from its opening quote to the same quote again. A backslash
+/// protects the character after it.
+pub(crate) fn quoted_length(text: &str) -> Option<usize> {
+    let mut bytes = text.bytes().enumerate();
+    let (_, quote) = bytes.next()?;
+    loop {
+        match bytes.next()? {
+            (at, byte) if byte == quote => return Some(at + 1),
+            (_, b'\\') => drop(bytes.next()),
+            _ => {}
         }
     }
 }

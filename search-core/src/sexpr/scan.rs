@@ -1,6 +1,6 @@
 //! Turns text into a flat list of nodes.
 
-use super::{MAX_BYTES, MAX_DEPTH, Node, SyntaxError, SyntaxErrorKind};
+use super::{MAX_BYTES, MAX_DEPTH, Node, SyntaxError, SyntaxErrorKind, quoted_length};
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
@@ -48,6 +48,13 @@ pub(super) fn nodes(text: &str, word_starts: &[u8]) -> Result<Vec<Node>, SyntaxE
                 };
                 nodes[list].size = (nodes.len() - list) as u32;
                 nodes[list].end = at as u32;
+            }
+            '"' if word_starts.contains(&b'"') => {
+                let Some(length) = quoted_length(&text[start..]) else {
+                    return fail(SyntaxErrorKind::UnclosedString, start..at);
+                };
+                at = start + length;
+                nodes.push(node(at));
             }
             ';' => at += rest.find(['\n', '\r']).unwrap_or(rest.len()),
             _ if is_space(letter) => {}

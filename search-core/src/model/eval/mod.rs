@@ -62,6 +62,26 @@ impl<'a> Interpreter<'a> {
         self.world(state).violations()
     }
 
+    /// The true derived facts of one symbol. One that cannot be evaluated is false.
+    #[cfg(feature = "pattern")]
+    pub(crate) fn derived_facts(&self, state: &Snapshot, symbol: u32) -> Vec<super::GroundAtom> {
+        let variable = |&ty| super::Variable {
+            name: String::new(),
+            extent: super::Extent::Objects(ty),
+        };
+        let params = &self.instance.domain.symbol(symbol).params;
+        let variables: Vec<_> = params.iter().map(variable).collect();
+        let (mut world, mut facts) = (self.world(state), Vec::new());
+        let mut visit = |world: &mut World<'_>, args: &mut Vec<u32>| {
+            let args = args[..].into();
+            let fact = super::GroundAtom { symbol, args };
+            facts.extend((world.derive(fact.clone()) == Ok(true)).then_some(fact));
+            Ok(())
+        };
+        let visited = world.for_each(&variables, &Condition::TRUE, &mut Vec::new(), &mut visit);
+        visited.map_or_else(|_| Vec::new(), |()| facts)
+    }
+
     /// The state after a step, and the step's cost.
     ///
     /// # Errors

@@ -1,0 +1,7 @@
+//! Patterns, the prompt, the explorer and the pictures.
+
+mod brute_force;
+mod patterns;
+mod problems;
+mod prompt;
+mod queries;
