@@ -155,7 +155,7 @@ fn the_same_matches_come_in_the_same_order() {
 #[test]
 fn queries_have_the_same_answers() {
     let (mut rng, mut answered) = (Rng::with_seed(10), 0);
-    for _ in 0..1200 {
+    for _ in 0..1500 {
         let facts: Facts = (0..8).map(|_| random_input(&mut rng, 3)).collect();
         let one = |rng: &mut Rng| match rng.u32(..6) {
             0 => random_item(rng, 2),
