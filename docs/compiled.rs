@@ -3,3 +3,7 @@
 #[cfg(doctest)]
 #[doc = include_str!("pddl.md")]
 mod pddl {}
+
+#[cfg(doctest)]
+#[doc = include_str!("replanning.md")]
+mod replanning {}

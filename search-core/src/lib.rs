@@ -52,7 +52,8 @@ pub mod prelude {
         Search, Stats, Tracer,
     };
     pub use crate::{
-        CheckError, Follower, Planner, PlannerRun, Planning, ProblemError, State, StepError, WhyNot,
+        CheckError, FollowError, Follower, Planner, PlannerRun, Planning, ProblemError, State,
+        StepError, WhyNot,
     };
     pub use crate::{Goal, Typed, ops, problem};
 }

@@ -7,10 +7,10 @@ use fastrand::Rng;
 use super::brute_force::{StateGraph, all_bindings, all_steps};
 use super::random_model::{literal, random_value, stated_atoms};
 use super::{Case, cases, faulty_cases};
+use crate::Situation;
 use crate::model::eval::{Interpreter, Snapshot};
 use crate::model::{Condition, Extent, GroundAtom, Instance, SymbolKind, Value};
 use crate::prelude::*;
-use crate::{FollowError, Situation};
 
 fn derived_atoms(instance: &Instance) -> Vec<GroundAtom> {
     let symbols = instance

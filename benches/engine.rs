@@ -1,0 +1,197 @@
+//! Times the engine through the macros.
+//!
+//!     cargo bench --bench engine -- [sussman] [gripper] [slices] [calls]
+
+use std::error::Error;
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use search_core::prelude::*;
+
+ops! {
+    mod blocks {
+        type Block = usize;
+        state { on(Block, Block); on_table(Block); clear(Block); }
+        op stack(block: Block, to: Block) {
+            pre: on_table(block), clear(block), clear(to), block != to;
+            add: on(block, to);
+            del: on_table(block), clear(to);
+        }
+        op unstack(block: Block, from: Block) {
+            pre: on(block, from), clear(block);
+            add: on_table(block), clear(from);
+            del: on(block, from);
+        }
+        op shift(block: Block, from: Block, to: Block) {
+            pre: on(block, from), clear(block), clear(to), block != to;
+            add: on(block, to), clear(from);
+            del: on(block, from), clear(to);
+        }
+    }
+}
+
+problem! {
+    /// Each pile is listed from the top. The goal is one pile in order.
+    struct Piles(piles: &[&[usize]], count: usize) for blocks {
+        objects { Block: 0..count; }
+        init: for pile in piles {
+            clear(pile[0]), on_table(pile[pile.len() - 1]),
+            for pair in pile.windows(2) { on(pair[0], pair[1]) }
+        };
+        goal: for block in 1..count { on(block - 1, block) };
+    }
+}
+
+ops! {
+    mod gripper {
+        type Ball = u32;
+        enum Room { A, B }
+        enum Hand { Left, Right }
+        state { robot_in(Room); lies_in(Ball, Room); free(Hand); carries(Hand, Ball); }
+        op go(from: Room, to: Room) { pre: robot_in(from), from != to; add: robot_in(to); del: robot_in(from); }
+        op pick(ball: Ball, room: Room, hand: Hand) {
+            pre: lies_in(ball, room), robot_in(room), free(hand);
+            add: carries(hand, ball);
+            del: lies_in(ball, room), free(hand);
+        }
+        op put(ball: Ball, room: Room, hand: Hand) {
+            pre: carries(hand, ball), robot_in(room);
+            add: lies_in(ball, room), free(hand);
+            del: carries(hand, ball);
+        }
+    }
+}
+
+problem! {
+    struct Gripper(balls: u32) for gripper {
+        objects { Ball: 0..balls; }
+        init: robot_in(A), free(Left), free(Right), for ball in 0..balls { lies_in(ball, A) };
+        goal: for ball in 0..balls { lies_in(ball, B) };
+    }
+}
+
+type Outcome = Result<(), Box<dyn Error>>;
+
+/// Prints the mean time of a call.
+fn time<T>(name: &str, mut call: impl FnMut() -> T) {
+    let (began, mut calls) = (Instant::now(), 0);
+    while began.elapsed() < Duration::from_millis(200) {
+        (0..=calls / 8).for_each(|_| _ = black_box(call()));
+        calls += calls / 8 + 1;
+    }
+    println!("{name}: {:.2?}", began.elapsed() / calls);
+}
+
+fn shuffled(count: usize) -> Result<Piles, ProblemError> {
+    let mut order: Vec<usize> = (0..count).collect();
+    fastrand::Rng::with_seed(1).shuffle(&mut order);
+    Piles::new(&order.chunks(5).collect::<Vec<_>>(), count)
+}
+
+fn sussman() -> Outcome {
+    let solve = || Piles::new(&[&[2, 0], &[1]], 3).map(|problem| problem.solve());
+    let began = Instant::now();
+    assert_eq!(solve()??.len(), 3);
+    println!(
+        "Sussman, built and solved, the first time: {:.2?}",
+        began.elapsed()
+    );
+    time("Sussman, built and solved", solve);
+    Ok(())
+}
+
+fn gripper() -> Outcome {
+    let began = Instant::now();
+    let plan = Planner::blind().run(&Gripper::new(14)?)?;
+    assert_eq!(plan.cost(), 41);
+    println!(
+        "Gripper with 14 balls, blind: {:.2?}, {}",
+        began.elapsed(),
+        plan.stats()
+    );
+    // Only Linux tells the peak of resident memory in this way.
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status
+        .lines()
+        .filter(|line| line.starts_with("VmHWM"))
+        .for_each(|line| println!("{line}"));
+    Ok(())
+}
+
+fn slices_of(name: &str, problem: &impl Planning) {
+    const SLICE: Duration = Duration::from_millis(1);
+    for (strategy, planner) in [
+        ("optimal", Planner::optimal()),
+        ("anytime", Planner::anytime()),
+    ] {
+        let (mut run, mut lengths) = (planner.start(problem), Vec::new());
+        while lengths.len() < 2000 {
+            let began = Instant::now();
+            let progress = run.advance_for(SLICE);
+            lengths.push(began.elapsed());
+            if progress.is_ready() {
+                break;
+            }
+        }
+        lengths.sort_unstable();
+        let (count, on_time) = (
+            lengths.len(),
+            lengths.partition_point(|&length| length <= SLICE * 6 / 5),
+        );
+        println!(
+            "{name}, {strategy}: {:.1}% of {count} slices within 1.2 ms; 99th percentile {:.2?}, longest {:.2?}",
+            100.0 * on_time as f64 / count as f64,
+            lengths[count * 99 / 100],
+            lengths[count - 1]
+        );
+    }
+}
+
+fn slices() -> Outcome {
+    slices_of("20 blocks", &shuffled(20)?);
+    slices_of("50 blocks", &shuffled(50)?);
+    Ok(())
+}
+
+fn calls() -> Outcome {
+    for count in [5, 20, 50] {
+        let problem = shuffled(count)?;
+        println!("{count} blocks, {} steps", problem.situation().step_count());
+        let (plan, mut state) = (Planner::fast().run(&problem)?, problem.start());
+        time("  new", || shuffled(count));
+        time("  set", || problem.set(&mut state, blocks::clear(1), true));
+        let state = problem.start();
+        time("  holds", || problem.holds(&state, blocks::clear(1)));
+        time("  starting_at", || problem.starting_at(&state));
+        time("  with_goal", || {
+            problem.with_goal(blocks::on(0, 1).and(blocks::clear(0)))
+        });
+        time("  successors", || {
+            problem.successors(&state, |action, next, _| _ = black_box((action, next)))
+        });
+        time("  apply", || problem.apply(&state, &plan.actions()[0]));
+        time("  check", || problem.check(&state, plan.actions()));
+        time("  validate", || problem.validate(plan.actions()));
+        time("  why_this", || problem.why_this(plan.actions()));
+        let absurd = problem.with_goal(blocks::on(0, 1).and(blocks::clear(1)))?;
+        time("  why_not", || absurd.why_not());
+    }
+    Ok(())
+}
+
+fn main() -> Outcome {
+    let chosen: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|arg| !arg.starts_with('-'))
+        .collect();
+    let parts: [(&str, fn() -> Outcome); 4] = [
+        ("sussman", sussman),
+        ("gripper", gripper),
+        ("slices", slices),
+        ("calls", calls),
+    ];
+    let mut parts = parts
+        .iter()
+        .filter(|part| chosen.is_empty() || chosen.iter().any(|name| name == part.0));
+    parts.try_for_each(|part| part.1())
+}

@@ -1,0 +1,6 @@
+//! Planning inside a running program, through the macros.
+
+mod allocation;
+mod explanations;
+mod following;
+mod runs;
