@@ -43,6 +43,11 @@ pub enum Command {
         #[command(flatten)]
         limits: LimitArgs,
     },
+    /// Open a task at a prompt, to take steps, query and edit the state, and plan
+    Repl {
+        #[command(flatten)]
+        task: Files,
+    },
 }
 
 #[derive(clap::Args, Clone)]
@@ -62,6 +67,9 @@ pub struct Solve {
     /// Also write the plan to this file, atomically; --anytime rewrites it with each better plan
     #[arg(long, value_name = "FILE")]
     pub plan_file: Option<PathBuf>,
+    /// Also write an HTML page that steps through the plan
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
     #[command(flatten)]
     pub limits: LimitArgs,
     /// Use up to this many threads; with more than one, the plan may differ from run to run

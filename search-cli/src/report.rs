@@ -56,6 +56,12 @@ impl Report {
         Self::new(Status::Error).reason(cause)
     }
 
+    /// Makes this an error, and keeps what it has to print.
+    pub fn failed(mut self, cause: impl Display) -> Self {
+        self.status = Status::Error;
+        self.reason(cause)
+    }
+
     /// Explains a status that is not success.
     pub fn reason(self, reason: impl Display) -> Self {
         let line = format!("{}: {reason}", self.status.name_and_code().0);

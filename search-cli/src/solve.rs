@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::args::Solve;
 use crate::budget::Budget;
+use crate::page::Page;
 use crate::plan_file::PlanFile;
 use crate::progress::{Progress, REFRESH};
 use crate::report::{Report, Status, counted};
@@ -19,6 +20,7 @@ pub fn solve(options: &Solve) -> Result<Report, Report> {
     let plan_file = options.plan_file.as_ref();
     let plan_file = plan_file.map(|path| PlanFile::prepare(path, &options.task));
     let plan_file = plan_file.transpose()?;
+    let page = Page::prepare(options)?;
     let (progress, mut phases) = (Progress::new(), Phases::default());
     let task = task::ground(&options.task, &budget, &progress, &mut phases)?;
 
@@ -29,6 +31,7 @@ pub fn solve(options: &Solve) -> Result<Report, Report> {
         task: &task,
         progress: &progress,
         plan_file,
+        page,
         stats: None,
     };
     let outcome = phases.time("search", || solver.search());
@@ -53,6 +56,7 @@ struct Solver<'a> {
     task: &'a Situation,
     progress: &'a Progress,
     plan_file: Option<PlanFile>,
+    page: Page,
     stats: Option<Stats>,
 }
 
@@ -70,7 +74,7 @@ impl Solver<'_> {
             return self.improve(&planner);
         }
         let plan = self.first_plan(&planner).map_err(|why| self.no_plan(why))?;
-        let report = self.accept(&plan)?;
+        let report = self.page.write(self.task, &plan, self.accept(&plan)?);
         Ok(conclude(report, &plan, !mode.fast))
     }
 
@@ -102,6 +106,7 @@ impl Solver<'_> {
             best = Some((self.accept(&plan)?, plan));
         }
         self.stats = Some(plans.stats());
+        let best = best.map(|(report, plan)| (self.page.write(self.task, &plan, report), plan));
         let ending = match plans.ending().cloned() {
             Some(Ending::Exhausted) => NoPlan::Unsolvable,
             Some(Ending::Stopped(limit)) => limit.into(),

@@ -254,3 +254,6 @@ mod unix {
         assert_eq!(task.read("target"), BEST);
     }
 }
+
+#[path = "command/tools.rs"]
+mod tools;

@@ -7,8 +7,14 @@ pub mod pddl;
 #[cfg(any(feature = "pddl", feature = "pattern"))]
 mod sexpr;
 
+#[cfg(any(feature = "explorer", feature = "picture"))]
+mod changes;
+#[cfg(feature = "explorer")]
+pub mod explorer;
 #[cfg(feature = "pattern")]
 pub mod pattern;
+#[cfg(feature = "picture")]
+pub mod picture;
 #[cfg(feature = "prompt")]
 pub mod prompt;
 

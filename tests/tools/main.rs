@@ -1,7 +1,9 @@
 //! Patterns, the prompt, the explorer and the pictures.
 
 mod brute_force;
+mod explorer;
 mod patterns;
+mod pictures;
 mod problems;
 mod prompt;
 mod queries;

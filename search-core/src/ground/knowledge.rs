@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Given;
 use super::layout::{Content, Layout};
 use super::tuples::{Key, Tuples, key};
-use crate::model::{Effect, Instance, ObjectId, SymbolId, SymbolKind, Value};
+use crate::model::{Instance, ObjectId, SymbolId, SymbolKind, Value};
 use crate::task::{FactId, Variables, Word};
 
 /// What is known of an atom. One that is absent is false, or has no value.
@@ -83,8 +83,8 @@ impl Knowledge {
     pub fn new(instance: &Arc<Instance>, given: &Given, layout: &Layout) -> Self {
         let domain = &instance.domain;
         let mut symbols = vec![SymbolInfo::default(); domain.symbols.len()];
-        for operator in &domain.operators {
-            mark_written(&operator.effects, &mut symbols);
+        for (symbol, written) in symbols.iter_mut().zip(domain.written_symbols()) {
+            symbol.written = written;
         }
         let mut counts = vec![0_u64; symbols.len()];
         given
@@ -218,22 +218,4 @@ pub(super) fn with_value(atom: &[u32], value: ObjectId) -> Key {
     let mut fact = key(atom[0], &atom[1..]);
     fact.push(value);
     fact
-}
-
-fn mark_written(effects: &[Effect], symbols: &mut [SymbolInfo]) {
-    for effect in effects {
-        match effect {
-            Effect::Add(atom)
-            | Effect::Delete(atom)
-            | Effect::Assign(atom, _)
-            | Effect::Update(atom, ..) => {
-                symbols[atom.symbol as usize].written = true;
-            }
-            Effect::If(_, then, otherwise) => {
-                mark_written(then, symbols);
-                mark_written(otherwise, symbols);
-            }
-            Effect::For(_, body) => mark_written(body, symbols),
-        }
-    }
 }

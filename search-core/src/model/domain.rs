@@ -24,6 +24,23 @@ impl Domain {
     pub fn symbol(&self, id: SymbolId) -> &Symbol {
         &self.symbols[id as usize]
     }
+
+    /// For each symbol, whether some operator's effects write it.
+    pub(crate) fn written_symbols(&self) -> Vec<bool> {
+        let mut written = vec![false; self.symbols.len()];
+        let mut effects: Vec<_> = self.operators.iter().flat_map(|op| &op.effects).collect();
+        while let Some(effect) = effects.pop() {
+            match effect {
+                Effect::Add(atom)
+                | Effect::Delete(atom)
+                | Effect::Assign(atom, _)
+                | Effect::Update(atom, ..) => written[atom.symbol as usize] = true,
+                Effect::If(_, then, otherwise) => effects.extend(then.iter().chain(otherwise)),
+                Effect::For(_, body) => effects.extend(body),
+            }
+        }
+        written
+    }
 }
 
 /// A state declaration, such as `on(Block, Block)` or `fuel: i64`.

@@ -152,6 +152,14 @@ impl Instance {
         applied(&self.domain.symbol(atom.symbol).name, args)
     }
 
+    /// A true fact or a value as text, such as `on(C, A)` or `fuel = 7`.
+    pub(crate) fn entry_name(&self, atom: &GroundAtom, value: Value) -> String {
+        match value {
+            Value::Truth(_) => self.atom_name(atom),
+            _ => format!("{} = {}", self.atom_name(atom), self.value_name(value)),
+        }
+    }
+
     /// A step as text, such as `stack(A, B)` or `eat`.
     pub fn step_name(&self, step: &Step) -> String {
         let operator = &self.domain.operators[step.operator as usize];

@@ -60,6 +60,10 @@ pub(crate) fn read(text: &str) -> Result<Vec<Sexp>, Error> {
         } else if let Some(operator) = OPERATORS.iter().find(|&&op| rest.starts_with(op)) {
             length = operator.len();
             items.push(Sexp::word(operator));
+        } else if rest.starts_with("::") && name_end.take() == Some(at) {
+            // `Bank::Left` is `Left`.
+            length = 2;
+            items.pop();
         } else if letter == ',' {
             items.push(Sexp::word(","));
         } else if !letter.is_whitespace() && letter != ':' {

@@ -50,7 +50,8 @@ pub struct Completion {
 }
 
 impl Completion {
-    /// Those of `words` that begin with the last word of `line`, in any letter case.
+    /// Those of `words` that begin with the last word of `line`, in any letter case. An
+    /// opening quote need not be typed.
     ///
     /// ```
     /// # use search_core::prompt::Completion;
@@ -69,7 +70,10 @@ impl Completion {
     ) -> Self {
         let typed = line[start..].to_lowercase();
         let words = words.into_iter().map(|word| word.as_ref().to_owned());
-        let candidates = words.filter(|word| word.to_lowercase().starts_with(&typed));
+        let candidates = words.filter(|word| {
+            let word = word.to_lowercase();
+            word.starts_with(&typed) || word.trim_start_matches('"').starts_with(&typed)
+        });
         let candidates = candidates.collect();
         Self { start, candidates }
     }

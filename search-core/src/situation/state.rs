@@ -217,14 +217,7 @@ impl State {
     /// Each entry as text, such as `on(A, B)` or `fuel = 7`.
     fn lines(&self) -> Vec<String> {
         let instance = self.instance();
-        let line = |(atom, value)| match value {
-            Value::Truth(_) => instance.atom_name(&atom),
-            _ => format!(
-                "{} = {}",
-                instance.atom_name(&atom),
-                instance.value_name(value)
-            ),
-        };
+        let line = |(atom, value)| instance.entry_name(&atom, value);
         self.entries().into_iter().map(line).collect()
     }
 }

@@ -1,0 +1,86 @@
+//! `plan`, `next` and `explain`.
+
+use super::{Answer, Explorer, flag, refusal};
+use crate::changes::counted;
+use crate::search::PlanFor;
+use crate::{Cancel, NamedStep, NoPlan, Planner, Planning, Situation};
+
+const NO_PLAN: &str = "no plan exists from here; `explain` says why";
+const ARRIVED: &str = "the goal is reached, so there is nothing to do";
+
+impl Explorer {
+    /// The problem that starts in the current state, which an edit may have made illegal.
+    pub(super) fn here(&self) -> Answer<Situation> {
+        self.now
+            .problem
+            .recovering_from(&self.now.state)
+            .map_err(refusal)
+    }
+
+    /// `None` if there is proved to be no plan.
+    fn search(&mut self, planner: Planner, cancel: &Cancel) -> Answer<Option<PlanFor<Situation>>> {
+        match planner.cancel_on(cancel).run(&self.here()?) {
+            Ok(plan) => {
+                self.now.plan = Some(plan.actions().to_vec());
+                Ok(Some(plan))
+            }
+            Err(NoPlan::Unsolvable) => Ok(None),
+            Err(failure) => Err(refusal(failure)),
+        }
+    }
+
+    /// What is left of the last plan, or else the cheapest one.
+    fn current_plan(&mut self, cancel: &Cancel) -> Answer<Option<Vec<NamedStep>>> {
+        if self.now.plan.is_none() {
+            self.search(Planner::optimal(), cancel)?;
+        }
+        Ok(self.now.plan.clone())
+    }
+
+    pub(super) fn plan(&mut self, option: &str, cancel: &Cancel) -> Answer {
+        let (planner, quality) = if !option.eq_ignore_ascii_case("optimal") && flag(option, "fast")?
+        {
+            (Planner::fast(), "not proved optimal")
+        } else {
+            (Planner::optimal(), "optimal")
+        };
+        Ok(match self.search(planner, cancel)? {
+            None => NO_PLAN.to_owned(),
+            Some(plan) if plan.is_empty() => ARRIVED.to_owned(),
+            Some(plan) => format!(
+                "{plan}\n{}, cost {} ({quality})",
+                counted(plan.len(), "step"),
+                plan.cost()
+            ),
+        })
+    }
+
+    pub(super) fn next(&mut self, cancel: &Cancel) -> Answer {
+        let plan = self.current_plan(cancel)?.ok_or(refusal(NO_PLAN))?;
+        self.take_step(plan.first().ok_or(refusal(ARRIVED))?.step())
+    }
+
+    pub(super) fn explain(&mut self, cancel: &Cancel) -> Answer {
+        let here = self.here()?;
+        let Some(plan) = self.current_plan(cancel)? else {
+            let reason = Planner::fast()
+                .cancel_on(cancel)
+                .why_not(&here)
+                .map_err(refusal)?;
+            return Ok(reason.map_or_else(
+                || NoPlan::Unsolvable.to_string(),
+                |reason| reason.to_string(),
+            ));
+        };
+        if plan.is_empty() {
+            return Ok(ARRIVED.to_owned());
+        }
+        let rationale = here.why_this(&plan).map_err(refusal)?;
+        let mut text = rationale.to_string();
+        for stage in rationale.stages().iter().filter(|stage| stage.len() > 1) {
+            let numbers: Vec<_> = stage.iter().map(|step| (step + 1).to_string()).collect();
+            text += &format!("\nsteps {} can run at the same time", numbers.join(", "));
+        }
+        Ok(text)
+    }
+}

@@ -1,0 +1,194 @@
+//! One HTML page that steps through a plan.
+//!
+//! All the data is in the markup. The script is the same for every plan, so no name reaches it.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Formatter};
+
+use super::text::Markup;
+use super::{Picture, plan_graph};
+use crate::changes::{self, Change, Entry, counted};
+use crate::model::{Condition, Instance};
+use crate::planning::steps_of;
+use crate::{CheckError, Planning, State};
+
+/// A self-contained HTML page that steps through a plan. It shows what each step changes, the state
+/// and the goal's progress after it, and the [`plan_graph`]. It loads nothing from anywhere.
+///
+/// ```no_run
+/// use search_core::{picture, prelude::*};
+///
+/// ops! { mod lamp { state { lit; } op switch_on() { add: lit; } } }
+/// problem! { struct Dark for lamp { goal: lit; } }
+///
+/// let problem = Dark::new()?;
+/// std::fs::write("plan.html", picture::plan_page(&problem, problem.solve()?.actions())?)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// # Errors
+/// Fails if the actions are not a plan, as [`Planning::check`] does.
+pub fn plan_page<P: Planning>(problem: &P, actions: &[P::Action]) -> Result<String, CheckError> {
+    let (graph, situation) = (plan_graph(problem, actions)?, problem.situation());
+    let mut state = situation.start_state().clone();
+    let mut entries = state.entries();
+    let mut page = Page {
+        instance: situation.instance(),
+        steps: Vec::new(),
+        facts: entries
+            .iter()
+            .map(|entry| (entry.clone(), vec![0]))
+            .collect(),
+        goals: match situation.goal() {
+            Condition::And(parts) => parts.iter().map(|part| (part, Vec::new())).collect(),
+            whole => vec![(whole, Vec::new())],
+        },
+        graph,
+    };
+    page.check_goals(&state, 0);
+    for (index, (step, action)) in steps_of(problem, actions)?.iter().zip(actions).enumerate() {
+        let cost;
+        (state, cost) = situation
+            .take_step(&state, step)
+            .map_err(|error| CheckError::Step { index, error })?;
+        let before = std::mem::replace(&mut entries, state.entries());
+        page.add(
+            action.to_string(),
+            cost,
+            changes::between(&before, &entries),
+            &state,
+        );
+    }
+    Ok(page.to_string())
+}
+
+/// The steps after which something begins and ceases to hold, in turn. The start is step 0.
+type Flips = Vec<usize>;
+
+struct Page<'a> {
+    instance: &'a Instance,
+    steps: Vec<Step>,
+    facts: BTreeMap<Entry, Flips>,
+    goals: Vec<(&'a Condition, Flips)>,
+    graph: Picture,
+}
+
+struct Step {
+    name: String,
+    cost: u64,
+    changes: Vec<Change>,
+}
+
+impl Page<'_> {
+    fn add(&mut self, name: String, cost: u64, changes: Vec<Change>, state: &State) {
+        for Change {
+            atom,
+            before,
+            after,
+        } in &changes
+        {
+            for &value in before.iter().chain(after) {
+                self.facts
+                    .entry((atom.clone(), value))
+                    .or_default()
+                    .push(self.steps.len() + 1);
+            }
+        }
+        self.steps.push(Step {
+            name,
+            cost,
+            changes,
+        });
+        self.check_goals(state, self.steps.len());
+    }
+
+    fn check_goals(&mut self, state: &State, step: usize) {
+        for (goal, flips) in &mut self.goals {
+            if state.satisfies(goal) != (flips.len() % 2 == 1) {
+                flips.push(step);
+            }
+        }
+    }
+
+    fn write_steps(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            r#"<li data-cost="0"><button><b>0</b><span>start</span></button><ul></ul></li>"#
+        )?;
+        let mut total = 0;
+        for (
+            number,
+            Step {
+                name,
+                cost,
+                changes,
+            },
+        ) in (1..).zip(&self.steps)
+        {
+            total += cost;
+            write!(
+                f,
+                r#"<li data-cost="{total}"><button><b>{number}</b><span>{}</span></button><ul>"#,
+                Markup(name)
+            )?;
+            for change in changes {
+                let class = match change.sign() {
+                    '+' => "gained",
+                    '-' => "lost",
+                    _ => "altered",
+                };
+                write!(
+                    f,
+                    r#"<li class="{class}">{}</li>"#,
+                    Markup(&change.text(self.instance))
+                )?;
+            }
+            writeln!(f, "</ul></li>")?;
+        }
+        Ok(())
+    }
+
+    fn write_facts(&self, f: &mut Formatter<'_>, is_changing: bool) -> fmt::Result {
+        let mut facts = self
+            .facts
+            .iter()
+            .filter(|(_, flips)| (flips[..] != [0]) == is_changing);
+        facts.try_for_each(|((atom, value), flips)| {
+            write_item(f, &self.instance.entry_name(atom, *value), flips)
+        })
+    }
+
+    fn write_goals(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let mut goals = self.goals.iter();
+        goals.try_for_each(|(goal, flips)| {
+            write_item(f, &self.instance.condition_name(goal, &[], &[]), flips)
+        })
+    }
+}
+
+fn write_item(f: &mut Formatter<'_>, text: &str, flips: &Flips) -> fmt::Result {
+    let flips = Vec::from_iter(flips.iter().map(usize::to_string)).join(" ");
+    writeln!(f, r#"<li data-flips="{flips}">{}</li>"#, Markup(text))
+}
+
+impl fmt::Display for Page<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let unchanged = self.facts.values().filter(|flips| flips[..] == [0]).count();
+        write!(
+            f,
+            include_str!("page.html"),
+            name = Markup(&self.instance.name),
+            length = counted(self.steps.len(), "step"),
+            last = self.steps.len(),
+            cost = self.steps.iter().map(|step| step.cost).sum::<u64>(),
+            steps = fmt::from_fn(|f| self.write_steps(f)),
+            goals = fmt::from_fn(|f| self.write_goals(f)),
+            changing = fmt::from_fn(|f| self.write_facts(f, true)),
+            unchanged = counted(unchanged, "fact"),
+            unchanging = fmt::from_fn(|f| self.write_facts(f, false)),
+            graph = self.graph.svg(),
+            style = include_str!("page.css"),
+            script = include_str!("page.js"),
+        )
+    }
+}
