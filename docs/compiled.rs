@@ -7,3 +7,15 @@ mod pddl {}
 #[cfg(doctest)]
 #[doc = include_str!("replanning.md")]
 mod replanning {}
+
+#[cfg(doctest)]
+#[doc = include_str!("explorer.md")]
+mod explorer {}
+
+#[cfg(doctest)]
+#[doc = include_str!("patterns.md")]
+mod patterns {}
+
+#[cfg(doctest)]
+#[doc = include_str!("pictures.md")]
+mod pictures {}

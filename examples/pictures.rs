@@ -68,7 +68,8 @@ fn river() -> Outcome<Picture> {
         Action::Row { .. } => "alone".to_owned(),
         Action::Carry { cargo, .. } => format!("{cargo:?}"),
     };
-    Ok(explored.solution(&plan).picture_with(banks, passenger))
+    let picture = explored.solution(&plan).picture_with(banks, passenger);
+    Ok(picture.with_caption("Who is on each side of the river (≈≈), in the order of\na breadth-first search. The plan is blue."))
 }
 
 /// A hand-written problem, and a heuristic that leaves most of it unexplored.

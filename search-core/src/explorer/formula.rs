@@ -1,6 +1,6 @@
 //! Reads the conditions that `find`, `set` and `goal` take, in the macros' notation or PDDL's.
 
-use super::names::{Names, read, spread, unknown};
+use super::names::{Names, read, unknown};
 use super::{Answer, refusal};
 use crate::model::{Comparison, SymbolId, SymbolKind};
 use crate::pattern::Sexp;
@@ -131,7 +131,7 @@ impl Names {
                 .count();
             let (args, after) = rest.split_at(given);
             *rest = after;
-            return Ok(Operand::State(symbol, spread(args, wanted).to_vec()));
+            return Ok(Operand::State(symbol, self.spread(args, wanted).to_vec()));
         }
         Ok(match item.as_list() {
             Some([name, args @ ..])

@@ -61,17 +61,6 @@ pub(super) fn unknown(what: &str, name: &str, known: impl Iterator<Item: AsRef<s
     refusal(format!("`{name}` is not {what}{hint}"))
 }
 
-/// Takes `stack (A, B)` for `stack(A, B)`.
-pub(super) fn spread(args: &[Sexp], wanted: usize) -> &[Sexp] {
-    match args {
-        [list] if wanted != 1 => list
-            .as_list()
-            .filter(|items| items.len() == wanted)
-            .unwrap_or(args),
-        _ => args,
-    }
-}
-
 impl Names {
     pub fn new(problem: &Situation) -> Self {
         let instance = problem.instance();
@@ -176,6 +165,17 @@ impl Names {
         }
     }
 
+    /// Takes `stack (A, B)` for `stack(A, B)`, unless `(A, B)` is an object.
+    pub fn spread<'s>(&self, args: &'s [Sexp], wanted: usize) -> &'s [Sexp] {
+        match args {
+            [list] if wanted != 1 && !self.ids.contains_key(list) => {
+                let items = list.as_list().filter(|items| items.len() == wanted);
+                items.unwrap_or(args)
+            }
+            _ => args,
+        }
+    }
+
     pub fn check_count(&self, name: &str, extents: &[Extent], given: usize) -> Answer<()> {
         if extents.len() == given {
             return Ok(());
@@ -191,7 +191,7 @@ impl Names {
     }
 
     fn bindings(&self, name: &str, extents: &[Extent], args: &[Sexp]) -> Answer<Args> {
-        let args = spread(args, extents.len());
+        let args = self.spread(args, extents.len());
         self.check_count(name, extents, args.len())?;
         let pairs = args.iter().zip(extents);
         pairs

@@ -69,10 +69,10 @@ impl<'p> Svg<'p> {
             &self.picture.edges[at],
             self.layout.routes[at].points.clone(),
         );
-        let colour = edge.stroke.colour();
-        for has_head in [true, edge.back.is_some()] {
-            if let ([.., before, tip], true) = (&mut points[..], has_head) {
-                *tip = head(f, *before, *tip, colour)?;
+        // The way back is no part of a plan.
+        for stroke in [Some(edge.stroke), edge.back.as_ref().map(|_| Stroke::Plain)] {
+            if let ([.., before, tip], Some(stroke)) = (&mut points[..], stroke) {
+                *tip = head(f, *before, *tip, stroke.colour())?;
             }
             points.reverse();
         }

@@ -174,10 +174,10 @@ impl<'e, P: Problem> Drawing<'e, P> {
                 seen.lost + seen.moves.iter().filter(undrawn).count()
             });
             let tag = [
-                turn.map(|turn| turn.to_string()),
+                turn.map(|turn| format!("#{turn}")),
                 starts.contains(&at).then(|| "start".to_owned()),
                 is_goal.then(|| "goal".to_owned()),
-                (lost > 0 && at >= self.marked).then(|| format!("+{lost}")),
+                (lost > 0).then(|| format!("+{lost}")),
             ];
             Node {
                 tag: Vec::from_iter(tag.into_iter().flatten()).join(" · "),
