@@ -108,10 +108,8 @@ pub fn all() -> Vec<Case> {
     use Algorithm::*;
     let storing = &[BreadthFirst, UniformCost, AStar];
     let groups = [
-        on("tiles-18", &[BreadthFirst, UniformCost], || {
-            Tiles::scrambled(18)
-        }),
-        on("tiles-56", &[AStar, IdaStar], || Tiles::scrambled(56)),
+        on("tiles-18", &[BreadthFirst, UniformCost], || Tiles::scrambled(18)),
+        on("tiles-70", &[AStar, IdaStar], || Tiles::scrambled(70)),
         on("hanoi-10", storing, || Hanoi { discs: 10 }),
         on("hanoi-5", &[IdaStar], || Hanoi { discs: 5 }),
         on("grid-2000", storing, || Grid::new(2000)),

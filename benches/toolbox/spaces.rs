@@ -77,39 +77,36 @@ impl Space for Tiles {
     }
 }
 
-/// The towers of Hanoi with four pegs. Each peg is a set of discs, the smallest in the lowest bit.
+/// The towers of Hanoi with four pegs. Each peg is 16 bits, one a disc, with the smallest lowest.
 pub struct Hanoi {
     pub discs: u32,
 }
 
 impl Space for Hanoi {
-    type State = [u16; 4];
+    type State = u64;
     type Cost = u32;
 
-    fn ends(&self) -> [[u16; 4]; 2] {
+    fn ends(&self) -> [u64; 2] {
         let all = (1 << self.discs) - 1;
-        [[all, 0, 0, 0], [0, 0, 0, all]]
+        [all, all << 48]
     }
 
     #[inline]
-    fn moves<'a>(&'a self, &pegs: &[u16; 4]) -> impl Iterator<Item = ([u16; 4], u32)> + use<'a> {
-        const PAIRS: [(usize, usize); 6] = [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)];
+    fn moves<'a>(&'a self, &pegs: &u64) -> impl Iterator<Item = (u64, u32)> + use<'a> {
+        const PAIRS: [(u8, u8); 6] = [(0, 16), (0, 32), (0, 48), (16, 32), (16, 48), (32, 48)];
         // Between two pegs only the smaller of their top discs can move.
         PAIRS.iter().filter_map(move |&(a, b)| {
-            let both = pegs[a] | pegs[b];
+            let both = (pegs >> a | pegs >> b) & 0xffff;
             let disc = both & both.wrapping_neg();
-            let moved = |peg| pegs[peg] ^ if peg == a || peg == b { disc } else { 0 };
-            (disc != 0).then(|| (std::array::from_fn(moved), 1))
+            (disc != 0).then_some((pegs ^ disc << a ^ disc << b, 1))
         })
     }
 
     #[inline]
-    fn estimate(&self, pegs: &[u16; 4]) -> u32 {
+    fn estimate(&self, &pegs: &u64) -> u32 {
         // Every disc must move, and all but the lowest of a peg must move twice.
-        pegs[..3]
-            .iter()
-            .map(|peg| (2 * peg.count_ones()).saturating_sub(1))
-            .sum()
+        let pegs_in_use: u32 = (0..3).map(|peg| u32::from((pegs >> (16 * peg)) as u16 != 0)).sum();
+        2 * (pegs << 16).count_ones() - pegs_in_use
     }
 }
 

@@ -109,7 +109,7 @@ where
         (self.is_goal)(state)
     }
 
-    #[inline]
+    #[inline(always)]
     fn successors(&self, state: &State, emit: impl FnMut(Action, State, C)) {
         emit_all((self.successors)(state), emit);
     }
@@ -132,11 +132,11 @@ where
     }
 }
 
-#[inline]
+#[inline(always)]
 fn emit_all<A, S, C>(moves: impl IntoIterator<Item = (A, S, C)>, mut emit: impl FnMut(A, S, C)) {
-    moves
-        .into_iter()
-        .for_each(|(action, state, cost)| emit(action, state, cost));
+    for (action, state, cost) in moves {
+        emit(action, state, cost);
+    }
 }
 
 impl<State: Debug, Next, Goal, Back> Debug for FnProblem<State, Next, Goal, Back> {

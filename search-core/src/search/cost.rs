@@ -15,19 +15,18 @@ pub trait Cost: Arithmetic + Copy + PartialOrd + Debug + Display + Send + Sync +
 /// Every method but `validated` takes values that are neither negative nor NaN.
 pub trait Arithmetic: Sized {
     /// An integer that sorts as the cost does.
-    type Key: Ord + Copy + Debug + Send + Sync;
+    type Key: Ord + Copy + Into<u128> + Debug + Send + Sync;
     const ZERO: Self;
     const IS_FLOAT: bool;
 
-    fn validated(self) -> Result<Self, Invalid>;
-    fn plus(self, other: Self) -> Result<Self, Invalid>;
+    fn validated(self) -> Result<Self, BadCost>;
+    fn plus(self, other: Self) -> Result<Self, BadCost>;
     fn plus_saturating(self, other: Self) -> Self;
     /// The difference, or zero if `other` is larger.
     fn excess_over(self, other: Self) -> Self;
     fn scaled(self, weight: f64) -> Self;
     fn is_unbounded(&self) -> bool;
     fn key(self) -> Self::Key;
-    fn from_key(key: Self::Key) -> Self;
     /// The value of an integer that fits in 32 bits.
     fn narrow(self) -> Option<u32>;
     /// The inverse of `narrow`.
@@ -36,24 +35,43 @@ pub trait Arithmetic: Sized {
     fn coarse(self) -> u32;
 }
 
+/// The arithmetic kinds of [`Invalid`]. Having no destructor, it is free to pass around in a hot loop.
+#[derive(Clone, Copy, Debug)]
+pub enum BadCost {
+    Overflow,
+    Negative,
+    Nan,
+}
+
+impl From<BadCost> for Invalid {
+    #[inline]
+    fn from(fault: BadCost) -> Self {
+        match fault {
+            BadCost::Overflow => Self::CostOverflow,
+            BadCost::Negative => Self::NegativeCost,
+            BadCost::Nan => Self::NanCost,
+        }
+    }
+}
+
 macro_rules! integer_costs {
-    ($($integer:ty)*) => {$(
+    ($($integer:ty => $key:ty),*) => {$(
         impl Cost for $integer {}
 
         impl Arithmetic for $integer {
-            type Key = Self;
+            type Key = $key;
             const ZERO: Self = 0;
             const IS_FLOAT: bool = false;
 
             #[inline]
-            fn validated(self) -> Result<Self, Invalid> {
-                if self < Self::ZERO { Err(Invalid::NegativeCost) } else { Ok(self) }
+            fn validated(self) -> Result<Self, BadCost> {
+                if self < Self::ZERO { Err(BadCost::Negative) } else { Ok(self) }
             }
             #[inline]
-            fn plus(self, other: Self) -> Result<Self, Invalid> {
+            fn plus(self, other: Self) -> Result<Self, BadCost> {
                 match self.checked_add(other) {
                     Some(sum) => Ok(sum),
-                    None => Err(Invalid::CostOverflow),
+                    None => Err(BadCost::Overflow),
                 }
             }
             #[inline]
@@ -73,12 +91,8 @@ macro_rules! integer_costs {
                 false
             }
             #[inline]
-            fn key(self) -> Self {
-                self
-            }
-            #[inline]
-            fn from_key(key: Self) -> Self {
-                key
+            fn key(self) -> $key {
+                self as $key
             }
             #[inline]
             fn narrow(self) -> Option<u32> {
@@ -106,19 +120,19 @@ macro_rules! float_costs {
             const IS_FLOAT: bool = true;
 
             #[inline]
-            fn validated(self) -> Result<Self, Invalid> {
+            fn validated(self) -> Result<Self, BadCost> {
                 if self >= 0.0 {
                     Ok(self)
                 } else if self.is_nan() {
-                    Err(Invalid::NanCost)
+                    Err(BadCost::Nan)
                 } else {
-                    Err(Invalid::NegativeCost)
+                    Err(BadCost::Negative)
                 }
             }
             #[inline]
-            fn plus(self, other: Self) -> Result<Self, Invalid> {
+            fn plus(self, other: Self) -> Result<Self, BadCost> {
                 let sum = self + other;
-                if sum.is_unbounded() { Err(Invalid::CostOverflow) } else { Ok(sum) }
+                if sum.is_unbounded() { Err(BadCost::Overflow) } else { Ok(sum) }
             }
             #[inline]
             fn plus_saturating(self, other: Self) -> Self {
@@ -142,10 +156,6 @@ macro_rules! float_costs {
                 self.abs().to_bits()
             }
             #[inline]
-            fn from_key(key: $bits) -> Self {
-                Self::from_bits(key)
-            }
-            #[inline]
             fn narrow(self) -> Option<u32> {
                 None
             }
@@ -161,5 +171,6 @@ macro_rules! float_costs {
     )*};
 }
 
-integer_costs!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+integer_costs!(u8 => u8, u16 => u16, u32 => u32, u64 => u64, u128 => u128, usize => u64);
+integer_costs!(i8 => u8, i16 => u16, i32 => u32, i64 => u64, i128 => u128, isize => u64);
 float_costs!(f32 => u32, f64 => u64);

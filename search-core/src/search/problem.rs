@@ -67,7 +67,7 @@ pub trait Problem {
     ///
     /// # Errors
     /// An error ends the search with [`NoPlan::Invalid`](super::NoPlan::Invalid).
-    #[inline]
+    #[inline(always)]
     fn try_successors(
         &self,
         state: &Self::State,

@@ -21,12 +21,12 @@ pub struct WholeState;
 impl<State: Eq + Hash> Sameness<State> for WholeState {
     const BY_KEY: bool = false;
 
-    #[inline]
+    #[inline(always)]
     fn hash(&self, state: &State) -> u32 {
         mix(FxBuildHasher.hash_one(state)) as u32
     }
 
-    #[inline]
+    #[inline(always)]
     fn same(&self, a: &State, b: &State) -> bool {
         a == b
     }
@@ -35,12 +35,12 @@ impl<State: Eq + Hash> Sameness<State> for WholeState {
 impl<State, Key: Eq + Hash, F: Fn(&State) -> Key> Sameness<State> for F {
     const BY_KEY: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn hash(&self, state: &State) -> u32 {
         Sameness::hash(&WholeState, &self(state))
     }
 
-    #[inline]
+    #[inline(always)]
     fn same(&self, a: &State, b: &State) -> bool {
         self(a) == self(b)
     }
@@ -57,14 +57,14 @@ pub trait Prune<State> {
 pub struct KeepAll;
 
 impl<State> Prune<State> for KeepAll {
-    #[inline]
+    #[inline(always)]
     fn is_hopeless(&self, _: &State) -> bool {
         false
     }
 }
 
 impl<State, F: Fn(&State) -> bool> Prune<State> for F {
-    #[inline]
+    #[inline(always)]
     fn is_hopeless(&self, state: &State) -> bool {
         self(state)
     }
@@ -100,22 +100,22 @@ pub trait Ruling<State> {
 impl<State, K: Sameness<State>, F: Prune<State>> Ruling<State> for Rules<K, F> {
     const BY_KEY: bool = K::BY_KEY;
 
-    #[inline]
+    #[inline(always)]
     fn hash(&self, state: &State) -> u32 {
         self.sameness.hash(state)
     }
 
-    #[inline]
+    #[inline(always)]
     fn same(&self, a: &State, b: &State) -> bool {
         self.sameness.same(a, b)
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_hopeless(&self, state: &State) -> bool {
         self.prune.is_hopeless(state)
     }
 
-    #[inline]
+    #[inline(always)]
     fn repeats(&self) -> Repeats {
         self.repeats
     }

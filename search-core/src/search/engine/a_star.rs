@@ -1,5 +1,7 @@
 //! A*, and with it uniform-cost search and weighted A*.
 
+use super::frontier_loop::BLOCK;
+use super::queue::Entry;
 use super::{CostColumn, Frontier, Id, Next, Queue, Space, Tree};
 use crate::search::cost::Arithmetic;
 use crate::search::{Cost, Invalid};
@@ -58,6 +60,21 @@ pub struct AStar<C: Cost> {
     pub bound: Option<C>,
     estimates: Vec<u16>,
     queue: Queue<C>,
+    ahead: Ahead<C>,
+    /// A blind search tests states as it finds them; this many so far.
+    tested: Id,
+    may_hold_goal: bool,
+}
+
+/// Entries that left the queue early, for the space to prepare. Each still waits for its turn.
+#[derive(Debug)]
+struct Ahead<C: Cost> {
+    /// With the cost that each state had then.
+    block: Vec<(Entry<C::Key>, C)>,
+    next: usize,
+    is_prepared: bool,
+    /// The place in the block of the state that was taken last, if it was prepared.
+    taken: Option<usize>,
 }
 
 impl<C: Cost> Default for AStar<C> {
@@ -67,7 +84,8 @@ impl<C: Cost> Default for AStar<C> {
             weight: 1.0,
             bound: None,
             estimates: Vec::new(),
-            queue: Queue::default(),
+            queue: Queue::default(), tested: 0, may_hold_goal: false,
+ahead: Ahead { block: Vec::new(), next: 0, is_prepared: false, taken: None },
         }
     }
 }
@@ -77,7 +95,9 @@ impl<C: Cost> AStar<C> {
     pub fn clear(&mut self) {
         self.costs.clear();
         self.estimates.clear();
-        self.queue.clear();
+        self.queue.clear(); (self.tested, self.may_hold_goal) = (0, false);
+self.ahead.block.clear();
+self.ahead.taken = None;
         (self.weight, self.bound) = (1.0, None);
     }
 
@@ -91,7 +111,6 @@ impl<C: Cost> AStar<C> {
 
     pub fn reserve(&mut self, states: usize) {
         self.costs.reserve(states);
-        self.queue.reserve();
     }
 
     /// Call this on changing to another heuristic. Each waiting state is then estimated anew when
@@ -109,16 +128,66 @@ impl<C: Cost> AStar<C> {
 
     /// The open states, best first.
     pub fn waiting(&self, tree: &Tree) -> Vec<Id> {
-        tree.still_open(self.queue.sorted(|id, priority| self.tie(id, priority)))
+        let ahead = self.ahead.block.iter().skip(self.ahead.next).map(|early| early.0).collect();
+tree.still_open(self.queue.sorted(ahead, tie_of(&self.costs)))
     }
 
     pub fn bytes(&self) -> usize {
         self.costs.bytes() + size_of_val(&self.estimates[..]) + self.queue.bytes()
     }
 
-    #[inline]
-    fn tie(&self, id: Id, priority: C) -> u32 {
-        priority.excess_over(self.costs.get(id)).coarse()
+    /// Puts each new goal at the front of the states of its cost. Where each cost has more states than
+    /// all lower costs together, that saves most of the search.
+    #[inline(always)]
+    fn spot_goals<S: Space<Cost = C>>(&mut self, space: &mut S, tree: &Tree) {
+        for id in std::mem::replace(&mut self.tested, tree.len() as Id)..tree.len() as Id {
+            // A fault is left to show itself when its state's turn comes, if that ever does.
+            if space.is_goal(id).unwrap_or(true) {
+                self.may_hold_goal = true;
+                self.queue.push_ahead_of_untied(self.costs.get(id), id);
+            }
+        }
+    }
+
+    /// Removes the best entry, which may be out of date.
+    #[inline(always)]
+    fn pop<S: Space<Cost = C>>(&mut self, space: &mut S, tree: &mut Tree, has_ties: bool) -> Option<Id> {
+        if space.looks_ahead() {
+            if self.ahead.next >= self.ahead.block.len() && self.queue.len() >= 2 * BLOCK {
+                self.look_ahead(space, tree, has_ties);
+            }
+            let Self { ahead, queue, costs, .. } = self;
+            ahead.taken = None;
+            if let Some(&(entry, cost)) = ahead.block.get(ahead.next)
+                && !queue.has_better_than(&entry, has_ties.then(|| tie_of(costs)))
+            {
+                // The successors were sifted for the cost that the state had then.
+                if ahead.is_prepared && cost == costs.get(entry.id()) {
+                    ahead.taken = Some(ahead.next);
+                }
+                ahead.next += 1;
+                return Some(entry.id());
+            }
+        }
+        self.queue.pop(has_ties.then(|| tie_of(&self.costs))).map(Entry::id)
+    }
+
+    #[inline(never)]
+    fn look_ahead<S: Space<Cost = C>>(&mut self, space: &mut S, tree: &mut Tree, has_ties: bool) {
+        let Self { ahead, queue, costs, .. } = self;
+        ahead.block.clear();
+        while ahead.block.len() < BLOCK
+            && let Some(entry) = queue.pop(has_ties.then(|| tie_of(costs)))
+        {
+            if !tree.is_closed(entry.id()) {
+                ahead.block.push((entry, costs.get(entry.id())));
+            }
+        }
+        let ids = ahead.block.iter().map(|(entry, _)| entry.id());
+        let is_cheaper = |place: usize, id, step| ahead.block[place].1.plus_saturating(step) < costs.get(id);
+        let repeats = space.prepare(ids, has_ties || self.may_hold_goal, is_cheaper);
+        tree.stats.generated += repeats.unwrap_or(0);
+        (ahead.next, ahead.is_prepared) = (0, repeats.is_some());
     }
 
     #[inline]
@@ -135,6 +204,12 @@ impl<C: Cost> AStar<C> {
             estimate.scaled(self.weight)
         }
     }
+}
+
+/// The estimate that went into a priority, as the queue's tie.
+#[inline(always)]
+fn tie_of<C: Cost>(costs: &CostColumn<C>) -> impl Fn(Id, C) -> u32 + Copy {
+    |id, priority| priority.excess_over(costs.get(id)).coarse()
 }
 
 /// A* with its heuristic.
@@ -193,7 +268,7 @@ impl<C: Cost, H> Guided<'_, C, H> {
                 };
                 self.open
                     .queue
-                    .push(cost.plus_saturating(estimate), estimate.coarse(), id);
+                    .push(cost.plus_saturating(estimate), H::INFORMED.then(|| estimate.coarse()), id);
             }
             // Closing it voids any older entry in the queue.
             _ => _ = tree.close(id),
@@ -209,13 +284,14 @@ impl<S: Space, H: Heuristic<S::State, S::Cost>> Frontier<S> for Guided<'_, S::Co
         self.enqueue(tree, id, space.state(id), zero)
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, space: &mut S, tree: &mut Tree) -> Result<Next, Invalid> {
+        if !H::INFORMED {
+            self.open.spot_goals(space, tree);
+        }
         loop {
-            let AStar { queue, costs, .. } = &mut *self.open;
-            let tie = |id, priority: S::Cost| priority.excess_over(costs.get(id)).coarse();
-            let Some(id) = queue.pop(H::INFORMED.then_some(tie)) else {
-                return Ok(Next::Empty);
+            let Some(id) = self.open.pop(space, tree, H::INFORMED) else {
+return Ok(Next::Empty);
             };
             if tree.is_closed(id) {
                 continue;
@@ -232,14 +308,15 @@ impl<S: Space, H: Heuristic<S::State, S::Cost>> Frontier<S> for Guided<'_, S::Co
                     return Ok(Next::Skip);
                 }
             }
-            return Ok(Next::State(id));
+            let is_tested = self.open.ahead.taken.is_some() || !(H::INFORMED || self.open.may_hold_goal);
+return Ok(if is_tested { Next::Expand(id) } else { Next::State(id) });
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn expand(&mut self, space: &mut S, tree: &mut Tree, parent: Id) -> Result<(), Invalid> {
         let so_far = self.open.costs.get(parent);
-        space.expand(parent, |id, state, step| {
+        space.expand_at(parent, self.open.ahead.taken.take(), #[inline(always)] |id, state, step| {
             tree.stats.generated += 1;
             let cost = so_far.plus(step)?;
             if tree.add(id, parent) {

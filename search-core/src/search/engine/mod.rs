@@ -4,13 +4,12 @@
 //! proportion to its last use. Each `bytes` counts the memory in use, not spare capacity, which the
 //! operating system does not back until it is written.
 
-// The planner, which uses the rest, is not here yet.
-#![allow(dead_code, unused_imports)]
 
 mod a_star;
 mod breadth_first;
 mod column;
 mod frontier_loop;
+mod hints;
 mod packed;
 mod queue;
 mod stacks;
@@ -25,7 +24,7 @@ pub(crate) use column::CostColumn;
 pub(crate) use frontier_loop::{Frontier, FrontierLoop, Next, Progress, Space};
 pub(crate) use packed::{Batch, PackedStore};
 pub(crate) use queue::Queue;
-pub(crate) use table::{IdTable, mix, prefetch};
+pub(crate) use table::{IdTable, mix};
 pub(crate) use tree::Tree;
 
 /// A stored state. Ids count up from 0 in the order in which states are first stored.

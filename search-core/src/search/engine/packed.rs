@@ -59,6 +59,7 @@ impl PackedStore {
         (self.width, self.len) = (width, 0);
         self.words.clear();
         self.table.clear();
+        self.table.is_dense = true;
     }
 
     #[inline]
@@ -169,7 +170,7 @@ fn intern(
     };
     table.find(hash, is_same).unwrap_or_else(|vacancy| {
         let id = *len as Id;
-        table.fill(vacancy, hash, id);
+        table.fill(vacancy, id);
         words.extend_from_slice(new);
         *len += 1;
         id

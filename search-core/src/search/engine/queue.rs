@@ -3,13 +3,15 @@
 use super::Id;
 use super::stacks::{Pool, Stack};
 use crate::search::Cost;
+use smallvec::SmallVec;
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 /// Ties from here up go to the heap. Two levels of 64-bit masks cover the rest.
 const TIES: u32 = 64 * 64;
-/// A heap this small is quicker than setting up buckets.
-const SMALL_HEAP: usize = 24;
+const UNTIED: u32 = 1;
+const FIRST_LAYERS: usize = 32;
+const FIRST_CHUNKS: usize = 8;
 
 /// Gives ids by lowest priority and then lowest tie.
 ///
@@ -19,30 +21,31 @@ const SMALL_HEAP: usize = 24;
 pub struct Queue<C: Cost> {
     heap: BinaryHeap<Entry<C::Key>>,
     pool: Pool,
-    /// `layers[i]` holds the priority `base + i`. Empty until the heap has outgrown `SMALL_HEAP`.
+    /// How many entries are in the pool.
+    pooled: usize,
+    /// `layers[i]` holds the priority `base + i`.
     layers: Vec<Stack>,
     base: u32,
-    /// The layer that has been dealt into `ties`. Those below it are empty.
+    /// The layers below this one are empty, and `ties` belongs to it.
     current: usize,
-    /// Bounds the number of layers, so that passing over empty ones stays cheap.
-    pushes: usize,
     ties: Vec<Stack>,
     /// A bit for each bucket of `ties` that holds something, and a bit for each word of those.
-    occupied: Vec<u64>,
+    occupied: SmallVec<[u64; 2]>,
     summary: u64,
 }
 
 impl<C: Cost> Default for Queue<C> {
+    #[inline]
     fn default() -> Self {
         Self {
             heap: BinaryHeap::new(),
             pool: Pool::default(),
+            pooled: 0,
             layers: Vec::new(),
             base: 0,
             current: 0,
-            pushes: 0,
             ties: Vec::new(),
-            occupied: Vec::new(),
+            occupied: SmallVec::new(),
             summary: 0,
         }
     }
@@ -55,52 +58,56 @@ impl<C: Cost> Queue<C> {
         self.layers.clear();
         self.ties.clear();
         self.occupied.clear();
-        (self.current, self.pushes, self.summary) = (0, 0, 0);
-    }
-
-    pub fn reserve(&mut self) {
-        self.heap.reserve(SMALL_HEAP);
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, priority: C, tie: u32, id: Id) {
-        self.pushes += 1;
-        match self.layer_of(priority) {
-            Some(layer) if layer > self.current => self.pool.push(&mut self.layers[layer], id),
-            Some(layer) if layer == self.current => self.push_current(tie, id),
-            _ => self.heap.push(Entry::new(priority.key(), tie, id)),
-        }
-    }
-
-    #[inline(always)]
-    fn layer_of(&mut self, priority: C) -> Option<usize> {
-        let priority = priority.narrow()?;
-        let layer = priority.wrapping_sub(self.base) as usize;
-        if layer < self.layers.len() {
-            Some(layer)
-        } else if self.layers.is_empty() && self.heap.len() < SMALL_HEAP {
-            None
-        } else {
-            self.add_layer(priority)
-        }
-    }
-
-    #[inline(never)]
-    fn add_layer(&mut self, priority: u32) -> Option<usize> {
-        if self.layers.is_empty() {
-            self.base = C::from_key(self.heap.peek()?.key).narrow()?;
-            self.layers.push(Stack::EMPTY);
-        }
-        let layer = priority.checked_sub(self.base)? as usize;
-        if layer > self.pushes {
-            return None;
-        }
-        self.layers
-            .resize(self.layers.len().max(layer + 1), Stack::EMPTY);
-        Some(layer)
+        (self.pooled, self.current, self.summary) = (0, 0, 0);
     }
 
     #[inline]
+    pub fn len(&self) -> usize {
+        self.pooled + self.heap.len()
+    }
+
+    /// With no `tie`, an entry may leave before or after those of its priority that have one.
+    #[inline(always)]
+    pub fn push(&mut self, priority: C, tie: impl Into<Option<u32>>, id: Id) {
+        let tie = tie.into();
+match (self.layer_of(priority, id), tie) {
+            (Some(layer), Some(tie)) if layer == self.current => self.push_current(tie, id),
+            (Some(layer), _) if layer >= self.current => {
+                self.pooled += 1;
+                self.pool.push(&mut self.layers[layer], id);
+            }
+            _ => self.heap.push(Entry::new(priority.key(), tie.unwrap_or(UNTIED), id)),
+        }
+    }
+
+    #[cold]
+    pub fn push_ahead_of_untied(&mut self, priority: C, id: Id) {
+        self.heap.push(Entry::new(priority.key(), UNTIED - 1, id));
+    }
+
+    #[inline(always)]
+    fn layer_of(&mut self, priority: C, id: Id) -> Option<usize> {
+        let priority = priority.narrow()?;
+        let layer = (u64::from(priority).wrapping_sub(self.base.into())).min(u32::MAX.into()) as usize;
+        if layer < self.layers.len() { Some(layer) } else { self.add_layer(priority, id) }
+    }
+
+    #[inline(never)]
+    fn add_layer(&mut self, priority: u32, id: Id) -> Option<usize> {
+        if self.layers.is_empty() {
+            self.base = priority;
+            self.pool.reserve(FIRST_CHUNKS);
+        }
+        let layer = priority.checked_sub(self.base)? as usize;
+        // Layers are few beside the states, so that passing over empty ones stays cheap.
+        if layer > 2 * id as usize + FIRST_LAYERS {
+            return None;
+        }
+        self.layers.resize((layer + layer / 2).max(FIRST_LAYERS), Stack::EMPTY);
+        Some(layer)
+    }
+
+    #[inline(always)]
     fn current_priority(&self) -> C {
         C::widen(self.base + self.current as u32)
     }
@@ -108,77 +115,95 @@ impl<C: Cost> Queue<C> {
     #[inline(always)]
     fn push_current(&mut self, tie: u32, id: Id) {
         if tie >= TIES {
-            return self
-                .heap
-                .push(Entry::new(self.current_priority().key(), tie, id));
+            return self.heap.push(Entry::new(self.current_priority().key(), tie, id));
         }
         let tie = tie as usize;
         if tie >= self.ties.len() {
-            self.ties.resize(tie + 1, Stack::EMPTY);
+            self.ties.resize((tie | 15) + 1, Stack::EMPTY);
             self.occupied.resize(tie / 64 + 1, 0);
         }
-        self.pool.push(&mut self.ties[tie], id);
         self.occupied[tie / 64] |= 1 << (tie % 64);
         self.summary |= 1 << (tie / 64);
+        self.pooled += 1;
+        self.pool.push(&mut self.ties[tie], id);
     }
 
-    /// `tie_of(id, priority)` tells again the tie that an entry was pushed with. Without it, all
-    /// ties are zero.
+    /// `tie_of(id, priority)` tells again the tie that an entry was pushed with.
     #[inline(always)]
-    pub fn pop(&mut self, tie_of: Option<impl Fn(Id, C) -> u32>) -> Option<Id> {
-        self.pop_with_priority(tie_of).map(|(_, id)| id)
+    pub fn pop(&mut self, tie_of: Option<impl Fn(Id, C) -> u32>) -> Option<Entry<C::Key>> {
+        let Some(tie) = self.least_pooled(self.heap.peek().map(|top| top.key), tie_of) else {
+            return self.heap.pop();
+        };
+        let key = self.current_priority().key();
+        if self.heap.peek().is_some_and(|top| (top.key, top.tie()) < (key, tie)) {
+            return self.heap.pop();
+        }
+        self.pooled -= 1;
+        if self.summary == 0 {
+            return Some(Entry::new(key, tie, self.pool.pop(&mut self.layers[self.current])));
+        }
+        let (bucket, word) = (&mut self.ties[tie as usize], tie as usize / 64);
+        let id = self.pool.pop(bucket);
+        let occupied = &mut self.occupied[word];
+        *occupied &= !(u64::from(bucket.is_empty()) << (tie % 64));
+        self.summary &= !(u64::from(*occupied == 0) << word);
+        Some(Entry::new(key, tie, id))
     }
 
-    /// Like [`pop`](Self::pop), and tells the priority too.
+    /// [`Self::pop`], as the key of the priority and the id.
     #[inline(always)]
-    pub fn pop_with_priority(&mut self, tie_of: Option<impl Fn(Id, C) -> u32>) -> Option<(C, Id)> {
-        let unpack = |entry: Entry<C::Key>| (C::from_key(entry.key), entry.id());
-        if !C::IS_FLOAT && self.summary == 0 && self.current + 1 < self.layers.len() {
-            self.open_next_layer(tie_of);
-        }
-        if C::IS_FLOAT || self.summary == 0 {
-            return self.heap.pop().map(unpack);
-        }
-        let word = self.summary.trailing_zeros() as usize;
-        let tie = word * 64 + self.occupied[word].trailing_zeros() as usize;
-        if let Some(top) = self.heap.peek()
-            && (top.key, top.tie()) < (self.current_priority().key(), tie as u32)
-        {
-            return self.heap.pop().map(unpack);
-        }
-        let id = self.pool.pop(&mut self.ties[tie]);
-        if self.ties[tie].is_empty() {
-            self.occupied[word] &= self.occupied[word] - 1;
-            self.summary &= !(u64::from(self.occupied[word] == 0) << word);
-        }
-        Some((self.current_priority(), id))
+    pub fn pop_with_priority(&mut self, tie_of: Option<impl Fn(Id, C) -> u32>) -> Option<(C::Key, Id)> {
+        self.pop(tie_of).map(|entry| (entry.key, entry.id()))
     }
 
-    /// Moves up to the next layer that holds something, but not past the top of the heap.
-    fn open_next_layer(&mut self, tie_of: Option<impl Fn(Id, C) -> u32>) {
-        while self.summary == 0
-            && self.current + 1 < self.layers.len()
-            && self
-                .heap
-                .peek()
-                .is_none_or(|top| top.key > self.current_priority().key())
-        {
-            self.current += 1;
-            let mut layer = std::mem::replace(&mut self.layers[self.current], Stack::EMPTY);
-            let priority = self.current_priority();
-            while !layer.is_empty() {
-                let id = self.pool.pop(&mut layer);
-                self.push_current(tie_of.as_ref().map_or(0, |tie_of| tie_of(id, priority)), id);
+    /// Whether something would now leave before `popped`, which left earlier.
+    #[inline(always)]
+    pub fn has_better_than(&mut self, popped: &Entry<C::Key>, tie_of: Option<impl Fn(Id, C) -> u32>) -> bool {
+        let is_better = |key, tie| (key < popped.key) | ((key == popped.key) & (tie < popped.tie()));
+        let least = self.least_pooled(Some(popped.key), tie_of);
+        least.is_some_and(|tie| is_better(self.current_priority().key(), tie))
+            || self.heap.peek().is_some_and(|top| is_better(top.key, top.tie()))
+    }
+
+    /// Moves up to the first layer that holds something, but not past `limit`, and gives its least tie.
+    #[inline(always)]
+    fn least_pooled(&mut self, limit: Option<C::Key>, tie_of: Option<impl Fn(Id, C) -> u32>) -> Option<u32> {
+        if C::IS_FLOAT || self.pooled == 0 {
+            return None;
+        }
+        if self.summary == 0 {
+            while self.layers[self.current].is_empty() {
+                if limit.is_some_and(|limit| limit <= self.current_priority().key()) {
+                    return None;
+                }
+                self.current += 1;
+            }
+            let Some(tie_of) = tie_of else { return Some(UNTIED) };
+            self.deal(tie_of);
+            if self.summary == 0 {
+                return None;
             }
         }
+        let word = self.summary.trailing_zeros();
+        Some(word * 64 + self.occupied[word as usize].trailing_zeros())
     }
 
-    /// Every entry, by priority and then by tie.
-    pub fn sorted(&self, tie_of: impl Fn(Id, C) -> u32) -> Vec<Id> {
+    fn deal(&mut self, tie_of: impl Fn(Id, C) -> u32) {
+        let mut layer = std::mem::replace(&mut self.layers[self.current], Stack::EMPTY);
+        let priority = self.current_priority();
+        while !layer.is_empty() {
+            let id = self.pool.pop(&mut layer);
+            self.pooled -= 1;
+            self.push_current(tie_of(id, priority), id);
+        }
+    }
+
+    /// `entries` and every entry of the queue, by priority and then by tie.
+    pub fn sorted(&self, mut entries: Vec<Entry<C::Key>>, tie_of: impl Fn(Id, C) -> u32) -> Vec<Id> {
         let current = self.ties.iter().map(|&stack| (self.current, stack));
-        let mut entries = self.heap.clone().into_vec();
+        entries.extend(&self.heap);
         for (layer, stack) in current.chain(self.layers.iter().copied().enumerate()) {
-            let priority = C::widen(self.base + layer as u32);
+            let priority = C::widen(self.base.saturating_add(layer as u32));
             let entry = |id| Entry::new(priority.key(), tie_of(id, priority), id);
             entries.extend(self.pool.iter(stack).map(entry));
         }
@@ -193,7 +218,7 @@ impl<C: Cost> Queue<C> {
 
 /// Greatest when it should leave the heap first. Among equals the newest state leaves first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Entry<K> {
+pub struct Entry<K> {
     key: K,
     tie_then_age: u64,
 }
@@ -213,28 +238,28 @@ impl<K> Entry<K> {
     }
 
     #[inline]
-    fn id(self) -> Id {
+    pub fn id(self) -> Id {
         !(self.tie_then_age as u32)
     }
 }
 
-impl<K: Ord> Ord for Entry<K> {
+impl<K: Ord + Copy + Into<u128>> Ord for Entry<K> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         (&other.key, other.tie_then_age).cmp(&(&self.key, self.tie_then_age))
     }
 }
 
-impl<K: Ord> PartialOrd for Entry<K> {
+impl<K: Ord + Copy + Into<u128>> PartialOrd for Entry<K> {
     #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 
-    // The heap sifts with `<=`, whose result cannot be predicted; this form has no branch.
+    // The heap sifts with `<=`, whose result cannot be predicted; one wide comparison has no branch.
     #[inline]
     fn le(&self, other: &Self) -> bool {
-        (other.key < self.key)
-            | ((other.key == self.key) & (other.tie_then_age <= self.tie_then_age))
+        let wide = |entry: &Self| entry.key.into() << 64 | u128::from(entry.tie_then_age);
+        if size_of::<K>() <= size_of::<u64>() { wide(other) <= wide(self) } else { self.cmp(other).is_le() }
     }
 }

@@ -3,7 +3,7 @@
 use super::Id;
 
 /// Words in a chunk. The first links to the chunk below; the rest hold ids.
-const CHUNK: u32 = 16;
+const CHUNK: u32 = 8;
 
 /// One stack: the position of its top in the pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +43,10 @@ impl Pool {
     pub fn clear(&mut self) {
         self.words.clear();
         self.free = NO_CHUNK;
+    }
+
+    pub fn reserve(&mut self, chunks: usize) {
+        self.words.reserve(chunks * CHUNK as usize);
     }
 
     #[inline]

@@ -1,23 +1,37 @@
 //! A hash table of ids, whose states are kept elsewhere.
 
 use super::Id;
+use super::hints::{lanes_equal, prefer_huge_pages, prefetch};
 
-const FIRST_SLOTS: usize = 128;
-/// Up to this many slots the table sits in a near cache, and is kept sparse and grown fast.
-const CACHED_SLOTS: usize = 1 << 15;
+const FIRST_SLOTS: usize = 64;
+/// Up to this many slots the table sits in a near cache.
+const CACHED_SLOTS: usize = 1 << 16;
+/// Up to this many slots the table is kept sparse, and searched a slot at a time.
+const SPARSE_SLOTS: usize = 1 << 12;
+const GROUP: usize = 4;
+const OCCUPIED: u32 = 1 << 31;
 
-/// Open addressing over 32-bit slots. A table of 2^k slots holds fewer than 2^k ids, so a slot has
-/// k bits for `id + 1`; the rest hold the top of the hash, which settles most mismatches without
-/// a look at the state.
+/// Linear probing over 32-bit slots. A table of 2^k slots holds fewer than 2^k ids, so a slot has
+/// k bits for the id. The top k bits of a hash pick the first slot; the others go in the slot as a
+/// tag, which settles most mismatches without a look at the state.
+///
+/// A small table is kept sparse, so that most look-ups end at their first slot. In a large one,
+/// look-ups begin at a group of four slots, and compare all four at once.
 #[derive(Debug, Default)]
 pub struct IdTable {
     slots: Vec<u32>,
+    id_bits: u32,
     /// How many ids fit before the table must grow.
     room: usize,
+    /// Lets a large table fill to three quarters, not a half, which saves memory and costs time.
+    pub is_dense: bool,
 }
 
-/// The slot where a state that was not found belongs.
-pub struct Vacancy(usize);
+/// The slot where a state that was not found belongs, and its tag.
+pub struct Vacancy {
+    index: usize,
+    tag: u32,
+}
 
 impl IdTable {
     #[inline]
@@ -34,74 +48,138 @@ impl IdTable {
         }
     }
 
+    fn room_in(&self, slots: usize) -> usize {
+        match slots {
+            ..=FIRST_SLOTS => slots / 2,
+            _ if slots <= SPARSE_SLOTS => slots / 4,
+ _ if slots <= CACHED_SLOTS => slots / 2,
+            _ => slots / 4 * if self.is_dense { 3 } else { 2 },
+        }
+    }
+
     #[inline(never)]
     fn grow(&mut self, stored: usize, more: usize, hash_of: impl Fn(Id) -> u32) {
-        let room = |size: usize| {
-            if size <= CACHED_SLOTS {
-                size / 2
-            } else {
-                size / 4 * 3
-            }
-        };
         let mut size = self.slots.len().max(FIRST_SLOTS);
-        while room(size) < stored + more {
-            size *= if size < CACHED_SLOTS { 4 } else { 2 };
+        while self.room_in(size) < stored + more {
+            size *= if size == FIRST_SLOTS { 8 } else if size <= CACHED_SLOTS / 4 { 4 } else { 2 };
         }
-        self.room = room(size);
+        (self.room, self.id_bits) = (self.room_in(size), size.ilog2());
         if size > self.slots.capacity() {
             // The old slots are not needed, so they go before the new ones come.
             self.slots = Vec::new();
+            self.slots = Vec::with_capacity(size);
+            prefer_huge_pages(&mut self.slots);
         }
         self.slots.clear();
         self.slots.resize(size, 0);
 
-        const GROUP: usize = 32;
-        for first in (0..stored as Id).step_by(GROUP) {
-            let ids = first..(first + GROUP as Id).min(stored as Id);
-            let mut hashes = [0; GROUP];
+        if !self.is_large() {
+            return (0..stored as Id).for_each(|id| self.insert_new(hash_of(id), id));
+        }
+        const AHEAD: usize = 64;
+        for first in (0..stored as Id).step_by(AHEAD) {
+            let ids = first..(first + AHEAD as Id).min(stored as Id);
+            let mut hashes = [0; AHEAD];
             for (hash, id) in hashes.iter_mut().zip(ids.clone()) {
                 *hash = hash_of(id);
                 self.prefetch(*hash);
             }
             for (hash, id) in hashes.into_iter().zip(ids) {
-                if let Err(vacancy) = self.find(hash, |_| false) {
-                    self.fill(vacancy, hash, id);
-                }
+                self.insert_new(hash, id);
             }
         }
     }
 
-    #[inline]
-    fn mask(&self) -> u32 {
-        self.slots.len().wrapping_sub(1) as u32
+    /// Whether a look-up is likely to wait for memory, so that prefetching pays.
+    #[inline(always)]
+    pub fn is_large(&self) -> bool {
+        self.slots.len() > CACHED_SLOTS
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn room(&self) -> usize {
+        self.room
+    }
+
+    /// The first slot for `hash`, and its tag.
+    #[inline(always)]
+    fn split(&self, hash: u32) -> (usize, u32) {
+        let shifted = u64::from(hash) << self.id_bits;
+        ((shifted >> 32) as usize, shifted as u32 | OCCUPIED)
+    }
+
+    #[inline(always)]
     pub fn prefetch(&self, hash: u32) {
-        prefetch(&self.slots, (hash & self.mask()) as usize);
+        prefetch(&self.slots, self.split(hash).0 / GROUP * GROUP);
     }
 
     /// The id with this hash that `is_it` accepts.
     #[inline(always)]
-    pub fn find(&self, hash: u32, mut is_it: impl FnMut(Id) -> bool) -> Result<Id, Vacancy> {
-        let mask = self.mask();
-        let mut index = hash & mask;
+    pub fn find(&self, hash: u32, is_it: impl FnMut(Id) -> bool) -> Result<Id, Vacancy> {
+        if self.slots.len() > SPARSE_SLOTS { self.find_by_group(hash, is_it) } else { self.find_by_slot(hash, is_it) }
+    }
+
+    #[inline(always)]
+    fn find_by_slot(&self, hash: u32, mut is_it: impl FnMut(Id) -> bool) -> Result<Id, Vacancy> {
+        let (mut index, tag) = self.split(hash);
+        while let Some(&slot) = self.slots.get(index)
+            && slot != 0
+        {
+            if ((slot ^ tag) as usize) < self.slots.len() && is_it(slot ^ tag) {
+                return Ok(slot ^ tag);
+            }
+            index = (index + 1) & (self.slots.len() - 1);
+        }
+        Err(Vacancy { index, tag })
+    }
+
+    #[inline(always)]
+    fn find_by_group(&self, hash: u32, mut is_it: impl FnMut(Id) -> bool) -> Result<Id, Vacancy> {
+        let (mut index, tag) = self.split(hash);
         loop {
-            let slot = self.slots.get(index as usize).copied().unwrap_or(0);
-            if slot == 0 {
-                return Err(Vacancy(index as usize));
+            let (group, mut matches) = self.group_at(index, tag);
+            while matches != 0 {
+                let id = group[matches.trailing_zeros() as usize % GROUP] ^ tag;
+                if is_it(id) {
+                    return Ok(id);
+                }
+                matches &= matches - 1;
             }
-            if slot ^ hash <= mask && is_it((slot & mask) - 1) {
-                return Ok((slot & mask) - 1);
+            let free = lanes_equal(group, OCCUPIED, 0);
+            if free != 0 {
+                return Err(Vacancy { index: index / GROUP * GROUP + free.trailing_zeros() as usize, tag });
             }
-            index = (index + 1) & mask;
+            index = (index + GROUP) & (self.slots.len() - 1);
         }
     }
 
+    /// The group that holds the slot `index`, and a bit for each of its slots that has this tag.
+    #[inline(always)]
+    fn group_at(&self, index: usize, tag: u32) -> (&[u32; GROUP], u32) {
+        let group = &self.slots.as_chunks().0[index / GROUP];
+        (group, lanes_equal(group, (self.slots.len() as u32).wrapping_neg(), tag))
+    }
+
+    /// In a large table, most likely the id with this hash, if there is one; or else any number.
+    /// It has no branch to mispredict.
+    #[inline(always)]
+    pub fn guess(&self, hash: u32) -> Id {
+        let (index, tag) = self.split(hash);
+        let (group, matches) = self.group_at(index, tag);
+        group[(matches | 8).trailing_zeros() as usize % GROUP] ^ tag
+    }
+
     /// Room must have been reserved before `vacancy` was found.
-    #[inline]
-    pub fn fill(&mut self, vacancy: Vacancy, hash: u32, id: Id) {
-        self.slots[vacancy.0] = hash & !self.mask() | (id + 1);
+    #[inline(always)]
+    pub fn fill(&mut self, vacancy: Vacancy, id: Id) {
+        self.slots[vacancy.index] = vacancy.tag | id;
+    }
+
+    #[inline(always)]
+    pub fn insert_new(&mut self, hash: u32, id: Id) {
+        if let Err(vacancy) = self.find(hash, |_| false) {
+            self.fill(vacancy, id);
+        }
     }
 
     #[inline]
@@ -117,16 +195,3 @@ pub(crate) fn mix(word: u64) -> u64 {
     (product >> 64) as u64 ^ product as u64
 }
 
-/// Starts loading `items[index]` into the cache. The index may be out of range.
-#[inline(always)]
-pub(crate) fn prefetch<T>(items: &[T], index: usize) {
-    let address = items.as_ptr().wrapping_add(index);
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
-    #[allow(unsafe_code)]
-    // SAFETY: SSE is enabled, and a prefetch neither faults nor changes memory at any address.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(address.cast());
-    }
-    let _ = address;
-}

@@ -16,10 +16,10 @@ fn the_queue_always_gives_a_least_entry() {
             if round < 700 && rng.u8(..3) > 0 {
                 let priority = (floor + rng.u64(..spread)).saturating_sub(rng.u64(..9) / 8 * 2);
                 let key = (priority, rng.u32(..[4, 200, 6000][seed as usize % 3]));
-                queue.push(key.0, key.1, keys.len() as Id);
+                queue.push(key.0, Some(key.1), keys.len() as Id);
                 held.insert((key, keys.len() as Id));
                 keys.push(key);
-            } else if let Some(id) = queue.pop(Some(|id: Id, _| keys[id as usize].1)) {
+            } else if let Some(id) = queue.pop(Some(|id: Id, _| keys[id as usize].1)).map(queue::Entry::id) {
                 let key = keys[id as usize];
                 assert_eq!(Some(key), held.first().map(|least| least.0), "seed {seed}");
                 assert!(held.remove(&(key, id)));

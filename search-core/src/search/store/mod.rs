@@ -14,6 +14,7 @@ use super::strategy::Context;
 use super::{Cost, Invalid, Observer, Problem};
 use paths::Paths;
 
+
 /// The states that a search has made.
 pub struct Store<State, C> {
     pub set: StateSet<State>,
@@ -21,7 +22,11 @@ pub struct Store<State, C> {
     paths: Paths<C>,
     /// The successors of one expansion, gathered so that their cache misses overlap.
     batch: Vec<Successor<State, C>>,
-    heap_bytes: usize,
+    /// The places in `batch` of what is left of the prepared block.
+sifted: Vec<u32>,
+next_sifted: usize,
+    prepared: Vec<Successor<State, C>>,
+heap_bytes: usize,
     has_node_per_path: bool,
 }
 
@@ -39,7 +44,8 @@ impl<State, C> Default for Store<State, C> {
             set: StateSet::default(),
             paths: Paths::default(),
             batch: Vec::new(),
-            heap_bytes: 0,
+            prepared: Vec::new(), sifted: Vec::new(), next_sifted: 0,
+heap_bytes: 0,
             has_node_per_path: false,
         }
     }
@@ -95,9 +101,6 @@ impl<P: Problem, R: Ruling<P::State>, O> Stored<'_, '_, P, R, O> {
         if rules.is_hopeless(&state) {
             return Ok(None);
         }
-        if self.is_plain() {
-            self.store.set.reserve(1, rules);
-        }
         self.admit(
             None,
             Successor {
@@ -152,39 +155,135 @@ where
         self.context.problem.try_is_goal(self.store.state(id))
     }
 
-    #[inline]
+    #[inline(always)]
     fn expand(
         &mut self,
         parent: Id,
         mut visit: impl FnMut(Id, &P::State, P::Cost) -> Result<(), Invalid>,
     ) -> Result<(), Invalid> {
-        let mut batch = std::mem::take(&mut self.store.batch);
-        let (set, rules) = (&self.store.set, self.context.rules);
-        self.context
-            .successors(&set.states[parent as usize], |place, state, cost| {
-                let hash = if rules.repeats() == Repeats::Kept {
-                    0
-                } else {
-                    rules.hash(&state)
-                };
-                set.table.prefetch(hash);
-                batch.push(Successor {
-                    state,
-                    cost,
-                    hash,
-                    place,
-                });
-            })?;
-        if self.is_plain() {
-            self.store.set.reserve(batch.len(), rules);
+        let is_light = !StateSet::<P::State>::KEEPS_HASHES;
+        if !(is_light && self.is_plain()) || self.store.set.table.is_large() {
+            return self.expand_in_batch(parent, visit);
         }
-        for new in batch.drain(..) {
-            let cost = new.cost;
-            if let Some(id) = self.admit(Some(parent), new)? {
-                visit(id, self.store.state(id), cost)?;
+        // With a copy of the parent, each successor can go straight into the store.
+        let (set, rules) = (&mut self.store.set, self.context.rules);
+        let mut fault = None;
+        self.context.successors(
+            &set.states[parent as usize].clone(),
+            #[inline(always)]
+            |_, state, cost| {
+                let id = set.intern(state.clone(), rules.hash(&state), rules, |_| ());
+                if let Err(error) = visit(id, &state, cost) {
+                    fault = Some(error);
+                }
+            },
+        )?;
+        fault.map_or(Ok(()), Err)
+    }
+
+    #[inline(always)]
+    fn looks_ahead(&self) -> bool {
+        self.store.set.table.is_large() && self.is_plain() && !StateSet::<P::State>::KEEPS_HASHES
+    }
+
+    #[inline(never)]
+    fn prepare(
+        &mut self,
+        block: impl Iterator<Item = Id>,
+        may_hold_goal: bool,
+        matters: impl Fn(usize, Id, P::Cost) -> bool,
+    ) -> Option<u64> {
+        if O::PRESENT {
+            return None;
+        }
+        let Context { problem, rules, .. } = *self.context;
+        let set = &self.store.set;
+        let mut prepared = std::mem::take(&mut self.store.prepared);
+        prepared.clear();
+        for (place, id) in (0..).zip(block) {
+            // A fault is left to show itself when its state's turn comes, if that ever does.
+            let parent = &set.states[id as usize];
+            if may_hold_goal && problem.try_is_goal(parent).ok()? {
+                return None;
+            }
+            self.context.successors(parent, #[inline(always)] |_, state, cost| {
+                let hash = rules.hash(&state);
+                set.table.prefetch(hash);
+                prepared.push(Successor { state, cost, hash, place });
+            }).ok()?;
+        }
+
+        let (states, sifted) = (&set.states[..], &mut self.store.sifted);
+        let last = states.len().checked_sub(1)?;
+        sifted.resize(prepared.len(), 0);
+        let mut kept = 0;
+        for (index, new) in (0..).zip(&prepared) {
+            let twin = last.min(set.table.guess(new.hash) as usize);
+            let is_kept = (states[twin] != new.state) | matters(new.place as usize, twin as Id, new.cost);
+            sifted[kept] = index;
+            kept += usize::from(is_kept);
+        }
+        sifted.truncate(kept);
+        let repeats = prepared.len() - kept;
+        (self.store.prepared, self.store.next_sifted) = (prepared, 0);
+        Some(repeats as u64)
+    }
+
+    #[inline(always)]
+    fn expand_at(
+        &mut self,
+        parent: Id,
+        place: Option<usize>,
+        mut visit: impl FnMut(Id, &P::State, P::Cost) -> Result<(), Invalid>,
+    ) -> Result<(), Invalid> {
+        let Some(place) = place else { return self.expand(parent, visit) };
+        let Store { set, prepared, sifted, next_sifted, .. } = &mut *self.store;
+        while let Some(new) = sifted.get(*next_sifted).map(|&index| &prepared[index as usize])
+            && new.place as usize <= place
+        {
+            *next_sifted += 1;
+            if new.place as usize == place {
+                let id = set.intern(new.state.clone(), new.hash, self.context.rules, |_| ());
+                visit(id, &new.state, new.cost)?;
             }
         }
-        self.store.batch = batch;
+        Ok(())
+    }
+}
+
+impl<P: Problem, R, O> Stored<'_, '_, P, R, O>
+where
+    R: Ruling<P::State>,
+    O: Observer<P::State, P::Action, P::Cost>,
+{
+    #[inline(always)]
+    fn expand_in_batch(
+        &mut self,
+        parent: Id,
+        mut visit: impl FnMut(Id, &P::State, P::Cost) -> Result<(), Invalid>,
+    ) -> Result<(), Invalid> {
+        let is_plain = self.is_plain();
+        let Context { problem, rules, .. } = *self.context;
+        let Store { set, paths, batch, heap_bytes, .. } = &mut *self.store;
+        self.context.successors(&set.states[parent as usize], #[inline(always)] |place, state, cost| {
+            let hash = if rules.repeats() == Repeats::Kept { 0 } else { rules.hash(&state) };
+            set.table.prefetch(hash);
+            batch.push(Successor { state, cost, hash, place });
+        })?;
+        if is_plain {
+            for Successor { state, cost, hash, .. } in batch.drain(..) {
+                let id = set.intern(state, hash, rules, |state| *heap_bytes += problem.heap_bytes(state));
+                visit(id, &set.states[id as usize], cost)?;
+            }
+            return Ok(());
+        }
+        for new in batch.drain(..) {
+            let (cost, stored) = (new.cost, set.states.len());
+            if let Some(id) = paths.admit(&mut set.states, Some(parent), new, rules, self.preference)? {
+                *heap_bytes += set.states.get(stored).map_or(0, |state| problem.heap_bytes(state));
+                visit(id, &set.states[id as usize], cost)?;
+            }
+        }
         Ok(())
     }
 }

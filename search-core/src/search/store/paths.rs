@@ -111,7 +111,7 @@ impl<C: Cost> Paths<C> {
         let found = table.find(new.hash, |class| rules.same(member(class), &new.state));
         found.unwrap_or_else(|vacancy| {
             let (class, id) = (classes.len() as Id, states.len() as Id);
-            table.fill(vacancy, new.hash, class);
+            table.fill(vacancy, class);
             classes.push(Class {
                 first: id,
                 best: id,

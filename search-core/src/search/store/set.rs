@@ -22,19 +22,19 @@ impl<State> Default for StateSet<State> {
 }
 
 impl<State> StateSet<State> {
-    const KEEPS_HASHES: bool = std::mem::needs_drop::<State>() || size_of::<State>() > 32;
+    pub const KEEPS_HASHES: bool = std::mem::needs_drop::<State>() || size_of::<State>() > 32;
 
-    #[inline]
-    pub fn reserve(&mut self, more: usize, rules: &impl Ruling<State>) {
-        let Self {
-            states,
-            hashes,
-            table,
-        } = self;
-        table.reserve(states.len(), more, |id| match Self::KEEPS_HASHES {
+    /// Makes room for one more state.
+    #[cold]
+    fn grow(&mut self, rules: &impl Ruling<State>) {
+        let Self { states, hashes, table } = self;
+        table.reserve(states.len(), 1, |id| match Self::KEEPS_HASHES {
             true => hashes[id as usize],
             false => rules.hash(&states[id as usize]),
         });
+        if !table.is_large() && !Self::KEEPS_HASHES {
+            states.reserve(table.room().min(128) .saturating_sub(states.len()));
+        }
     }
 
     #[inline]
@@ -46,8 +46,7 @@ impl<State> StateSet<State> {
             .ok()
     }
 
-    /// The id of `state`, which is stored after a call of `on_new` if it is new. Room must have
-    /// been reserved.
+    /// The id of `state`, which is stored after a call of `on_new` if it is new.
     #[inline(always)]
     pub fn intern(
         &mut self,
@@ -56,15 +55,17 @@ impl<State> StateSet<State> {
         rules: &impl Ruling<State>,
         on_new: impl FnOnce(&State),
     ) -> Id {
-        match self
-            .table
-            .find(hash, |id| rules.same(&self.states[id as usize], &state))
-        {
+        match self.table.find(hash, |id| rules.same(&self.states[id as usize], &state)) {
             Ok(id) => id,
             Err(vacancy) => {
                 let id = self.states.len() as Id;
+                if self.states.len() < self.table.room() {
+                    self.table.fill(vacancy, id);
+                } else {
+                    self.grow(rules);
+                    self.table.insert_new(hash, id);
+                }
                 on_new(&state);
-                self.table.fill(vacancy, hash, id);
                 self.states.push(state);
                 if Self::KEEPS_HASHES {
                     self.hashes.push(hash);
@@ -80,7 +81,6 @@ impl<State> StateSet<State> {
         State: Clone,
     {
         let stored = self.states.len();
-        self.reserve(1, rules);
         self.intern(state.clone(), rules.hash(state), rules, |_| ()) as usize == stored
     }
 

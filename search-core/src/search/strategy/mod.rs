@@ -112,15 +112,14 @@ where
             #[inline(always)]
             |action, to, cost| {
                 self.observer.generated(from, &action, &to, cost);
-                if cost.validated().is_err() {
-                    bad_cost = Some(cost);
+                if let Err(fault) = cost.validated() { bad_cost = Some(fault);
                 } else if !self.rules.is_hopeless(&to) {
                     emit(place, to, cost);
                 }
                 place += 1;
             },
         )?;
-        bad_cost.map_or(Ok(()), |cost| cost.validated().map(drop))
+        bad_cost.map_or(Ok(()), |fault| Err(fault.into()))
     }
 
     /// The same rules and observer, for a problem derived from this one.

@@ -9,7 +9,7 @@ use crate::search::store::{Preference, Store, Stored};
 use crate::search::{Cost, Invalid, Observer, Problem, Stats, Visit};
 
 /// Room for this many states is made at once, which saves a small search most of its allocations.
-pub(super) const FIRST_STATES: usize = 64;
+pub(super) const FIRST_STATES: usize = 32;
 
 /// Marks the strategies that are a [`Policy`].
 pub trait KeepsFrontier {}
@@ -85,10 +85,6 @@ impl<P: Problem, T: KeepsFrontier + Policy<P::State, P::Cost>> Drive<P> for T {
     ) -> Result<(), Invalid> {
         self.prepare(&mut run.open, O::PRESENT)?;
         run.search.tree.reserve(FIRST_STATES);
-        run.store
-            .set
-            .states
-            .reserve(FIRST_STATES.min(4096 / size_of::<P::State>().max(1)));
         let problem = context.problem;
         let mut space = Stored {
             store: &mut run.store,
@@ -203,7 +199,7 @@ where
         tree: &mut Tree,
     ) -> Result<Next, Invalid> {
         let next = self.policy.frontier(self.open).take(space, tree)?;
-        if let Next::State(id) = next {
+        if let Next::State(id) | Next::Expand(id) = next {
             if space.is_superseded(id) {
                 return Ok(Next::Skip);
             }

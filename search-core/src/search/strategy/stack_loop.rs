@@ -69,8 +69,8 @@ impl<State: Clone, L: Cost> StackLoop<State, L> {
     pub fn new() -> Self {
         Self {
             path: Vec::with_capacity(16),
-            buckets: vec![NO_FRAME; 16 * BUCKETS_PER_FRAME],
-            waiting: Vec::with_capacity(16),
+            buckets: vec![NO_FRAME; 8 * BUCKETS_PER_FRAME],
+            waiting: Vec::with_capacity(8),
             must_expand: false,
             round: 0,
             previous_bound: None,
@@ -246,7 +246,7 @@ impl<State: Clone, L: Cost> StackLoop<State, L> {
         self.stats.expanded += 1;
         self.stats.generated += generated;
         self.stats.evaluated += evaluated;
-        fault.map_or(Ok(()), Err)
+        fault.map_or(Ok(()), |fault| Err(fault.into()))
     }
 
     /// Backs up to the parent of `node` and steps into it, unless that closes a loop.
