@@ -108,7 +108,9 @@ pub fn all() -> Vec<Case> {
     use Algorithm::*;
     let storing = &[BreadthFirst, UniformCost, AStar];
     let groups = [
-        on("tiles-18", &[BreadthFirst, UniformCost], || Tiles::scrambled(18)),
+        on("tiles-18", &[BreadthFirst, UniformCost], || {
+            Tiles::scrambled(18)
+        }),
         on("tiles-70", &[AStar, IdaStar], || Tiles::scrambled(70)),
         on("hanoi-10", storing, || Hanoi { discs: 10 }),
         on("hanoi-5", &[IdaStar], || Hanoi { discs: 5 }),

@@ -105,7 +105,9 @@ impl Space for Hanoi {
     #[inline]
     fn estimate(&self, &pegs: &u64) -> u32 {
         // Every disc must move, and all but the lowest of a peg must move twice.
-        let pegs_in_use: u32 = (0..3).map(|peg| u32::from((pegs >> (16 * peg)) as u16 != 0)).sum();
+        let pegs_in_use: u32 = (0..3)
+            .map(|peg| u32::from((pegs >> (16 * peg)) as u16 != 0))
+            .sum();
         2 * (pegs << 16).count_ones() - pegs_in_use
     }
 }

@@ -129,6 +129,48 @@ fn floats_and_narrow_integers_give_the_same_costs() {
     }
 }
 
+/// Large searches make their successors in blocks, which small graphs never reach.
+#[test]
+fn large_searches_agree_with_pathfinding() {
+    const SIDE: u64 = 230;
+    const GOAL: u64 = SIDE * SIDE - 1;
+    let noise = |n: u64| n.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 20;
+    for dearest in [2, 9, 1 << 36] {
+        let moves = |&cell: &u64| {
+            let around = [cell + 1, cell + SIDE, cell.wrapping_sub(1), cell.wrapping_sub(SIDE)];
+            let is_near = move |&next: &u64| next <= GOAL && (next % SIDE).abs_diff(cell % SIDE) <= 1;
+            around.into_iter().filter(is_near).map(move |next| (next, noise(cell * 5 + next) % dearest))
+        };
+        let checked_moves = |cell: &u64| {
+            assert_ne!(*cell, GOAL, "a goal was expanded");
+            moves(cell).map(|(next, cost)| ((), next, cost))
+        };
+        let problem = FnProblem::new(0, checked_moves, |&cell| cell == GOAL);
+        let distances = pathfinding::prelude::dijkstra_all(&GOAL, |&cell| {
+            let back = move |(next, _)| (next, noise(next * 5 + cell) % dearest);
+            moves(&cell).map(back)
+        });
+        // Admissible, and inconsistent enough to reopen states.
+        let h = |cell: &u64| distances.get(cell).map_or(0, |to| (to.1 / 8).saturating_sub(noise(*cell) % dearest));
+        let least = Ok(distances[&0].1);
+
+        assert_eq!(Search::uniform_cost().run(&problem).map(|plan| plan.cost()), least);
+        let whole = Search::a_star(h).run(&problem);
+        assert_eq!(whole.clone().map(|plan| plan.cost()), least);
+        assert_eq!(Search::a_star(h).start(&problem).observe(|_| ()).finish(), whole);
+        let fewest = Search::breadth_first().run(&problem).map(|plan| plan.len() as u64);
+        assert_eq!(fewest, Ok(2 * (SIDE - 1)));
+    }
+}
+
+#[test]
+fn uniform_cost_takes_a_goal_first_among_the_states_of_its_cost() {
+    for goal in 64..128 {
+        let tree = FnProblem::new(1, |&n: &u32| [((), 2 * n, 1), ((), 2 * n + 1, 1)], |&n| n == goal);
+        assert_eq!(Search::uniform_cost().run(&tree).unwrap().stats().expanded, 63);
+    }
+}
+
 /// Each state carries a hash of its path, so only a key can make the space finite, and a plan that
 /// mixed two paths could not be replayed.
 #[test]

@@ -84,8 +84,15 @@ impl<C: Cost> Default for AStar<C> {
             weight: 1.0,
             bound: None,
             estimates: Vec::new(),
-            queue: Queue::default(), tested: 0, may_hold_goal: false,
-ahead: Ahead { block: Vec::new(), next: 0, is_prepared: false, taken: None },
+            queue: Queue::default(),
+            tested: 0,
+            may_hold_goal: false,
+            ahead: Ahead {
+                block: Vec::new(),
+                next: 0,
+                is_prepared: false,
+                taken: None,
+            },
         }
     }
 }
@@ -95,9 +102,10 @@ impl<C: Cost> AStar<C> {
     pub fn clear(&mut self) {
         self.costs.clear();
         self.estimates.clear();
-        self.queue.clear(); (self.tested, self.may_hold_goal) = (0, false);
-self.ahead.block.clear();
-self.ahead.taken = None;
+        self.queue.clear();
+        (self.tested, self.may_hold_goal) = (0, false);
+        self.ahead.block.clear();
+        self.ahead.taken = None;
         (self.weight, self.bound) = (1.0, None);
     }
 
@@ -128,8 +136,14 @@ self.ahead.taken = None;
 
     /// The open states, best first.
     pub fn waiting(&self, tree: &Tree) -> Vec<Id> {
-        let ahead = self.ahead.block.iter().skip(self.ahead.next).map(|early| early.0).collect();
-tree.still_open(self.queue.sorted(ahead, tie_of(&self.costs)))
+        let ahead = self
+            .ahead
+            .block
+            .iter()
+            .skip(self.ahead.next)
+            .map(|early| early.0)
+            .collect();
+        tree.still_open(self.queue.sorted(ahead, tie_of(&self.costs)))
     }
 
     pub fn bytes(&self) -> usize {
@@ -151,12 +165,22 @@ tree.still_open(self.queue.sorted(ahead, tie_of(&self.costs)))
 
     /// Removes the best entry, which may be out of date.
     #[inline(always)]
-    fn pop<S: Space<Cost = C>>(&mut self, space: &mut S, tree: &mut Tree, has_ties: bool) -> Option<Id> {
+    fn pop<S: Space<Cost = C>>(
+        &mut self,
+        space: &mut S,
+        tree: &mut Tree,
+        has_ties: bool,
+    ) -> Option<Id> {
         if space.looks_ahead() {
             if self.ahead.next >= self.ahead.block.len() && self.queue.len() >= 2 * BLOCK {
                 self.look_ahead(space, tree, has_ties);
             }
-            let Self { ahead, queue, costs, .. } = self;
+            let Self {
+                ahead,
+                queue,
+                costs,
+                ..
+            } = self;
             ahead.taken = None;
             if let Some(&(entry, cost)) = ahead.block.get(ahead.next)
                 && !queue.has_better_than(&entry, has_ties.then(|| tie_of(costs)))
@@ -169,12 +193,19 @@ tree.still_open(self.queue.sorted(ahead, tie_of(&self.costs)))
                 return Some(entry.id());
             }
         }
-        self.queue.pop(has_ties.then(|| tie_of(&self.costs))).map(Entry::id)
+        self.queue
+            .pop(has_ties.then(|| tie_of(&self.costs)))
+            .map(Entry::id)
     }
 
     #[inline(never)]
     fn look_ahead<S: Space<Cost = C>>(&mut self, space: &mut S, tree: &mut Tree, has_ties: bool) {
-        let Self { ahead, queue, costs, .. } = self;
+        let Self {
+            ahead,
+            queue,
+            costs,
+            ..
+        } = self;
         ahead.block.clear();
         while ahead.block.len() < BLOCK
             && let Some(entry) = queue.pop(has_ties.then(|| tie_of(costs)))
@@ -184,7 +215,8 @@ tree.still_open(self.queue.sorted(ahead, tie_of(&self.costs)))
             }
         }
         let ids = ahead.block.iter().map(|(entry, _)| entry.id());
-        let is_cheaper = |place: usize, id, step| ahead.block[place].1.plus_saturating(step) < costs.get(id);
+        let is_cheaper =
+            |place: usize, id, step| ahead.block[place].1.plus_saturating(step) < costs.get(id);
         let repeats = space.prepare(ids, has_ties || self.may_hold_goal, is_cheaper);
         tree.stats.generated += repeats.unwrap_or(0);
         (ahead.next, ahead.is_prepared) = (0, repeats.is_some());
@@ -266,9 +298,11 @@ impl<C: Cost, H> Guided<'_, C, H> {
                 } else {
                     estimate
                 };
-                self.open
-                    .queue
-                    .push(cost.plus_saturating(estimate), H::INFORMED.then(|| estimate.coarse()), id);
+                self.open.queue.push(
+                    cost.plus_saturating(estimate),
+                    H::INFORMED.then(|| estimate.coarse()),
+                    id,
+                );
             }
             // Closing it voids any older entry in the queue.
             _ => _ = tree.close(id),
@@ -291,7 +325,7 @@ impl<S: Space, H: Heuristic<S::State, S::Cost>> Frontier<S> for Guided<'_, S::Co
         }
         loop {
             let Some(id) = self.open.pop(space, tree, H::INFORMED) else {
-return Ok(Next::Empty);
+                return Ok(Next::Empty);
             };
             if tree.is_closed(id) {
                 continue;
@@ -308,26 +342,36 @@ return Ok(Next::Empty);
                     return Ok(Next::Skip);
                 }
             }
-            let is_tested = self.open.ahead.taken.is_some() || !(H::INFORMED || self.open.may_hold_goal);
-return Ok(if is_tested { Next::Expand(id) } else { Next::State(id) });
+            let is_tested =
+                self.open.ahead.taken.is_some() || !(H::INFORMED || self.open.may_hold_goal);
+            return Ok(if is_tested {
+                Next::Expand(id)
+            } else {
+                Next::State(id)
+            });
         }
     }
 
     #[inline(always)]
     fn expand(&mut self, space: &mut S, tree: &mut Tree, parent: Id) -> Result<(), Invalid> {
         let so_far = self.open.costs.get(parent);
-        space.expand_at(parent, self.open.ahead.taken.take(), #[inline(always)] |id, state, step| {
-            tree.stats.generated += 1;
-            let cost = so_far.plus(step)?;
-            if tree.add(id, parent) {
-                self.open.costs.push(cost);
-            } else if cost < self.open.costs.get(id) {
-                self.open.costs.set(id, cost);
-                tree.stats.reopened += u64::from(tree.reparent(id, parent));
-            } else {
-                return Ok(());
-            }
-            self.enqueue(tree, id, state, cost)
-        })
+        space.expand_at(
+            parent,
+            self.open.ahead.taken.take(),
+            #[inline(always)]
+            |id, state, step| {
+                tree.stats.generated += 1;
+                let cost = so_far.plus(step)?;
+                if tree.add(id, parent) {
+                    self.open.costs.push(cost);
+                } else if cost < self.open.costs.get(id) {
+                    self.open.costs.set(id, cost);
+                    tree.stats.reopened += u64::from(tree.reparent(id, parent));
+                } else {
+                    return Ok(());
+                }
+                self.enqueue(tree, id, state, cost)
+            },
+        )
     }
 }

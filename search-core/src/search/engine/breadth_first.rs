@@ -60,10 +60,15 @@ impl<S: Space> Frontier<S> for BreadthFirst {
         }
         let is_prepared = parent < self.block.end;
         let place = is_prepared.then(|| (parent - self.block.start) as usize);
-        space.expand_at(parent, place, #[inline(always)] |id, _, _| {
-            tree.stats.generated += 1;
-            tree.add(id, parent);
-            Ok(())
-        })
+        space.expand_at(
+            parent,
+            place,
+            #[inline(always)]
+            |id, _, _| {
+                tree.stats.generated += 1;
+                tree.add(id, parent);
+                Ok(())
+            },
+        )
     }
 }

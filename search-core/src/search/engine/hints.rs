@@ -22,12 +22,17 @@ pub(super) fn lanes_equal(lanes: &[u32; 4], mask: u32, value: u32) -> u32 {
     // SAFETY: SSE2 is enabled, and the unaligned load reads exactly the 16 bytes of `lanes`.
     unsafe {
         use std::arch::x86_64::*;
-        let masked = _mm_and_si128(_mm_loadu_si128(lanes.as_ptr().cast()), _mm_set1_epi32(mask as i32));
+        let masked = _mm_and_si128(
+            _mm_loadu_si128(lanes.as_ptr().cast()),
+            _mm_set1_epi32(mask as i32),
+        );
         let equal = _mm_cmpeq_epi32(masked, _mm_set1_epi32(value as i32));
         _mm_movemask_ps(_mm_castsi128_ps(equal)) as u32
     }
     #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
-    (0..4).map(|lane| u32::from(lanes[lane] & mask == value) << lane).sum()
+    (0..4)
+        .map(|lane| u32::from(lanes[lane] & mask == value) << lane)
+        .sum()
 }
 
 /// Asks for huge pages under the spare capacity of `buffer`, all of which is about to be used.

@@ -4,7 +4,6 @@
 //! proportion to its last use. Each `bytes` counts the memory in use, not spare capacity, which the
 //! operating system does not back until it is written.
 
-
 mod a_star;
 mod breadth_first;
 mod column;

@@ -70,13 +70,15 @@ impl<C: Cost> Queue<C> {
     #[inline(always)]
     pub fn push(&mut self, priority: C, tie: impl Into<Option<u32>>, id: Id) {
         let tie = tie.into();
-match (self.layer_of(priority, id), tie) {
+        match (self.layer_of(priority, id), tie) {
             (Some(layer), Some(tie)) if layer == self.current => self.push_current(tie, id),
             (Some(layer), _) if layer >= self.current => {
                 self.pooled += 1;
                 self.pool.push(&mut self.layers[layer], id);
             }
-            _ => self.heap.push(Entry::new(priority.key(), tie.unwrap_or(UNTIED), id)),
+            _ => self
+                .heap
+                .push(Entry::new(priority.key(), tie.unwrap_or(UNTIED), id)),
         }
     }
 
@@ -88,8 +90,13 @@ match (self.layer_of(priority, id), tie) {
     #[inline(always)]
     fn layer_of(&mut self, priority: C, id: Id) -> Option<usize> {
         let priority = priority.narrow()?;
-        let layer = (u64::from(priority).wrapping_sub(self.base.into())).min(u32::MAX.into()) as usize;
-        if layer < self.layers.len() { Some(layer) } else { self.add_layer(priority, id) }
+        let layer =
+            (u64::from(priority).wrapping_sub(self.base.into())).min(u32::MAX.into()) as usize;
+        if layer < self.layers.len() {
+            Some(layer)
+        } else {
+            self.add_layer(priority, id)
+        }
     }
 
     #[inline(never)]
@@ -103,7 +110,8 @@ match (self.layer_of(priority, id), tie) {
         if layer > 2 * id as usize + FIRST_LAYERS {
             return None;
         }
-        self.layers.resize((layer + layer / 2).max(FIRST_LAYERS), Stack::EMPTY);
+        self.layers
+            .resize((layer + layer / 2).max(FIRST_LAYERS), Stack::EMPTY);
         Some(layer)
     }
 
@@ -115,7 +123,9 @@ match (self.layer_of(priority, id), tie) {
     #[inline(always)]
     fn push_current(&mut self, tie: u32, id: Id) {
         if tie >= TIES {
-            return self.heap.push(Entry::new(self.current_priority().key(), tie, id));
+            return self
+                .heap
+                .push(Entry::new(self.current_priority().key(), tie, id));
         }
         let tie = tie as usize;
         if tie >= self.ties.len() {
@@ -135,12 +145,20 @@ match (self.layer_of(priority, id), tie) {
             return self.heap.pop();
         };
         let key = self.current_priority().key();
-        if self.heap.peek().is_some_and(|top| (top.key, top.tie()) < (key, tie)) {
+        if self
+            .heap
+            .peek()
+            .is_some_and(|top| (top.key, top.tie()) < (key, tie))
+        {
             return self.heap.pop();
         }
         self.pooled -= 1;
         if self.summary == 0 {
-            return Some(Entry::new(key, tie, self.pool.pop(&mut self.layers[self.current])));
+            return Some(Entry::new(
+                key,
+                tie,
+                self.pool.pop(&mut self.layers[self.current]),
+            ));
         }
         let (bucket, word) = (&mut self.ties[tie as usize], tie as usize / 64);
         let id = self.pool.pop(bucket);
@@ -152,22 +170,37 @@ match (self.layer_of(priority, id), tie) {
 
     /// [`Self::pop`], as the key of the priority and the id.
     #[inline(always)]
-    pub fn pop_with_priority(&mut self, tie_of: Option<impl Fn(Id, C) -> u32>) -> Option<(C::Key, Id)> {
+    pub fn pop_with_priority(
+        &mut self,
+        tie_of: Option<impl Fn(Id, C) -> u32>,
+    ) -> Option<(C::Key, Id)> {
         self.pop(tie_of).map(|entry| (entry.key, entry.id()))
     }
 
     /// Whether something would now leave before `popped`, which left earlier.
     #[inline(always)]
-    pub fn has_better_than(&mut self, popped: &Entry<C::Key>, tie_of: Option<impl Fn(Id, C) -> u32>) -> bool {
-        let is_better = |key, tie| (key < popped.key) | ((key == popped.key) & (tie < popped.tie()));
+    pub fn has_better_than(
+        &mut self,
+        popped: &Entry<C::Key>,
+        tie_of: Option<impl Fn(Id, C) -> u32>,
+    ) -> bool {
+        let is_better =
+            |key, tie| (key < popped.key) | ((key == popped.key) & (tie < popped.tie()));
         let least = self.least_pooled(Some(popped.key), tie_of);
         least.is_some_and(|tie| is_better(self.current_priority().key(), tie))
-            || self.heap.peek().is_some_and(|top| is_better(top.key, top.tie()))
+            || self
+                .heap
+                .peek()
+                .is_some_and(|top| is_better(top.key, top.tie()))
     }
 
     /// Moves up to the first layer that holds something, but not past `limit`, and gives its least tie.
     #[inline(always)]
-    fn least_pooled(&mut self, limit: Option<C::Key>, tie_of: Option<impl Fn(Id, C) -> u32>) -> Option<u32> {
+    fn least_pooled(
+        &mut self,
+        limit: Option<C::Key>,
+        tie_of: Option<impl Fn(Id, C) -> u32>,
+    ) -> Option<u32> {
         if C::IS_FLOAT || self.pooled == 0 {
             return None;
         }
@@ -178,7 +211,9 @@ match (self.layer_of(priority, id), tie) {
                 }
                 self.current += 1;
             }
-            let Some(tie_of) = tie_of else { return Some(UNTIED) };
+            let Some(tie_of) = tie_of else {
+                return Some(UNTIED);
+            };
             self.deal(tie_of);
             if self.summary == 0 {
                 return None;
@@ -199,7 +234,11 @@ match (self.layer_of(priority, id), tie) {
     }
 
     /// `entries` and every entry of the queue, by priority and then by tie.
-    pub fn sorted(&self, mut entries: Vec<Entry<C::Key>>, tie_of: impl Fn(Id, C) -> u32) -> Vec<Id> {
+    pub fn sorted(
+        &self,
+        mut entries: Vec<Entry<C::Key>>,
+        tie_of: impl Fn(Id, C) -> u32,
+    ) -> Vec<Id> {
         let current = self.ties.iter().map(|&stack| (self.current, stack));
         entries.extend(&self.heap);
         for (layer, stack) in current.chain(self.layers.iter().copied().enumerate()) {
@@ -260,6 +299,10 @@ impl<K: Ord + Copy + Into<u128>> PartialOrd for Entry<K> {
     #[inline]
     fn le(&self, other: &Self) -> bool {
         let wide = |entry: &Self| entry.key.into() << 64 | u128::from(entry.tie_then_age);
-        if size_of::<K>() <= size_of::<u64>() { wide(other) <= wide(self) } else { self.cmp(other).is_le() }
+        if size_of::<K>() <= size_of::<u64>() {
+            wide(other) <= wide(self)
+        } else {
+            self.cmp(other).is_le()
+        }
     }
 }

@@ -52,7 +52,7 @@ impl IdTable {
         match slots {
             ..=FIRST_SLOTS => slots / 2,
             _ if slots <= SPARSE_SLOTS => slots / 4,
- _ if slots <= CACHED_SLOTS => slots / 2,
+            _ if slots <= CACHED_SLOTS => slots / 2,
             _ => slots / 4 * if self.is_dense { 3 } else { 2 },
         }
     }
@@ -61,7 +61,13 @@ impl IdTable {
     fn grow(&mut self, stored: usize, more: usize, hash_of: impl Fn(Id) -> u32) {
         let mut size = self.slots.len().max(FIRST_SLOTS);
         while self.room_in(size) < stored + more {
-            size *= if size == FIRST_SLOTS { 8 } else if size <= CACHED_SLOTS / 4 { 4 } else { 2 };
+            size *= if size == FIRST_SLOTS {
+                8
+            } else if size <= CACHED_SLOTS / 4 {
+                4
+            } else {
+                2
+            };
         }
         (self.room, self.id_bits) = (self.room_in(size), size.ilog2());
         if size > self.slots.capacity() {
@@ -116,7 +122,11 @@ impl IdTable {
     /// The id with this hash that `is_it` accepts.
     #[inline(always)]
     pub fn find(&self, hash: u32, is_it: impl FnMut(Id) -> bool) -> Result<Id, Vacancy> {
-        if self.slots.len() > SPARSE_SLOTS { self.find_by_group(hash, is_it) } else { self.find_by_slot(hash, is_it) }
+        if self.slots.len() > SPARSE_SLOTS {
+            self.find_by_group(hash, is_it)
+        } else {
+            self.find_by_slot(hash, is_it)
+        }
     }
 
     #[inline(always)]
@@ -147,7 +157,10 @@ impl IdTable {
             }
             let free = lanes_equal(group, OCCUPIED, 0);
             if free != 0 {
-                return Err(Vacancy { index: index / GROUP * GROUP + free.trailing_zeros() as usize, tag });
+                return Err(Vacancy {
+                    index: index / GROUP * GROUP + free.trailing_zeros() as usize,
+                    tag,
+                });
             }
             index = (index + GROUP) & (self.slots.len() - 1);
         }
@@ -157,7 +170,10 @@ impl IdTable {
     #[inline(always)]
     fn group_at(&self, index: usize, tag: u32) -> (&[u32; GROUP], u32) {
         let group = &self.slots.as_chunks().0[index / GROUP];
-        (group, lanes_equal(group, (self.slots.len() as u32).wrapping_neg(), tag))
+        (
+            group,
+            lanes_equal(group, (self.slots.len() as u32).wrapping_neg(), tag),
+        )
     }
 
     /// In a large table, most likely the id with this hash, if there is one; or else any number.
@@ -194,4 +210,3 @@ pub(crate) fn mix(word: u64) -> u64 {
     let product = u128::from(word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
     (product >> 64) as u64 ^ product as u64
 }
-

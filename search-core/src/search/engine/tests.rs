@@ -19,7 +19,10 @@ fn the_queue_always_gives_a_least_entry() {
                 queue.push(key.0, Some(key.1), keys.len() as Id);
                 held.insert((key, keys.len() as Id));
                 keys.push(key);
-            } else if let Some(id) = queue.pop(Some(|id: Id, _| keys[id as usize].1)).map(queue::Entry::id) {
+            } else if let Some(id) = queue
+                .pop(Some(|id: Id, _| keys[id as usize].1))
+                .map(queue::Entry::id)
+            {
                 let key = keys[id as usize];
                 assert_eq!(Some(key), held.first().map(|least| least.0), "seed {seed}");
                 assert!(held.remove(&(key, id)));

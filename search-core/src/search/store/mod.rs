@@ -14,7 +14,6 @@ use super::strategy::Context;
 use super::{Cost, Invalid, Observer, Problem};
 use paths::Paths;
 
-
 /// The states that a search has made.
 pub struct Store<State, C> {
     pub set: StateSet<State>,
@@ -23,10 +22,10 @@ pub struct Store<State, C> {
     /// The successors of one expansion, gathered so that their cache misses overlap.
     batch: Vec<Successor<State, C>>,
     /// The places in `batch` of what is left of the prepared block.
-sifted: Vec<u32>,
-next_sifted: usize,
+    sifted: Vec<u32>,
+    next_sifted: usize,
     prepared: Vec<Successor<State, C>>,
-heap_bytes: usize,
+    heap_bytes: usize,
     has_node_per_path: bool,
 }
 
@@ -44,8 +43,10 @@ impl<State, C> Default for Store<State, C> {
             set: StateSet::default(),
             paths: Paths::default(),
             batch: Vec::new(),
-            prepared: Vec::new(), sifted: Vec::new(), next_sifted: 0,
-heap_bytes: 0,
+            prepared: Vec::new(),
+            sifted: Vec::new(),
+            next_sifted: 0,
+            heap_bytes: 0,
             has_node_per_path: false,
         }
     }
@@ -206,11 +207,22 @@ where
             if may_hold_goal && problem.try_is_goal(parent).ok()? {
                 return None;
             }
-            self.context.successors(parent, #[inline(always)] |_, state, cost| {
-                let hash = rules.hash(&state);
-                set.table.prefetch(hash);
-                prepared.push(Successor { state, cost, hash, place });
-            }).ok()?;
+            self.context
+                .successors(
+                    parent,
+                    #[inline(always)]
+                    |_, state, cost| {
+                        let hash = rules.hash(&state);
+                        set.table.prefetch(hash);
+                        prepared.push(Successor {
+                            state,
+                            cost,
+                            hash,
+                            place,
+                        });
+                    },
+                )
+                .ok()?;
         }
 
         let (states, sifted) = (&set.states[..], &mut self.store.sifted);
@@ -219,7 +231,8 @@ where
         let mut kept = 0;
         for (index, new) in (0..).zip(&prepared) {
             let twin = last.min(set.table.guess(new.hash) as usize);
-            let is_kept = (states[twin] != new.state) | matters(new.place as usize, twin as Id, new.cost);
+            let is_kept =
+                (states[twin] != new.state) | matters(new.place as usize, twin as Id, new.cost);
             sifted[kept] = index;
             kept += usize::from(is_kept);
         }
@@ -236,9 +249,19 @@ where
         place: Option<usize>,
         mut visit: impl FnMut(Id, &P::State, P::Cost) -> Result<(), Invalid>,
     ) -> Result<(), Invalid> {
-        let Some(place) = place else { return self.expand(parent, visit) };
-        let Store { set, prepared, sifted, next_sifted, .. } = &mut *self.store;
-        while let Some(new) = sifted.get(*next_sifted).map(|&index| &prepared[index as usize])
+        let Some(place) = place else {
+            return self.expand(parent, visit);
+        };
+        let Store {
+            set,
+            prepared,
+            sifted,
+            next_sifted,
+            ..
+        } = &mut *self.store;
+        while let Some(new) = sifted
+            .get(*next_sifted)
+            .map(|&index| &prepared[index as usize])
             && new.place as usize <= place
         {
             *next_sifted += 1;
@@ -264,23 +287,52 @@ where
     ) -> Result<(), Invalid> {
         let is_plain = self.is_plain();
         let Context { problem, rules, .. } = *self.context;
-        let Store { set, paths, batch, heap_bytes, .. } = &mut *self.store;
-        self.context.successors(&set.states[parent as usize], #[inline(always)] |place, state, cost| {
-            let hash = if rules.repeats() == Repeats::Kept { 0 } else { rules.hash(&state) };
-            set.table.prefetch(hash);
-            batch.push(Successor { state, cost, hash, place });
-        })?;
+        let Store {
+            set,
+            paths,
+            batch,
+            heap_bytes,
+            ..
+        } = &mut *self.store;
+        self.context.successors(
+            &set.states[parent as usize],
+            #[inline(always)]
+            |place, state, cost| {
+                let hash = if rules.repeats() == Repeats::Kept {
+                    0
+                } else {
+                    rules.hash(&state)
+                };
+                set.table.prefetch(hash);
+                batch.push(Successor {
+                    state,
+                    cost,
+                    hash,
+                    place,
+                });
+            },
+        )?;
         if is_plain {
-            for Successor { state, cost, hash, .. } in batch.drain(..) {
-                let id = set.intern(state, hash, rules, |state| *heap_bytes += problem.heap_bytes(state));
+            for Successor {
+                state, cost, hash, ..
+            } in batch.drain(..)
+            {
+                let id = set.intern(state, hash, rules, |state| {
+                    *heap_bytes += problem.heap_bytes(state)
+                });
                 visit(id, &set.states[id as usize], cost)?;
             }
             return Ok(());
         }
         for new in batch.drain(..) {
             let (cost, stored) = (new.cost, set.states.len());
-            if let Some(id) = paths.admit(&mut set.states, Some(parent), new, rules, self.preference)? {
-                *heap_bytes += set.states.get(stored).map_or(0, |state| problem.heap_bytes(state));
+            if let Some(id) =
+                paths.admit(&mut set.states, Some(parent), new, rules, self.preference)?
+            {
+                *heap_bytes += set
+                    .states
+                    .get(stored)
+                    .map_or(0, |state| problem.heap_bytes(state));
                 visit(id, &set.states[id as usize], cost)?;
             }
         }

@@ -27,13 +27,17 @@ impl<State> StateSet<State> {
     /// Makes room for one more state.
     #[cold]
     fn grow(&mut self, rules: &impl Ruling<State>) {
-        let Self { states, hashes, table } = self;
+        let Self {
+            states,
+            hashes,
+            table,
+        } = self;
         table.reserve(states.len(), 1, |id| match Self::KEEPS_HASHES {
             true => hashes[id as usize],
             false => rules.hash(&states[id as usize]),
         });
         if !table.is_large() && !Self::KEEPS_HASHES {
-            states.reserve(table.room().min(128) .saturating_sub(states.len()));
+            states.reserve(table.room().min(128).saturating_sub(states.len()));
         }
     }
 
@@ -55,7 +59,10 @@ impl<State> StateSet<State> {
         rules: &impl Ruling<State>,
         on_new: impl FnOnce(&State),
     ) -> Id {
-        match self.table.find(hash, |id| rules.same(&self.states[id as usize], &state)) {
+        match self
+            .table
+            .find(hash, |id| rules.same(&self.states[id as usize], &state))
+        {
             Ok(id) => id,
             Err(vacancy) => {
                 let id = self.states.len() as Id;

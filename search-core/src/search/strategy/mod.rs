@@ -112,7 +112,8 @@ where
             #[inline(always)]
             |action, to, cost| {
                 self.observer.generated(from, &action, &to, cost);
-                if let Err(fault) = cost.validated() { bad_cost = Some(fault);
+                if let Err(fault) = cost.validated() {
+                    bad_cost = Some(fault);
                 } else if !self.rules.is_hopeless(&to) {
                     emit(place, to, cost);
                 }
