@@ -14,24 +14,30 @@ use search_core::prelude::*;
 use table::Table;
 
 /// The starts that are timed. As many others warm our planner up.
-const STARTS: usize = 64;
+const STARTS: usize = 32;
 const LEAST_TIME: Duration = Duration::from_millis(200);
 
 /// Distinct states that seeded random walks end in, and from which a plan of some steps exists.
 fn starts(problem: &impl Planning) -> Vec<State> {
     let (mut rng, mut found) = (fastrand::Rng::with_seed(1), Vec::new());
-    while found.len() < 2 * STARTS {
+    for attempt in 0..2000 {
+        if found.len() == 2 * STARTS {
+            break;
+        }
         let mut state = problem.start();
-        for _ in 0..rng.u32(..14) {
+        for _ in 0..rng.u32(..14 + attempt / 16) {
             let mut options = Vec::new();
             problem.successors(&state, |_, next, _| options.push(next));
             state = rng.choice(options).unwrap_or(state);
         }
-        let plan = Planner::blind().run(&problem.starting_at(&state).expect("a reachable state"));
+        let plan = Planner::blind()
+            .expansion_limit(50_000)
+            .run(&problem.starting_at(&state).expect("a reachable state"));
         if !found.contains(&state) && plan.is_ok_and(|plan| !plan.is_empty()) {
             found.push(state);
         }
     }
+    assert_eq!(found.len(), 2 * STARTS, "the agent has too few states");
     rng.shuffle(&mut found);
     found
 }

@@ -114,14 +114,9 @@ impl<'a> Horizon<'a> {
                 .var_of(fact)
                 .facts()
                 .any(|other| other != fact && self.facts[other as usize]),
-            &Test::Within { word, least, most } => self.ranges[word as usize]
-                .may(crate::model::Comparison::Equal, Interval { least, most }),
-            Test::Compare(comparison, sides) => {
-                let [left, right] = sides
-                    .each_ref()
-                    .map(|side| side.bounds(&|word| self.ranges[word as usize]));
-                left.may(*comparison, right)
-            }
+            Test::Within { .. } | Test::Compare(..) => test
+                .outcomes(&|word| self.ranges[word as usize])
+                .is_none_or(|can| can.0),
             Test::And(parts) => parts.iter().all(|part| self.allows(part)),
             Test::Or(parts) => parts.iter().any(|part| self.allows(part)),
         }

@@ -107,6 +107,17 @@ impl<'a> Job<'a> {
         self.control.expansion_limit.saturating_sub(stats.expanded)
     }
 
+    /// Adds work that could not pause to the statistics, unless the limit on expansions forbade it.
+    #[inline]
+    pub fn count_if_allowed(&self, more: Stats) -> bool {
+        let stats = &mut lock(&self.control.report).stats;
+        let is_allowed = stats.expanded + more.expanded <= self.control.expansion_limit;
+        if is_allowed {
+            *stats += more;
+        }
+        is_allowed
+    }
+
     /// Hands out a plan that is strictly cheaper than any before it, and goes on.
     pub async fn improve(&self, route: Route) {
         lock(&self.control.report).improvement = Some(route);

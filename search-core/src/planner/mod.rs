@@ -156,7 +156,10 @@ impl Strategy {
             return Err(NoPlan::Unsolvable);
         }
         match self {
-            Self::Optimal => optimal::optimal(job).await,
+            Self::Optimal => match optimal::replan(job).await? {
+                Some(route) => Ok(route),
+                None => optimal::optimal(job).await,
+            },
             Self::Blind => blind::blind(job, u64::MAX).await?.ok_or(NoPlan::GaveUp),
             Self::MeansEnds => Box::pin(means_ends::means_ends(job)).await,
             Self::Fast => Box::pin(fast::fast(job)).await,

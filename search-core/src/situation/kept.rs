@@ -29,18 +29,16 @@ impl Kept {
         lock(&self.spares).push(spare);
     }
 
-    /// The one shared value of this type, if there is one.
-    pub fn shared<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
-        let shared = lock(&self.shared);
-        Arc::clone(shared.iter().find(|value| (***value).is::<T>())?)
-            .downcast()
-            .ok()
-    }
-
-    /// Sets the shared value of this type.
-    pub fn share<T: Any + Send + Sync>(&self, value: Arc<T>) {
+    /// The one value of this type that all runs share.
+    pub fn shared<T: Any + Send + Sync + Default>(&self) -> Arc<T> {
         let mut shared = lock(&self.shared);
-        shared.retain(|value| !(**value).is::<T>());
-        shared.push(value);
+        shared
+            .iter()
+            .find_map(|value| Arc::clone(value).downcast().ok())
+            .unwrap_or_else(|| {
+                let value = Arc::<T>::default();
+                shared.push(value.clone());
+                value
+            })
     }
 }

@@ -65,8 +65,31 @@ impl Interval {
         Self::clamped(least, most)
     }
 
+    /// A sum or difference in which an end at the limit of `i64` means "no bound", and stays so.
+    pub fn open_ended(self, operation: Arithmetic, right: Self) -> Self {
+        let (low, high) = (right.least == i64::MIN, right.most == i64::MAX);
+        let (low, high) = if operation == Arithmetic::Add {
+            (low, high)
+        } else {
+            (high, low)
+        };
+        let exact = self.apply(operation, right);
+        Self {
+            least: if low || self.least == i64::MIN {
+                i64::MIN
+            } else {
+                exact.least
+            },
+            most: if high || self.most == i64::MAX {
+                i64::MAX
+            } else {
+                exact.most
+            },
+        }
+    }
+
     /// Whether some value of this range stands in the relation to some value of `right`.
-    pub fn may(self, comparison: Comparison, right: Self) -> bool {
+    fn may(self, comparison: Comparison, right: Self) -> bool {
         match comparison {
             Comparison::Equal => self.least <= right.most && right.least <= self.most,
             Comparison::NotEqual => self != right || self.least != self.most,
@@ -108,6 +131,27 @@ impl Expr {
 }
 
 impl Test {
+    /// For a comparison: whether it may hold, and whether it may not, with numbers in these ranges.
+    pub fn outcomes(&self, number: &dyn Fn(Word) -> Interval) -> Option<(bool, bool)> {
+        match *self {
+            Self::Within { word, least, most } => {
+                let (range, allowed) = (number(word), Interval { least, most });
+                Some((
+                    range.may(Comparison::Equal, allowed),
+                    range.hull(allowed) != allowed,
+                ))
+            }
+            Self::Compare(comparison, ref sides) => {
+                let [left, right] = sides.each_ref().map(|side| side.bounds(number));
+                Some((
+                    left.may(comparison, right),
+                    left.may(comparison.negated(), right),
+                ))
+            }
+            _ => None,
+        }
+    }
+
     /// Narrows the range of a number to what this test allows.
     pub fn narrow(&self, number: Word, range: Interval) -> Interval {
         match *self {

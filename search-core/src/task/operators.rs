@@ -250,6 +250,7 @@ pub(crate) struct Operators {
     /// Empty if no operator has any.
     extras: Vec<Option<Box<Extra>>>,
     costs_differ: bool,
+    some_are_free: bool,
     /// The size of all the extras' formulas.
     pub(super) reads: usize,
 }
@@ -278,6 +279,12 @@ impl Operators {
     #[inline]
     pub fn cost_the_same(&self) -> bool {
         !self.costs_differ
+    }
+
+    /// Whether every step is sure to cost more than nothing.
+    #[inline]
+    pub fn cost_something(&self) -> bool {
+        !self.some_are_free
     }
 
     /// Each fact that `op` may make true.
@@ -353,6 +360,7 @@ impl Operators {
         self.pre.push(pre.facts.iter().copied());
         self.effects.push(effects.iter().copied());
         self.costs.push(least.max(0) as u64);
+        self.some_are_free |= least <= 0;
         self.costs_differ |= varying_cost || self.costs[0] != self.costs[op as usize];
         if pre.rest != Test::TRUE || !whens.is_empty() || varying_cost {
             for test in whens.iter().map(|when| &when.test).chain([&pre.rest]) {

@@ -4,11 +4,14 @@ mod agenda;
 mod cuts;
 mod patterns;
 mod race;
+mod replan;
 mod scale;
 mod search;
 mod space;
 mod stubborn;
 mod symmetry;
+
+pub(super) use replan::replan;
 
 use super::blind::blind;
 use super::job::{Job, Route};

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::View;
 use super::live::Relevance;
+use super::{Starts, View};
 use crate::pace::Pace;
 use crate::task::{FactId, Field, Lists, OpId, Packer, Read, Variables, Word, Write};
 
@@ -109,19 +109,20 @@ impl Encoding {
 
         let mut packer = pack(&mut vars);
         let (mut words, mut numbers) = (vec![None; view.words], Vec::new());
-        for write in kept
+        let writes = kept
             .ops
             .iter()
             .filter_map(|&op| view.ops.extra(op))
-            .flat_map(|extra| extra.writes())
-        {
-            if let Write::Update(word, ..) = *write
-                && kept.relevance.words[word as usize]
-                && words[word as usize].is_none()
-            {
-                numbers.push(packer.field(64).word);
-                words[word as usize] = numbers.last().copied();
+            .flat_map(|extra| extra.writes());
+        let mut varies = vec![view.starts == Starts::Any; view.words];
+        for write in writes {
+            if let Write::Update(word, ..) = *write {
+                varies[word as usize] = true;
             }
+        }
+        for word in (0..view.words).filter(|&word| varies[word] && kept.relevance.words[word]) {
+            numbers.push(packer.field(64).word);
+            words[word] = numbers.last().copied();
         }
         let mut start = vec![0; packer.words()];
         start_facts
@@ -228,7 +229,9 @@ async fn vacancies(
     let (vars, ops) = (view.vars, view.ops);
     let mut vacant: Vec<bool> = chosen
         .iter()
-        .map(|group| !group.iter().any(|&fact| vars.holds(fact, view.start)))
+        .map(|group| {
+            view.starts == Starts::Any || !group.iter().any(|&fact| vars.holds(fact, view.start))
+        })
         .collect();
     let group_of = |fact: FactId| merged_into[vars.var_id(fact) as usize];
     for &op in kept.ops.iter().filter(|_| chosen.len() > 0) {

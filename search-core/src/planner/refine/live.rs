@@ -2,7 +2,7 @@
 //!
 //! Both analyses are sound for every feature.
 
-use super::View;
+use super::{Starts, View};
 use crate::pace::Pace;
 use crate::task::{FactId, Lists, OpId, Read, Write};
 
@@ -10,6 +10,9 @@ use crate::task::{FactId, Lists, OpId, Read, Write};
 /// Other conditions are taken to hold, and derived facts to have both values.
 pub(super) async fn reachable(view: &View<'_>, ops: &mut [bool], pace: &Pace) -> Vec<bool> {
     let View { vars, ops: all, .. } = *view;
+    if view.starts == Starts::Any {
+        return vec![true; vars.facts.len()];
+    }
     let consumers = all.pre.inverted(vars.facts.len());
     pace.work(2 * all.pre.items().len()).await;
     let mut unmet: Vec<u32> = all.pre.iter().map(|pre| pre.len() as u32).collect();

@@ -71,36 +71,15 @@ pub(crate) fn change(write: &Write) -> Option<(Word, Interval)> {
     let range = match update {
         Update::Set => excess(amount, word),
         Update::Increase => anywhere(amount),
-        Update::Decrease => open_ended(Interval::point(0), Arithmetic::Subtract, anywhere(amount)),
+        Update::Decrease => {
+            Interval::open_ended(Interval::point(0), Arithmetic::Subtract, anywhere(amount))
+        }
     };
     Some((word, range))
 }
 
 fn anywhere(expr: &Expr) -> Interval {
     expr.bounds(&|_| Interval::ANY)
-}
-
-/// A sum or difference in which an end with no bound stays so.
-fn open_ended(left: Interval, operation: Arithmetic, right: Interval) -> Interval {
-    let (low, high) = (right.least == i64::MIN, right.most == i64::MAX);
-    let (low, high) = if operation == Arithmetic::Add {
-        (low, high)
-    } else {
-        (high, low)
-    };
-    let exact = left.apply(operation, right);
-    Interval {
-        least: if low || left.least == i64::MIN {
-            i64::MIN
-        } else {
-            exact.least
-        },
-        most: if high || left.most == i64::MAX {
-            i64::MAX
-        } else {
-            exact.most
-        },
-    }
 }
 
 /// A range that holds `expr` minus the number in `word`.
@@ -115,10 +94,10 @@ fn excess(expr: &Expr, word: Word) -> Interval {
     let [left, right] = &**sides;
     match (operation, excess(left, word)) {
         (Arithmetic::Add, Interval::ANY) => {
-            open_ended(excess(right, word), *operation, anywhere(left))
+            Interval::open_ended(excess(right, word), *operation, anywhere(left))
         }
         (Arithmetic::Add | Arithmetic::Subtract, left) => {
-            open_ended(left, *operation, anywhere(right))
+            Interval::open_ended(left, *operation, anywhere(right))
         }
         (Arithmetic::Min | Arithmetic::Max, left) => left.apply(*operation, excess(right, word)),
         _ => Interval::ANY,

@@ -1,0 +1,298 @@
+//! Finds the first of the cheapest plans, in the dictionary order of their operators.
+//!
+//! A* does so under any admissible heuristic if every step costs something, and it breaks all ties
+//! by that order: some beginning of the first plan is always waiting, and is ahead of any other
+//! plan. It is sound for every feature.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use crate::planner::drive::{Driver, Outcome, Searcher};
+use crate::planner::job::{Job, Route};
+use crate::planner::space::{States, TaskSpace};
+use crate::search::engine::{Frontier, FrontierLoop, Heuristic, Id, Next, Progress, Tree};
+use crate::search::{Invalid, NoPlan, Stats};
+use crate::task::OpId;
+
+/// A dive gives up after this many steps, since it cannot pause.
+const MOST_DIVED: usize = 64;
+
+#[derive(Default)]
+pub(super) struct Buffers {
+    states: States,
+    frontier_loop: FrontierLoop,
+    nodes: Vec<Node>,
+    queue: BinaryHeap<Reverse<(u64, u128, Id)>>,
+    here: Vec<u64>,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    cost: u64,
+    /// The path's place in the order: from the top bit down, the rank of each step among the
+    /// candidates of its state, as far as these fit.
+    place: u128,
+    /// The bits of `place` that the path would take.
+    bits: u32,
+    op: OpId,
+    /// `u64::MAX` for a dead end.
+    estimate: u64,
+}
+
+pub(super) struct Found {
+    pub route: Route,
+    /// The plan is short enough that it is sure to be the first, and not just a cheapest one.
+    pub is_first: bool,
+}
+
+/// Takes the first step that keeps to the start's estimate, again and again. If that ends at the
+/// goal, the estimate was exact and the plan is the one that [`search`] would find.
+pub(super) fn dive(
+    job: Job<'_>,
+    heuristic: &mut impl Heuristic<[u64], u64>,
+    buffers: &mut Buffers,
+) -> Option<Route> {
+    let Buffers {
+        states: States {
+            scratch, ops, next, ..
+        },
+        here,
+        ..
+    } = buffers;
+    for state in [&mut *here, &mut *next] {
+        state.clear();
+        state.extend_from_slice(job.start);
+    }
+    let (mut route, mut stats) = (
+        Route::new(),
+        Stats {
+            evaluated: 1,
+            ..Stats::default()
+        },
+    );
+    let mut left = heuristic.estimate(0, here).ok()??;
+    while left > 0 && route.len() < MOST_DIVED {
+        job.task.candidates(here, scratch, ops);
+        ops.sort_unstable();
+        stats.expanded += 1;
+        let mut is_on_track = |op: OpId| {
+            next.copy_from_slice(here);
+            let rest = left.checked_sub(job.task.step(op, here, next, scratch).ok()??)?;
+            stats.generated += 1;
+            (heuristic.estimate(0, next).ok()?? <= rest).then_some((op, rest))
+        };
+        let (op, rest) = ops.iter().find_map(|&op| is_on_track(op))?;
+        route.push(job.origin(op));
+        left = rest;
+        std::mem::swap(here, next);
+    }
+    stats.evaluated += stats.generated;
+    (job.is_goal(here) == Ok(true) && job.count_if_allowed(stats)).then_some(route)
+}
+
+/// The cheapest plan, or `None` if about `work` units do not settle the question.
+pub(super) async fn search(
+    job: Job<'_>,
+    heuristic: &mut impl Heuristic<[u64], u64>,
+    buffers: &mut Buffers,
+    work: u64,
+) -> Result<Option<Found>, NoPlan> {
+    let Buffers {
+        states,
+        frontier_loop,
+        nodes,
+        queue,
+        here,
+    } = buffers;
+    frontier_loop.clear();
+    nodes.clear();
+    queue.clear();
+    let open = Open {
+        heuristic,
+        nodes,
+        queue,
+        here,
+        closest: (u64::MAX, 0),
+        taken: 0,
+    };
+    let mut search = Search {
+        space: TaskSpace::new(job, states),
+        frontier_loop,
+        open,
+    };
+    search
+        .frontier_loop
+        .start(&mut search.space, &mut search.open, 0)?;
+    match Driver::new(job).drive(&mut search, work).await? {
+        Outcome::Found(route) => {
+            let is_first = search.open.nodes[search.open.taken as usize].bits <= u128::BITS;
+            Ok(Some(Found { route, is_first }))
+        }
+        Outcome::Exhausted => Err(NoPlan::Unsolvable),
+        Outcome::Unfinished => Ok(None),
+    }
+}
+
+struct Search<'a, H> {
+    space: TaskSpace<'a>,
+    frontier_loop: &'a mut FrontierLoop,
+    open: Open<'a, H>,
+}
+
+struct Open<'a, H> {
+    heuristic: &'a mut H,
+    nodes: &'a mut Vec<Node>,
+    queue: &'a mut BinaryHeap<Reverse<(u64, u128, Id)>>,
+    here: &'a mut Vec<u64>,
+    closest: (u64, Id),
+    taken: Id,
+}
+
+impl<H: Heuristic<[u64], u64>> Open<'_, H> {
+    fn estimate(&mut self, tree: &mut Tree, id: Id, state: &[u64]) -> Result<u64, Invalid> {
+        tree.stats.evaluated += u64::from(H::INFORMED);
+        Ok(self
+            .heuristic
+            .estimate(id, state)?
+            .map_or(u64::MAX, |estimate| estimate.min(u64::MAX - 1)))
+    }
+
+    fn enqueue(&mut self, id: Id) {
+        let Node {
+            cost,
+            place,
+            estimate,
+            ..
+        } = self.nodes[id as usize];
+        if estimate != u64::MAX {
+            self.queue
+                .push(Reverse((cost.saturating_add(estimate), place, id)));
+        }
+    }
+}
+
+impl<H: Heuristic<[u64], u64>> Frontier<TaskSpace<'_>> for Open<'_, H> {
+    fn start(&mut self, space: &mut TaskSpace<'_>, tree: &mut Tree, id: Id) -> Result<(), Invalid> {
+        let estimate = self.estimate(tree, id, space.job.start)?;
+        self.nodes.push(Node {
+            cost: 0,
+            place: 0,
+            bits: 0,
+            op: 0,
+            estimate,
+        });
+        self.enqueue(id);
+        Ok(())
+    }
+
+    fn take(&mut self, _: &mut TaskSpace<'_>, tree: &mut Tree) -> Result<Next, Invalid> {
+        while let Some(Reverse((_, _, id))) = self.queue.pop() {
+            if tree.close(id) {
+                self.closest = self.closest.min((self.nodes[id as usize].estimate, id));
+                self.taken = id;
+                return Ok(Next::State(id));
+            }
+        }
+        Ok(Next::Empty)
+    }
+
+    fn expand(
+        &mut self,
+        space: &mut TaskSpace<'_>,
+        tree: &mut Tree,
+        parent: Id,
+    ) -> Result<(), Invalid> {
+        let (
+            job,
+            States {
+                store,
+                scratch,
+                ops,
+                next,
+            },
+        ) = (space.job, &mut *space.states);
+        let from = self.nodes[parent as usize];
+        self.here.clear();
+        self.here.extend_from_slice(store.get(parent));
+        job.task.candidates(self.here, scratch, ops);
+        ops.sort_unstable();
+        job.pace
+            .charge(32 + ops.len() * (job.task.step_work() + if H::INFORMED { 24 } else { 0 }));
+        let bits = from
+            .bits
+            .saturating_add((usize::BITS - ops.len().saturating_sub(1).leading_zeros()).max(1));
+        for (&op, rank) in ops.iter().zip(0_u128..) {
+            next.copy_from_slice(self.here);
+            let outcome = job.task.step(op, self.here, next, scratch);
+            let Some(step) = outcome.map_err(|failure| job.invalid(op, failure))? else {
+                continue;
+            };
+            tree.stats.generated += 1;
+            let cost = from.cost.checked_add(step).ok_or(Invalid::CostOverflow)?;
+            let place = from.place
+                | u128::BITS
+                    .checked_sub(bits)
+                    .map_or(0, |shift| rank << shift);
+            let id = store.insert(next);
+            if tree.add(id, parent) {
+                let estimate = self.estimate(tree, id, next)?;
+                self.nodes.push(Node {
+                    cost,
+                    place,
+                    bits,
+                    op,
+                    estimate,
+                });
+            } else if let known = &mut self.nodes[id as usize]
+                && (cost, place) < (known.cost, known.place)
+            {
+                *known = Node {
+                    cost,
+                    place,
+                    bits,
+                    op,
+                    ..*known
+                };
+                tree.stats.reopened += u64::from(tree.reparent(id, parent));
+            } else {
+                continue;
+            }
+            self.enqueue(id);
+        }
+        Ok(())
+    }
+}
+
+impl<H: Heuristic<[u64], u64>> Searcher for Search<'_, H> {
+    fn frontier_loop(&mut self) -> &mut FrontierLoop {
+        self.frontier_loop
+    }
+
+    fn advance(&mut self, steps: u64) -> Result<Progress, Invalid> {
+        self.frontier_loop
+            .advance(&mut self.space, &mut self.open, steps)
+    }
+
+    fn route_to(&mut self, id: Id) -> Result<Route, Invalid> {
+        let steps = self
+            .frontier_loop
+            .tree
+            .ancestry(id)
+            .take_while(|&id| id != 0);
+        let mut route: Route = steps
+            .map(|id| self.space.job.origin(self.open.nodes[id as usize].op))
+            .collect();
+        route.reverse();
+        Ok(route)
+    }
+
+    fn closest(&self) -> Id {
+        self.open.closest.1
+    }
+
+    fn bytes(&self) -> usize {
+        self.space.states.store.bytes()
+            + size_of_val(&self.open.nodes[..])
+            + size_of_val(self.open.queue.as_slice())
+    }
+}

@@ -1,0 +1,166 @@
+//! Plans again and again for one goal of a small task, with tables that serve every start.
+//!
+//! The tables are bought when a search needs them, or when the searches so far have cost about as
+//! much. Whether they are there yet must not change the plan, so every search here finds the same
+//! one: see [`first`].
+
+mod buckets;
+mod first;
+mod standing;
+#[cfg(test)]
+mod tests;
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use super::size;
+use crate::planner::job::{Job, Route};
+use crate::search::NoPlan;
+use crate::search::engine::Blind;
+use crate::situation::lock;
+use first::{Buffers, Found};
+use standing::{Guide, Standing};
+
+/// A larger task is analysed for each start, which prunes more.
+const MOST_SIZE: u64 = 20_000;
+/// For no tables and then each edition of them: the work of making them, and of a search.
+const EDITIONS: [(u64, u64); 3] = [(0, 24_000), (1_000_000, 100_000), (8_000_000, 400_000)];
+/// The next edition is made when searches have cost one part in this many of it.
+const THRIFT: u64 = 4;
+
+/// The tables for the starts that keep the invariants of the problem's first one, and for others.
+#[derive(Default)]
+struct Shelves([Shelf; 2]);
+
+#[derive(Default)]
+struct Shelf {
+    standing: Mutex<Option<Arc<Standing>>>,
+    /// The work of the searches since the last edition was begun.
+    debt: AtomicU64,
+}
+
+/// What one run after another uses.
+struct Desk {
+    shelves: Arc<Shelves>,
+    guides: [Option<Guide>; 2],
+    start: Vec<u64>,
+    buffers: Buffers,
+}
+
+/// The cheapest plan, or `None` if this is not a case for these tables or they are too weak.
+pub(crate) async fn replan(job: Job<'_>) -> Result<Option<Route>, NoPlan> {
+    let is_first_start = job
+        .grounding
+        .layout
+        .initial
+        .iter()
+        .zip(job.start)
+        .all(|(a, b)| a == b);
+    if is_first_start
+        || job.origins.is_some()
+        || !job.task.ops.cost_something()
+        || size(job.task) > MOST_SIZE
+    {
+        return Ok(None);
+    }
+    let mut desk = job
+        .kept
+        .take()
+        .unwrap_or_else(|| Box::new(Desk::new(job.kept.shared())));
+    let result = desk.plan(job).await;
+    job.kept.give_back(desk);
+    result
+}
+
+impl Desk {
+    fn new(shelves: Arc<Shelves>) -> Self {
+        Self {
+            shelves,
+            guides: [None, None],
+            start: Vec::new(),
+            buffers: Buffers::default(),
+        }
+    }
+
+    /// The shelf for this start. If there is a guide from it, `start` is set for that.
+    fn shelf_for(&mut self, job: Job<'_>) -> usize {
+        let mut refuses = |guide: &Option<Guide>| {
+            guide
+                .as_ref()
+                .is_some_and(|guide| !guide.standing.adopt(job, &mut self.start))
+        };
+        self.guides
+            .iter()
+            .position(|guide| !refuses(guide))
+            .unwrap_or(1)
+    }
+
+    async fn plan(&mut self, job: Job<'_>) -> Result<Option<Route>, NoPlan> {
+        loop {
+            let (shelf, began) = (self.shelf_for(job), job.pace.spent());
+            let edition = self.guides[shelf]
+                .as_ref()
+                .map_or(0, |guide| guide.standing.edition);
+            let work = EDITIONS[edition].1;
+            let route = if let Some(guide) = &mut self.guides[shelf] {
+                let standing = Arc::clone(&guide.standing);
+                let job = Job {
+                    start: &self.start,
+                    ..standing.refined.job(job)
+                };
+                if let Some(route) = first::dive(job, guide, &mut self.buffers) {
+                    return Ok(Some(route));
+                }
+                first::search(job, guide, &mut self.buffers, work)
+                    .await?
+                    .map(|found| found.route)
+            } else {
+                let found = first::search(job, &mut Blind, &mut self.buffers, work).await?;
+                found
+                    .filter(|found| found.is_first)
+                    .map(|Found { route, .. }| route)
+            };
+
+            let Some(&(price, _)) = EDITIONS.get(edition + 1) else {
+                return Ok(route);
+            };
+            if let Some(route) = &route {
+                let (debt, spent) = (&self.shelves.0[shelf].debt, job.pace.spent() - began);
+                if THRIFT * (debt.fetch_add(spent, Relaxed) + spent) < price
+                    && !self.is_behind(shelf, edition)
+                {
+                    return Ok(Some(route.clone()));
+                }
+                // A limit that ends the run from here on must not cost it its plan.
+                job.improve(route.clone()).await;
+            }
+            Box::pin(self.upgrade(job, shelf, edition)).await;
+            if route.is_some() {
+                return Ok(route);
+            }
+        }
+    }
+
+    /// Whether another desk has made a later edition.
+    fn is_behind(&self, shelf: usize, edition: usize) -> bool {
+        lock(&self.shelves.0[shelf].standing)
+            .as_ref()
+            .is_some_and(|latest| latest.edition > edition)
+    }
+
+    async fn upgrade(&mut self, job: Job<'_>, at: usize, edition: usize) {
+        let shelf = &self.shelves.0[at];
+        if !self.is_behind(at, edition) {
+            shelf.debt.store(0, Relaxed);
+            let made = Standing::new(job, at == 0, edition + 1, EDITIONS[edition + 1].0).await;
+            let mut latest = lock(&shelf.standing);
+            if latest
+                .as_ref()
+                .is_none_or(|latest| latest.edition <= edition)
+            {
+                *latest = Some(Arc::new(made));
+            }
+        }
+        self.guides[at] = lock(&shelf.standing).clone().map(Guide::new);
+    }
+}

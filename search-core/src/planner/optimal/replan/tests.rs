@@ -1,0 +1,96 @@
+use std::sync::Arc;
+
+use fastrand::Rng;
+
+use super::first::{self, Buffers};
+use super::standing::{Guide, Standing};
+use crate::planner::testing::plan_with;
+use crate::prelude::*;
+use crate::search::engine::{Blind, Heuristic};
+use crate::testing::cases;
+use crate::testing::random_model::{random_value, stated_atoms};
+
+#[test]
+fn tables_never_overestimate_from_any_start_and_never_change_the_plan() {
+    let (mut informed, mut dived, mut refused) = (0, 0, 0);
+    for case in cases().iter().filter(|case| case.graph.states.len() > 4) {
+        let (seed, mut rng) = (case.seed, Rng::with_seed(case.seed));
+        let (mut state, atoms) = (case.situation.start(), stated_atoms(&case.instance));
+        let mut kept: Option<(_, Guide)> = None;
+        for _ in 0..6 {
+            let atom = rng.choice(&atoms).unwrap();
+            case.situation
+                .write(
+                    &mut state,
+                    atom,
+                    random_value(&mut rng, &case.instance, atom),
+                )
+                .unwrap();
+            let Ok(today) = case.situation.recovering_from(&state) else {
+                continue;
+            };
+            let optimum = match Planner::blind().expansion_limit(2000).run(&today) {
+                Ok(plan) => Some(plan.cost()),
+                Err(NoPlan::Unsolvable) => None,
+                Err(_) => continue,
+            };
+            let result = plan_with(&today, async |base| {
+                if kept
+                    .as_ref()
+                    .is_none_or(|kept| !Arc::ptr_eq(&kept.0, &today.goal))
+                {
+                    let standing = Standing::new(base, seed % 3 > 0, 1, 20_000).await;
+                    kept = Some((Arc::clone(&today.goal), Guide::new(standing.into())));
+                }
+                let (guide, mut start) = (&mut kept.as_mut().unwrap().1, Vec::new());
+                let standing = Arc::clone(&guide.standing);
+                if !standing.adopt(base, &mut start) {
+                    assert!(seed % 3 > 0, "seed {seed}");
+                    refused += 1;
+                    return Err(NoPlan::GaveUp);
+                }
+                let job = super::Job {
+                    start: &start,
+                    ..standing.refined.job(base)
+                };
+                let estimate = guide.estimate(0, &start)?;
+                assert!(
+                    optimum.is_none() || (estimate.is_some() && estimate <= optimum),
+                    "seed {seed}"
+                );
+                informed += usize::from(estimate > Some(1));
+
+                let buffers = &mut Buffers::default();
+                let guided = first::search(job, guide, buffers, u64::MAX)
+                    .await?
+                    .unwrap()
+                    .route;
+                if base.task.ops.cost_something() {
+                    assert_eq!(
+                        guided,
+                        first::search(base, &mut Blind, buffers, u64::MAX)
+                            .await?
+                            .unwrap()
+                            .route,
+                        "seed {seed}"
+                    );
+                    let dive = first::dive(job, guide, buffers);
+                    dived += usize::from(dive.is_some() && !guided.is_empty());
+                    assert!(dive.is_none_or(|dive| dive == guided), "seed {seed}");
+                }
+                Ok(guided)
+            });
+            if result != Err(NoPlan::GaveUp) {
+                assert_eq!(
+                    result.map(|plan| plan.cost()),
+                    optimum.ok_or(NoPlan::Unsolvable),
+                    "seed {seed}"
+                );
+            }
+        }
+    }
+    assert!(
+        informed > 50 && dived > 50 && refused > 5,
+        "{informed} {dived} {refused}"
+    );
+}

@@ -1,0 +1,122 @@
+//! A refinement that serves many starts.
+
+use super::encoding::Fate;
+use super::{Stage, Starts, View};
+use crate::planner::job::Job;
+use crate::task::{FactId, Guard, Lists, OpId, Task, VarId, Word};
+
+/// A task refined for one goal, and for every start that keeps some invariants.
+#[derive(Debug)]
+pub(crate) struct Portable {
+    task: Task,
+    goal: Guard,
+    origins: Vec<OpId>,
+    /// The problem's first start.
+    start: Vec<u64>,
+    /// A state in which no fact of any merged group holds.
+    blank: Vec<u64>,
+    /// The original variables that are kept, and what becomes of each original fact.
+    sources: Vec<VarId>,
+    fates: Vec<Fate>,
+    /// Each kept number's original word and its new one.
+    numbers: Vec<(Word, Word)>,
+    /// Original facts of which at most one may hold.
+    groups: Lists<FactId>,
+}
+
+/// Keeps what is relevant to the goal of a problem's own task. With `invariants`, also merges the
+/// facts that exclude each other from the problem's first start, whatever the job's own is.
+pub(crate) async fn refine_for_any_start(job: Job<'_>, invariants: bool) -> Portable {
+    let mut first_start = job.grounding.layout.initial.clone();
+    first_start.resize(job.task.words, 0);
+    let view = View {
+        start: &first_start,
+        starts: Starts::Any,
+        ..View::of(job)
+    };
+    let stage = Stage::new(
+        &view,
+        vec![true; view.ops.len()],
+        invariants.then_some(job.grounding),
+        job.pace,
+    )
+    .await;
+    let Stage {
+        parts,
+        start,
+        goal,
+        origins,
+        fates,
+        words,
+        groups,
+    } = stage;
+
+    let mut blank = vec![0; start.len()];
+    for fate in &fates {
+        if let Fate::Vacates(none) = *fate {
+            parts.vars.establish(none, &mut blank);
+        }
+    }
+    let is_kept = |&var: &VarId| {
+        !matches!(
+            fates[view.vars.vars[var as usize].first as usize],
+            Fate::Constant(_)
+        )
+    };
+    let sources = (0..view.vars.vars.len() as VarId).filter(is_kept).collect();
+    let numbers = words
+        .iter()
+        .zip(0..)
+        .filter_map(|(new, old)| Some((old, (*new)?)))
+        .collect();
+    Portable {
+        task: Task::new(parts, job.pace).await,
+        goal,
+        origins,
+        start,
+        blank,
+        sources,
+        fates,
+        numbers,
+        groups,
+    }
+}
+
+impl Portable {
+    /// The same run as `base`, on this task, from the problem's first start.
+    #[inline]
+    pub fn job<'a>(&'a self, base: Job<'a>) -> Job<'a> {
+        Job {
+            task: &self.task,
+            start: &self.start,
+            goal: &self.goal,
+            origins: Some(&self.origins),
+            ..base
+        }
+    }
+
+    /// Restates a state of the original task, unless it breaks an invariant.
+    #[inline]
+    pub fn translate(&self, original: &Task, state: &[u64], translated: &mut Vec<u64>) -> bool {
+        let vars = &original.vars;
+        if self.groups.iter().any(|group| {
+            group
+                .iter()
+                .filter(|&&fact| vars.holds(fact, state))
+                .count()
+                > 1
+        }) {
+            return false;
+        }
+        translated.clone_from(&self.blank);
+        for &var in &self.sources {
+            if let Fate::Fact(fact) = self.fates[vars.vars[var as usize].fact_in(state) as usize] {
+                self.task.vars.establish(fact, translated);
+            }
+        }
+        for &(old, new) in &self.numbers {
+            translated[new as usize] = state[old as usize];
+        }
+        true
+    }
+}

@@ -1,0 +1,193 @@
+//! One round of analysing a task and rewriting it.
+
+use super::encoding::{Encoding, Fate, Mutexes, Survivors};
+use super::rewrite::Rewriter;
+use super::{invariants, live};
+use crate::ground::Grounding;
+use crate::pace::Pace;
+use crate::planner::job::Job;
+use crate::search::NoPlan;
+use crate::task::{
+    Draft, FactId, Guard, Lists, OpId, Operators, Parts, Rule, Test, Variables, Word,
+};
+
+/// The states that plans may begin in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Starts {
+    One,
+    /// Any that keeps the invariants which hold in the given one.
+    Any,
+}
+
+/// What the analyses read of a task, which need not have its successor generator yet.
+#[derive(Clone, Copy)]
+pub(super) struct View<'a> {
+    pub vars: &'a Variables,
+    pub ops: &'a Operators,
+    pub rules: &'a [Rule],
+    pub violations: &'a [Test],
+    pub words: usize,
+    pub start: &'a [u64],
+    pub starts: Starts,
+    pub goal: &'a Guard,
+}
+
+impl<'a> View<'a> {
+    pub fn of(
+        Job {
+            task, start, goal, ..
+        }: Job<'a>,
+    ) -> Self {
+        let (rules, violations) = (&task.rules.rules, &task.constraints.violations);
+        Self {
+            vars: &task.vars,
+            ops: &task.ops,
+            rules,
+            violations,
+            words: task.words,
+            starts: Starts::One,
+            start,
+            goal,
+        }
+    }
+}
+
+/// The result of one rewriting.
+pub(super) struct Stage {
+    pub parts: Parts,
+    pub start: Vec<u64>,
+    pub goal: Guard,
+    pub origins: Vec<OpId>,
+    pub fates: Vec<Fate>,
+    /// The new word of each number that is kept.
+    pub words: Vec<Option<Word>>,
+    /// The invariants that the rewriting relies on.
+    pub groups: Lists<FactId>,
+}
+
+impl Stage {
+    /// Rewrites a task with at most the `live` operators. If `atoms` names its facts, looks for
+    /// invariants too.
+    pub async fn new(
+        view: &View<'_>,
+        mut live: Vec<bool>,
+        atoms: Option<&Grounding>,
+        pace: &Pace,
+    ) -> Self {
+        let mut facts = live::reachable(view, &mut live, pace).await;
+        let groups = match atoms {
+            Some(grounding) => invariants::groups(view, grounding, &live, &facts, pace).await,
+            None => Lists::default(),
+        };
+        let mutexes = Mutexes::new(groups, facts.len());
+        let is_absurd = |facts: &[FactId]| {
+            facts
+                .iter()
+                .zip(0..)
+                .any(|(&fact, at)| mutexes.exclude(&facts[..at], fact))
+        };
+        let mut dropped = false;
+        for op in view.ops.ids().filter(|_| mutexes.groups.len() > 0) {
+            if live[op as usize] && is_absurd(&view.ops.pre[op]) {
+                (live[op as usize], dropped) = (false, true);
+            }
+            pace.work(12).await;
+        }
+        if dropped {
+            facts = live::reachable(view, &mut live, pace).await;
+        }
+        let relevance = live::relevant(view, &mut live, pace).await;
+        let kept = Survivors {
+            ops: view.ops.ids().filter(|&op| live[op as usize]).collect(),
+            facts,
+            relevance,
+        };
+        let encoding = Encoding::new(view, &kept, &mutexes, pace).await;
+        let rewriter = Rewriter {
+            view,
+            encoding: &encoding,
+        };
+
+        let mut goal = Guard::TRUE;
+        rewriter.guard(&view.goal.facts, &view.goal.rest, &mut goal);
+
+        let (mut parts, mut origins, mut draft) = (Parts::default(), Vec::new(), Draft::default());
+        for &op in &kept.ops {
+            if rewriter.operator(op, &mut draft) {
+                parts.ops.push(&mut draft, &encoding.vars);
+                origins.push(op);
+            }
+            pace.work(
+                64 + view
+                    .ops
+                    .extra(op)
+                    .map_or(0, |extra| 64 * (1 + extra.whens.len())),
+            )
+            .await;
+        }
+        for rule in view.rules {
+            if let Fate::Fact(head) = encoding.fates[rule.head as usize] {
+                parts.rules.push(Rule {
+                    head,
+                    body: rewriter.test(&rule.body),
+                    stratum: rule.stratum,
+                });
+                pace.work(128).await;
+            }
+        }
+        for violation in view.violations {
+            // One that always holds is never new, and the goal already fails for it.
+            parts.violations.extend(
+                Some(rewriter.test(violation)).filter(|test| !matches!(test, Test::Constant(_))),
+            );
+            pace.work(64).await;
+        }
+        let Encoding {
+            vars,
+            fates,
+            words,
+            numbers,
+            start,
+        } = encoding;
+        (parts.vars, parts.numbers, parts.words) = (vars, numbers, start.len());
+        Self {
+            parts,
+            start,
+            goal,
+            origins,
+            fates,
+            words,
+            groups: mutexes.groups,
+        }
+    }
+
+    /// Fails if the goal has turned out to be plainly false.
+    pub fn solvable(self) -> Result<Self, NoPlan> {
+        if self.goal.rest == Test::FALSE {
+            Err(NoPlan::Unsolvable)
+        } else {
+            Ok(self)
+        }
+    }
+
+    pub fn view(&self) -> View<'_> {
+        let Parts {
+            vars,
+            ops,
+            rules,
+            violations,
+            words,
+            ..
+        } = &self.parts;
+        View {
+            vars,
+            ops,
+            rules,
+            violations,
+            words: *words,
+            starts: Starts::One,
+            start: &self.start,
+            goal: &self.goal,
+        }
+    }
+}
