@@ -55,7 +55,8 @@ pub fn did_you_mean(name: &str) -> String {
 
 #[derive(Default)]
 pub struct Report {
-    errors: TokenStream,
+    /// Each with its line and column.
+    errors: Vec<((usize, usize), TokenStream)>,
     error_count: usize,
     warnings: TokenStream,
 }
@@ -66,7 +67,7 @@ impl Report {
     }
 
     pub fn push(&mut self, error: syn::Error) {
-        self.emit(error.into_compile_error());
+        self.emit(error.span(), error.into_compile_error());
     }
 
     pub fn error(&mut self, at: impl Into<Location>, message: impl Display) {
@@ -86,12 +87,16 @@ impl Report {
     pub fn duplicate(&mut self, first: &Ident, second: &Ident) {
         let (first, second) = (names::rust(first), names::rust(second));
         let items = [&first, &second].map(|name| quote_spanned!(name.span()=> fn #name() {}));
-        self.emit(quote!(#[allow(dead_code, non_snake_case)] const _: () = { #(#items)* };));
+        self.emit(
+            second.span(),
+            quote!(#[allow(dead_code, non_snake_case)] const _: () = { #(#items)* };),
+        );
     }
 
-    fn emit(&mut self, error: TokenStream) {
+    fn emit(&mut self, at: Span, error: TokenStream) {
+        let place = proc_macro::is_available().then(|| (at.unwrap().line(), at.unwrap().column()));
         self.error_count += 1;
-        self.errors.extend(error);
+        self.errors.push((place.unwrap_or_default(), error));
     }
 
     /// Warns at `name`, under the lint levels that `scopes` set, outermost first.
@@ -126,11 +131,11 @@ impl ToTokens for Report {
     /// Warnings wait until the mistakes are mended, as a mistake often causes them.
     fn to_tokens(&self, tokens: &mut TokenStream) {
         if self.error_count == 0 {
-            &self.warnings
-        } else {
-            &self.errors
+            return self.warnings.to_tokens(tokens);
         }
-        .to_tokens(tokens);
+        let mut errors: Vec<_> = self.errors.iter().collect();
+        errors.sort_by_key(|(place, _)| place);
+        tokens.extend(errors.into_iter().map(|(_, error)| error.clone()));
     }
 }
 

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::junction::truth;
-use super::mention::{ANumber, Amount, Mention, Operand, Stated, Takes, Truthful};
+use super::mention::{ANumber, Amount, HasValue, Mention, Operand, Stated, Truthful, ValueOf};
 use super::object::{Held, IntoObject, ObjectType};
 use super::objects::Objects;
 use super::reads::{Reads, Side};
@@ -108,8 +108,8 @@ impl Builder {
     }
 
     #[inline(never)]
-    pub fn give<K: Takes<V>, V>(&mut self, state: Mention<K>, value: V) {
-        let value = self.value(state.kind.accept(value));
+    pub fn give<K: HasValue>(&mut self, state: Mention<K>, value: impl ValueOf<K, K::Value>) {
+        let value = self.value(value.value_of(&state.kind));
         self.state(state.operand, value);
     }
 

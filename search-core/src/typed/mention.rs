@@ -101,7 +101,7 @@ impl<T> ObjectType<T> {
 /// What may stand for a number.
 #[diagnostic::on_unimplemented(
     message = "expected a number",
-    label = "this is `{Self}`",
+    label = "this is not an `i64`",
     note = "a number is an `i64`, or a state declared with `: i64`; convert another integer with `i64::from` or `as i64`"
 )]
 pub trait Amount {
@@ -129,25 +129,45 @@ impl Amount for Mention<ANumber> {
     }
 }
 
-/// A kind of state that can be given, or compared with, the value `V`.
 #[diagnostic::on_unimplemented(
     message = "a fact has no value",
-    label = "this is a fact",
+    label = "a fact is neither given a value nor compared with one",
     note = "write the fact by itself; in a goal, `!` before it means that it is false"
 )]
-pub trait Takes<V> {
-    fn accept(&self, value: V) -> Operand;
+pub trait HasValue {
+    type Value;
 }
 
-impl<V: Amount> Takes<V> for ANumber {
-    fn accept(&self, value: V) -> Operand {
-        value.amount()
+#[diagnostic::do_not_recommend]
+impl HasValue for ANumber {
+    type Value = i64;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> HasValue for AnObject<T> {
+    type Value = T;
+}
+
+/// What state of the kind `K`, which holds a `T`, can be given or compared with.
+#[diagnostic::on_unimplemented(
+    message = "expected a value of type `{T}`",
+    label = "this is `{Self}`"
+)]
+pub trait ValueOf<K, T> {
+    fn value_of(self, kind: &K) -> Operand;
+}
+
+#[diagnostic::do_not_recommend]
+impl<V: Amount> ValueOf<ANumber, i64> for V {
+    fn value_of(self, _: &ANumber) -> Operand {
+        self.amount()
     }
 }
 
-impl<T, V: Argument<T>> Takes<V> for AnObject<T> {
-    fn accept(&self, value: V) -> Operand {
-        value.operand(self.0)
+#[diagnostic::do_not_recommend]
+impl<T, V: Argument<T>> ValueOf<AnObject<T>, T> for V {
+    fn value_of(self, kind: &AnObject<T>) -> Operand {
+        self.operand(kind.0)
     }
 }
 
@@ -157,9 +177,10 @@ pub struct Sides<L, R>(pub L, pub R);
 impl<K, R> Sides<Mention<K>, R> {
     pub fn equal(self, builder: &Builder) -> Condition
     where
-        K: Takes<R>,
+        K: HasValue,
+        R: ValueOf<K, K::Value>,
     {
-        let right = self.0.kind.accept(self.1);
+        let right = self.1.value_of(&self.0.kind);
         builder.equal(self.0.operand, right)
     }
 }
@@ -167,13 +188,15 @@ impl<K, R> Sides<Mention<K>, R> {
 pub trait MirroredEquality<L, K> {
     fn equal(self, builder: &Builder) -> Condition
     where
-        K: Takes<L>;
+        K: HasValue,
+        L: ValueOf<K, K::Value>;
 }
 
 impl<L, K> MirroredEquality<L, K> for Sides<L, Mention<K>> {
     fn equal(self, builder: &Builder) -> Condition
     where
-        K: Takes<L>,
+        K: HasValue,
+        L: ValueOf<K, K::Value>,
     {
         Sides(self.1, self.0).equal(builder)
     }

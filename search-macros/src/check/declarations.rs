@@ -184,7 +184,7 @@ impl Checker<'_, '_> {
             Holds::Value(ty) if ty == "bool" => {
                 self.report
                     .help(ty, "a fact has no type", "remove `: bool`");
-                return SymbolKind::Unknown;
+                return SymbolKind::Fact;
             }
             Holds::Value(ty) if OTHER_NUMBERS.iter().any(|number| ty == number) => {
                 self.report.help(

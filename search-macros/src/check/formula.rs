@@ -211,6 +211,12 @@ impl Checker<'_, '_> {
     }
 
     fn comparison(&mut self, sign: Sign, left: &Expr, right: &Expr) -> Option<Condition> {
+        if let Kind::Not(_) = left.kind {
+            let help = format!("to negate the comparison, write `!(a {} b)`", sign.text);
+            self.report
+                .help(left.at, "`!` applies to the left side alone", help);
+            return None;
+        }
         let is_equality = matches!(sign.text, "==" | "!=");
         let first = self.value(
             left,
@@ -335,9 +341,6 @@ impl Checker<'_, '_> {
         let help = match (found, want) {
             (Value::Number(_), Want::Condition) => "compare it with something, as in `… > 0`",
             (Value::Object(..), Want::Condition) => "compare it with `==` or `!=`",
-            (Value::Condition(Condition::Not(_)), _) => {
-                "`!` binds tightly, so negate a comparison as `!(a == b)`"
-            }
             (Value::Condition(_), Want::Number) => {
                 "`count(x: Type) { … }` counts the facts that hold; a state declared with `: i64` is a number"
             }

@@ -17,8 +17,8 @@ pub struct Domain<'a> {
     pub constraints: Vec<Constraint<'a>>,
     pub operators: Vec<Operator<'a>>,
     pub blocks: Vec<Block>,
-    /// The first mistake that left a type unknown. Raised where a type is expected, it gives rustc
-    /// a type about which it makes no further complaint.
+    /// The first mistake that left a type unknown. Raised inside a type, it gives rustc a type
+    /// about which it makes no further complaint.
     pub unknown_type: Option<syn::Error>,
     /// Whether there was no mistake. If there was, the formulas mean nothing.
     pub is_sound: bool,

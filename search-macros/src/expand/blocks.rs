@@ -1,7 +1,7 @@
 //! The `{ rust }` blocks. They go beside the module, where they see a function's own items too.
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::quote;
+use quote::{quote, quote_spanned};
 
 use crate::check::resolved::{Block, Domain, Extent, Gives};
 use crate::names;
@@ -17,7 +17,7 @@ pub fn of(library: &TokenTree, domain: &Domain) -> TokenStream {
         #(#levels)*
         const _: () = {
             use #library::__private as __search;
-            use #module::__declared_with_ops as __domain;
+            use #module::__domain_declared_with_ops as __domain;
             const _: () = {
                 use __domain::names::*;
                 impl __domain::RustCode {
@@ -49,13 +49,14 @@ fn closure(domain: &Domain, block: &Block) -> TokenStream {
     let mut body =
         proc_macro2::Group::new(proc_macro2::Delimiter::Brace, quote!(#(#variables)* #code));
     body.set_span(block.code.span());
+    let returning = |ty| {
+        let ty = Ident::new(ty, block.code.span());
+        quote_spanned!(ty.span()=> -> ::core::primitive::#ty)
+    };
+    let (truth, number) = (returning("bool"), returning("i64"));
     match block.gives {
-        Some(Gives::Truth) => {
-            quote!(__search::Block::Truth(#source, |#bindings| -> ::core::primitive::bool #body))
-        }
-        Some(Gives::Number) => {
-            quote!(__search::Block::Number(#source, |#bindings| -> ::core::primitive::i64 #body))
-        }
+        Some(Gives::Truth) => quote!(__search::Block::Truth(#source, |#bindings| #truth #body)),
+        Some(Gives::Number) => quote!(__search::Block::Number(#source, |#bindings| #number #body)),
         None => quote!(__search::Block::Number(#source, |#bindings| { let _ = || #body; 0 })),
     }
 }

@@ -1,7 +1,7 @@
 //! The two functions for each state declaration: one for the user, and one for `problem!`.
 
 use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 
 use super::attributes::documented;
 use super::enums::key_variant;
@@ -120,7 +120,7 @@ fn unknown(domain: &Domain, name: &Ident) -> TokenStream {
     quote! {
         #[doc(hidden)]
         #[allow(non_upper_case_globals)]
-        pub const #stand_in: #ty = loop {};
+        pub const #stand_in: #ty = ::core::panic!();
         pub use self::#stand_in as #name;
     }
 }
@@ -141,7 +141,7 @@ pub fn hidden(domain: &Domain) -> TokenStream {
                     Extent::Objects(id) => {
                         let converter = domain.converter(id);
                         (
-                            quote!(#name: impl __search::Argument<#ty>),
+                            quote_spanned!(name.span()=> #name: impl __search::Argument<#ty>),
                             Some(quote!(#name.operand(#converter))),
                         )
                     }
@@ -170,7 +170,8 @@ pub fn hidden(domain: &Domain) -> TokenStream {
             .filter(|attr| attr.path().is_ident("doc") || attr.path().is_ident("deprecated"))
             .map(|attr| &attr.meta);
         let id = Literal::usize_unsuffixed(id);
-        quote! {
+        // Where rustc shows this function, it then shows the declaration and not the whole block.
+        quote_spanned! {name.span()=>
             #(#[cfg_attr(not(doctest), #docs)])*
             #[inline(never)]
             pub fn #name(#(#params),*) -> __search::Mention<__search::#kind> {

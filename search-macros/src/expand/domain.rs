@@ -41,7 +41,7 @@ pub fn domain(library: &TokenTree, domain: &Domain) -> TokenStream {
         #vis mod #name {
             #[allow(unused_imports)]
             use super::*;
-            use self::__declared_with_ops as __domain;
+            use self::__domain_declared_with_ops as __domain;
             use #library::__private as __search;
 
             #object_types
@@ -52,8 +52,9 @@ pub fn domain(library: &TokenTree, domain: &Domain) -> TokenStream {
             /// a module that is not a domain.
             #[doc(hidden)]
             #[allow(deprecated, non_camel_case_types, non_snake_case, non_upper_case_globals)]
+            #[allow(clippy::all, clippy::pedantic)]
             #[allow(unexpected_cfgs, unreachable_code, unused_imports, unused_variables)]
-            pub mod __declared_with_ops {
+            pub mod __domain_declared_with_ops {
                 use super::{__domain, __search};
                 pub use super::{Action, Fact};
                 #serde

@@ -6,7 +6,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use super::operands::{builder, in_parts, mention, rust_argument, verbatim};
+use super::operands::{builder, call_builder, in_parts, mention, rust_argument, verbatim};
 use crate::names;
 use crate::report::Report;
 use crate::syntax::tree::{Binder, Expr, Extent, Kind, Quantifier, Sign, builtin_arity};
@@ -103,11 +103,10 @@ impl<'a> Goal<'a> {
     }
 
     fn condition(&mut self, expr: &Expr) -> TokenStream {
-        let builder = builder();
         if let Some((name, args)) = expr.as_atom() {
             let args: Vec<_> = args.iter().map(|arg| self.argument(arg)).collect();
             let fact = mention(expr.bare().at, name, args.into_iter());
-            return quote!(#builder.holds(#fact));
+            return call_builder("holds", name.span(), [fact]);
         }
         match &expr.bare().kind {
             Kind::Not(inner) => {
@@ -145,9 +144,9 @@ impl<'a> Goal<'a> {
             _ => {
                 // Only rustc knows whether the sides are numbers or objects.
                 let culprit = if self.is_rust(left) { left } else { right };
-                let equal = Ident::new("equal", culprit.at.start);
+
                 let (left, right) = (self.operand(left), self.operand(right));
-                let equal = quote!(__search::Sides(#left, #right).#equal(&#builder));
+                let equal = quote_spanned!(culprit.at.start=> __search::Sides(#left, #right).equal(&#builder));
                 return if sign.text == "==" {
                     equal
                 } else {
@@ -155,8 +154,15 @@ impl<'a> Goal<'a> {
                 };
             }
         };
-        let (left, right) = (self.operand(left), self.operand(right));
-        quote!(#builder.compare(__search::Comparison::#relation, #left, #right))
+        call_builder(
+            "compare",
+            sign.span,
+            [
+                quote!(__search::Comparison::#relation),
+                self.operand(left),
+                self.operand(right),
+            ],
+        )
     }
 
     /// Whether an operand plainly reads neither state nor a quantified variable.
@@ -180,13 +186,13 @@ impl<'a> Goal<'a> {
         if self.is_rust(expr) {
             return rust_argument(expr);
         }
-        let builder = builder();
         let arithmetic = |operation: &str, left, right| {
             let operation = Ident::new(operation, Span::call_site());
-            let arguments =
-                quote_spanned!(expr.at.end=> (__search::Arithmetic::#operation, #left, #right));
-            let builder = Ident::new("builder", builder.span().located_at(expr.at.start));
-            quote!(#builder.arithmetic #arguments)
+            call_builder(
+                "arithmetic",
+                expr.at.start,
+                [quote!(__search::Arithmetic::#operation), left, right],
+            )
         };
         match &expr.bare().kind {
             Kind::Name(name) => match (self.local(name), names::rust(name)) {
@@ -194,13 +200,10 @@ impl<'a> Goal<'a> {
                     quote_spanned!(name.span()=> __domain::object_types::#ty.mention(#name))
                 }
                 (Some(_), name) => quote_spanned!(name.span()=> *#name),
-                (None, _) => mention(expr.at, name, std::iter::empty()),
+                (None, _) => self.call(expr, name, &[], &quote!(state)),
             },
             Kind::Call(name, args) => match (builtin_arity(name), &args[..]) {
-                (Some(1), [inner]) => {
-                    let inner = self.operand(inner);
-                    quote!(#builder.abs(#inner))
-                }
+                (Some(1), [inner]) => call_builder("abs", name.span(), [self.operand(inner)]),
                 (Some(2), [left, right]) => arithmetic(
                     if name == "min" { "Min" } else { "Max" },
                     self.operand(left),
@@ -236,7 +239,7 @@ impl<'a> Goal<'a> {
     fn argument(&mut self, expr: &Expr) -> TokenStream {
         match &expr.kind {
             Kind::Name(name) if self.local(name).is_none() && !names::is_capitalized(name) => {
-                mention(expr.at, name, std::iter::empty())
+                self.call(expr, name, &[], &quote!(state))
             }
             Kind::Call(name, args) => self.call(expr, name, args, &quote!(object_state)),
             _ => rust_argument(expr),
@@ -331,10 +334,10 @@ impl<'a> Goal<'a> {
                 self.operand(body),
             ),
         };
-        let (parts, builder) = (parts(), builder());
+        let (parts, term) = (parts(), call_builder("number", body.at.start, [term]));
         (
             quote!(Total::default()),
-            quote!(#parts.push(#filter, || #builder.number(#term));),
+            quote!(#parts.push(#filter, || #term);),
         )
     }
 }

@@ -13,6 +13,12 @@ pub fn builder() -> Ident {
     Ident::new("builder", Span::mixed_site())
 }
 
+/// A call of one of the builder's methods, which rustc's notes place `at` the user's token.
+pub fn call_builder<const N: usize>(method: &str, at: Span, args: [TokenStream; N]) -> TokenStream {
+    let (builder, method) = (builder(), Ident::new(method, at));
+    quote!(#builder.#method(#(#args),*))
+}
+
 /// A call of the domain's hidden function for the state `name`.
 pub fn mention(at: Location, name: &Ident, args: impl Iterator<Item = TokenStream>) -> TokenStream {
     let name = names::rust(name);

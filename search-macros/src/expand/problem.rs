@@ -9,7 +9,7 @@ use syn::spanned::Spanned;
 
 use super::attributes::{derive, documented};
 use super::goal::Goal;
-use super::operands::{builder, in_parts, mention, rust_argument};
+use super::operands::{builder, call_builder, in_parts, mention, rust_argument};
 use crate::names::{self, fingerprint};
 use crate::report::{Report, lint_levels};
 use crate::syntax::tree::{Entry, Expr, Kind, Problem};
@@ -27,7 +27,7 @@ pub fn problem(library: &TokenTree, problem: &Problem, report: &mut Report) -> T
     let attrs = documented(&problem.attrs, || "A planning problem.".to_owned());
     let derive = derive(&problem.attrs, &[("clone", "Clone"), ("fmt", "Debug")]);
     let levels = lint_levels(&problem.attrs);
-    let hidden = Ident::new("__declared_with_ops", domain.segments.last().span());
+    let import = quote_spanned!(domain.segments.last().span()=> use #domain::__domain_declared_with_ops as __domain;);
 
     let (builder, goal_name) = (builder(), Ident::new("goal", Span::mixed_site()));
     let lists = problem.objects.iter().map(|(ty, objects)| {
@@ -63,7 +63,7 @@ pub fn problem(library: &TokenTree, problem: &Problem, report: &mut Report) -> T
         #(#levels)*
         const _: () = {
             use #library::__private as __search;
-            use #domain::#hidden as __domain;
+            #import
             __search::problem_traits!(#name, __domain::Action, __domain::Fact);
             #(#checks)*
 
@@ -78,19 +78,19 @@ pub fn problem(library: &TokenTree, problem: &Problem, report: &mut Report) -> T
 }
 
 fn init(entries: &[Entry]) -> TokenStream {
-    let builder = builder();
     let atom = |atom: &Expr| {
         atom.as_atom()
             .map(|(name, args)| mention(atom.at, name, args.iter().map(rust_argument)))
+            .unwrap_or_default()
     };
     let entry = |entry: &Entry| match entry {
         Entry::Fact(fact) => {
-            let fact = atom(fact);
-            quote!(#builder.fact(#fact);)
+            let call = call_builder("fact", fact.at.start, [atom(fact)]);
+            quote!(#call;)
         }
         Entry::Value(state, value) => {
-            let (state, value) = (atom(state), rust_argument(value));
-            quote!(#builder.give(#state, #value);)
+            let call = call_builder("give", value.at.start, [atom(state), rust_argument(value)]);
+            quote!(#call;)
         }
         Entry::Control(control) => {
             let branches = control

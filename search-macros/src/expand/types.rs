@@ -115,9 +115,10 @@ fn enumeration(name: &Ident, ty: &Type, attrs: &TokenStream) -> TokenStream {
         .iter()
         .map(|variant| documented(&variant.attrs, || "An object.".to_owned()));
     let count = variants.len();
+    let declaration =
+        quote_spanned!(name.span()=> pub enum #name { #(#variant_attrs #variants),* });
     quote! {
-        #derive #serde #attrs
-        pub enum #name { #(#variant_attrs #variants),* }
+        #derive #serde #attrs #declaration
 
         #[allow(deprecated)]
         impl #name {
@@ -143,12 +144,12 @@ pub fn hidden(domain: &Domain) -> TokenStream {
             }
             Objects::Broken(_) => quote!(__search::listed(#id)),
         };
-        quote!(pub const #name: &__search::ObjectType<super::super::#name> = &#converter;)
+        quote_spanned!(name.span()=> pub const #name: &__search::ObjectType<super::super::#name> = &#converter;)
     });
     let unknown = domain.unknown_type.iter().map(syn::Error::to_compile_error);
     let names = bare_names(domain);
     quote! {
-        #(pub type Unknown = #unknown;)*
+        #(pub type Unknown = <[(); #unknown] as ::core::iter::IntoIterator>::Item;)*
         pub mod object_types {
             use super::__search;
             #(#converters)*

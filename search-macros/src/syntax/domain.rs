@@ -205,7 +205,7 @@ impl Parser {
             if at_label(input.cursor()) {
                 return parser.param(input);
             }
-            let name = format_ident!("arg{position}");
+            let name = format_ident!("arg{position}", span = input.span());
             Ok(Param {
                 attrs: Vec::new(),
                 name,
@@ -250,10 +250,14 @@ impl Parser {
         )?;
         let params = self.params(input, Self::param)?;
         if !eat(input, ':') {
-            self.report.push(expected(
-                input,
-                format!("`:`, as in `{keyword} {defined}: condition;`"),
-            ));
+            let help = format!(
+                "write `{keyword} name: condition;` or `{keyword} name(x: Type): condition;`"
+            );
+            self.report.help(
+                input.span(),
+                format!("`{keyword}` needs a name and a `:` before its condition"),
+                help,
+            );
             skip_declaration(input);
             return Ok((
                 defined.clone(),

@@ -1,0 +1,136 @@
+//! The types that the macros generate.
+
+use std::collections::HashSet;
+use std::fmt::{Debug, Display};
+use std::hash::Hash;
+
+use search_core::prelude::*;
+
+use crate::reference::blocks::Block::*;
+use crate::reference::{Round, Sussman, blocks, courier, tower};
+
+#[test]
+fn they_have_the_traits_that_a_program_needs() {
+    fn value<T: Clone + Debug + Display + Eq + Hash + Send + Sync + 'static>(value: T) -> T {
+        value
+    }
+    fn copied<T: Copy>(value: T) -> [T; 2] {
+        [value, value]
+    }
+    assert_eq!(copied(value(blocks::on(A, B))), [blocks::Fact::On(A, B); 2]);
+    assert_eq!(
+        copied(value(tower::Action::Place { block: 1 }))[1].to_string(),
+        "place(1)"
+    );
+    assert_eq!(
+        value(courier::loaded("a")).clone(),
+        courier::Fact::Loaded("a".into())
+    );
+
+    let problem = Sussman::new().unwrap();
+    let copy = problem.clone();
+    assert_eq!(
+        std::thread::spawn(move || copy.solve()).join().unwrap(),
+        problem.solve()
+    );
+    assert!(format!("{problem:?}").contains("on(C, A)"));
+}
+
+#[test]
+fn debug_is_what_a_derive_gives() {
+    #[derive(Debug)]
+    #[allow(dead_code)]
+    enum Derived {
+        Load { parcel: String, at: (i32, i32) },
+        Waiting(String, (i32, i32)),
+    }
+    let (parcel, at) = (String::from("a \"b\""), (10, -2));
+    let ours = (
+        courier::Action::Load {
+            parcel: parcel.clone(),
+            at,
+        },
+        courier::waiting(&parcel, at),
+    );
+    let derived = (
+        Derived::Load {
+            parcel: parcel.clone(),
+            at,
+        },
+        Derived::Waiting(parcel, at),
+    );
+    assert_eq!(
+        format!("{ours:?} {ours:#?} {ours:x?}"),
+        format!("{derived:?} {derived:#?} {derived:x?}")
+    );
+}
+
+#[test]
+fn display_is_the_macros_syntax() {
+    assert_eq!(format!("{:>12}|", blocks::on(A, B)), "    on(A, B)|");
+    assert_eq!(
+        courier::Action::Refuel {
+            at: (0, 1),
+            cans: 2
+        }
+        .to_string(),
+        "refuel((0, 1), 2)"
+    );
+    assert_eq!(
+        format!("{} {:?}", courier::fuel(), courier::address("x")),
+        "fuel address(\"x\")"
+    );
+}
+
+#[test]
+fn equal_values_are_those_with_equal_parts() {
+    let actions = || {
+        let refuels = [1, 2].map(|cans| courier::Action::Refuel { at: (0, 0), cans });
+        let loads = ["a", "b"].map(|parcel| courier::Action::Load {
+            parcel: parcel.into(),
+            at: (0, 0),
+        });
+        refuels
+            .into_iter()
+            .chain(loads)
+            .chain([courier::Action::Unload { at: (0, 0) }])
+    };
+    for (i, one) in actions().enumerate() {
+        for (j, other) in actions().enumerate() {
+            assert_eq!(one == other, i == j);
+        }
+    }
+    assert_eq!(actions().chain(actions()).collect::<HashSet<_>>().len(), 5);
+}
+
+#[test]
+fn an_action_becomes_its_step_and_back() {
+    let problem = Round::new(&[0, 5], &[("book", 0, 5, 1)], 10).unwrap();
+    let mut count = 0;
+    problem.successors(&problem.start(), |action, _, _| {
+        let step = problem.step(&action).unwrap();
+        assert_eq!(
+            problem.situation().instance().step_name(&step),
+            action.to_string()
+        );
+        count += 1;
+    });
+    // One drive, three refuellings, one load and one unloading.
+    assert_eq!(count, 6);
+}
+
+#[test]
+fn the_users_attributes_carry_over() {
+    ops! {
+        mod marked {
+            #[derive(Debug, Default, Clone)]
+            #[repr(u8)]
+            enum Gear { Low, #[default] High }
+            enum Nothing {}
+            state { engaged(Gear); impossible(Nothing); }
+            op engage(gear: Gear) { pre: all(n: Nothing) { impossible(n) }; add: engaged(gear); }
+        }
+    }
+    assert_eq!(marked::Gear::default() as u8, 1);
+    assert_eq!(marked::Gear::ALL, [marked::Gear::Low, marked::Gear::High]);
+}

@@ -1,0 +1,12 @@
+search_core::ops! {
+    pub mod d {
+        enum Place { Home, Shop }
+        state { van: Place; fuel: i64; open(Place); }
+        op go() {
+            pre: { fuel > 3 };
+            set: fuel = 0;
+        }
+    }
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+search_core::ops! {
+    pub mod d {
+        enum Place { Home, Shop }
+        state { van: Place; fuel: i64; open(Place); }
+        never fuel < 0;
+    }
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+search_core::ops! {
+    pub mod d {
+        state { done; }
+        op go() { add: done; }
+        op go() { del: done; }
+    }
+}
+
+fn main() {}

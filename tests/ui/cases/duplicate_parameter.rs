@@ -1,0 +1,11 @@
+search_core::ops! {
+    pub mod d {
+        enum Block { A, B }
+        state { on(Block, Block); clear(Block); }
+        op go(x: Block, x: Block) {
+            add: clear(x);
+        }
+    }
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+search_core::ops! {
+    pub mod d {
+        enum Block { A, B, A }
+    }
+}
+
+fn main() {}

@@ -1,0 +1,5 @@
+search_core::ops! {
+    enum Block { A, B }
+}
+
+fn main() {}

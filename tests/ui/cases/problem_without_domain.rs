@@ -1,0 +1,7 @@
+search_core::problem! {
+    pub struct P {
+        goal: done;
+    }
+}
+
+fn main() {}

@@ -1,0 +1,11 @@
+const TANK: i64 = 40;
+
+search_core::ops! {
+    pub mod d {
+        enum Place { Home, Shop }
+        state { van: Place; fuel: i64; open(Place); }
+        op go() { set: fuel = TANK; }
+    }
+}
+
+fn main() {}

@@ -1,0 +1,11 @@
+search_core::ops! {
+    pub mod d {
+        enum Place { Home, Shop }
+        state { van: Place; fuel: i64; open(Place); }
+        op go(to: Place) {
+            set: to = Home;
+        }
+    }
+}
+
+fn main() {}
