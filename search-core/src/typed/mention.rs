@@ -171,6 +171,14 @@ impl<T, V: Argument<T>> ValueOf<AnObject<T>, T> for V {
     }
 }
 
+/// [`HasValue`] has already refused a fact, and one error is enough.
+#[diagnostic::do_not_recommend]
+impl<K: Truthful, T, V> ValueOf<K, T> for V {
+    fn value_of(self, _: &K) -> Operand {
+        unreachable!("a fact has no value")
+    }
+}
+
 /// The sides of `==`. Rust's method lookup picks the first `equal` below that fits them.
 pub struct Sides<L, R>(pub L, pub R);
 
