@@ -19,3 +19,11 @@ mod patterns {}
 #[cfg(doctest)]
 #[doc = include_str!("pictures.md")]
 mod pictures {}
+
+#[cfg(doctest)]
+#[doc = include_str!("language.md")]
+mod language {}
+
+#[cfg(doctest)]
+#[doc = include_str!("tutorial.md")]
+mod tutorial {}

@@ -89,7 +89,7 @@ fn picture(problem: &Outage, state: &State) -> String {
             name.to_lowercase()
         }
     };
-    let stretch = |(a, b, ..)| {
+    let stretch = |(a, b, _, _)| {
         format!(
             " {} {}",
             if problem.holds(state, grid::closed(a, b)) {

@@ -40,7 +40,7 @@ ops! {
 
         /// Move a block from one block to another.
         op shift(block: Block, from: Block, to: Block) {
-            pre: on(block, from), clear(block), clear(to), block != to;
+            pre: on(block, from), clear(block), clear(to), block != to, from != to;
             add: on(block, to), clear(from);
             del: on(block, from), clear(to);
         }

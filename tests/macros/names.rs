@@ -97,6 +97,26 @@ fn an_option_may_be_an_object() {
     );
 }
 
+#[test]
+fn a_variant_may_be_named_like_a_type_or_a_problem() {
+    struct Route(u8);
+    ops! {
+        mod plant {
+            enum Key { Key, Route, Factory, String }
+            enum Factory {}
+            state { output(Key); error; value; }
+            op make(key: Key) { pre: key != Key, !error; add: output(key), value; }
+        }
+    }
+    problem! {
+        struct Factory(route: Route, name: String) for plant {
+            init: if route.0 == 0 || name.is_empty() { error };
+            goal: output(Route), output(Factory), output(Key::String);
+        }
+    }
+    assert_eq!(cheapest(Factory::new(Route(1), "x".into())), Some(3));
+}
+
 const STRIDE: i64 = 3;
 
 mod elsewhere {

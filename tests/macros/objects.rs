@@ -41,7 +41,7 @@ fn an_argument_is_never_moved() {
             }
             init: at(letter, home), at(&letter, &home), at((letter), home.clone()), at(letter.as_str(), home),
                   at(order.letter, order.cities[0]), at("card", city("Ur")),
-                  for other in others { at(other, home), at(*other, home) };
+                  for other in others { at(other, home), at(*other, home), at(&other, home) };
             goal: sent(letter), sent(order.letter), sent("card"), at(letter, home), for other in others { sent(other) };
         }
     }

@@ -8,6 +8,8 @@ use super::object::IntoObject;
 use super::objects::{Bindings, Objects};
 use super::valued::Valued;
 use crate::model::Value;
+use crate::search::PlanFor;
+use crate::{CheckError, Plan, Stats};
 use crate::{Missing, Planning, ProblemError, State};
 
 /// What a [`problem!`](crate::problem) struct can do with the facts of its domain: read and edit a
@@ -139,6 +141,21 @@ pub trait Typed: Planning {
         let situation = self.situation();
         let condition = goal.into().condition(Objects::of(situation.instance()))?;
         Ok(self.with_situation(situation.with_condition(condition)?))
+    }
+
+    /// Makes a plan of actions that were stored or written by hand, if they lead from this
+    /// problem's start to its goal.
+    ///
+    /// # Errors
+    /// Names the first step that cannot be taken, or the part of the goal that is not met.
+    fn restore(&self, actions: Vec<Self::Action>) -> Result<PlanFor<Self>, CheckError> {
+        let mut states = vec![self.start()];
+        let cost = self.check(&states[0], &actions)?;
+        for (index, action) in actions.iter().enumerate() {
+            let next = self.apply(&states[index], action);
+            states.push(next.map_err(|error| CheckError::Step { index, error })?);
+        }
+        Ok(Plan::new(states, actions, cost, Stats::default()))
     }
 }
 

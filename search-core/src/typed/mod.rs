@@ -20,6 +20,8 @@ mod objects;
 mod reads;
 #[doc(hidden)]
 mod schema;
+#[cfg(feature = "serde")]
+mod stored;
 #[doc(hidden)]
 mod summary;
 mod valued;

@@ -61,6 +61,8 @@ macro_rules! references {
 references! {
     [T: Clone] &T => T, by T::clone;
     [T: Clone] &&T => T, by T::clone;
+    [T: Clone] &&&T => T, by T::clone;
+    [] &&&str => String, by str::to_owned;
     [] &str => String, by str::to_owned;
     [] &&str => String, by str::to_owned;
 }

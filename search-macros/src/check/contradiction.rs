@@ -11,9 +11,12 @@ use crate::report::Report;
 use crate::syntax::tree::{Expr, Kind};
 
 impl Checker<'_, '_> {
-    /// Checks the conjuncts of a condition in `ops!`.
-    pub fn refute<'e>(&mut self, parts: impl IntoIterator<Item = &'e Expr>, what: &str) {
-        Claims::new(what, &|name| self.variants.contains_key(name)).check(parts, self.report);
+    /// Checks the conjuncts of a precondition.
+    pub fn refute<'e>(&mut self, parts: impl IntoIterator<Item = &'e Expr>) {
+        Claims::new("this precondition", &|name| {
+            self.variants.contains_key(name)
+        })
+        .check(parts, self.report);
     }
 }
 

@@ -218,7 +218,7 @@ impl Checker<'_, '_> {
             let params = params.clone();
             self.enter(&syntax.attrs);
             self.scope.variable_count = params.len();
-            self.refute([body], "this definition");
+
             let body = self.with(&params, Some(&syntax.name), |checker| {
                 checker.condition(body)
             });
@@ -234,7 +234,7 @@ impl Checker<'_, '_> {
             taken.admits(&syntax.name, self.report);
             self.enter(&syntax.attrs);
             let params = self.variables(&syntax.params);
-            self.refute([&syntax.body], "this constraint");
+
             let body = self.with(&params, Some(&syntax.name), |checker| {
                 checker.condition(&syntax.body)
             });

@@ -27,7 +27,7 @@ impl<'a> Checker<'a, '_> {
         let effects = self.with(&params, Some(&syntax.name), |checker| {
             checker.clauses(&syntax.clauses, Some(&mut head))
         });
-        self.refute(head.comparable, "this precondition");
+        self.refute(head.comparable);
         if !effects.iter().any(changes_state) {
             let name = names::plain(&syntax.name);
             let message = format!(
@@ -57,7 +57,7 @@ impl<'a> Checker<'a, '_> {
             match (clause, head.as_deref_mut()) {
                 (Clause::Let(name, value), head) => {
                     if let Some(head) = head {
-                        self.refute(head.comparable.drain(..), "this precondition");
+                        self.refute(head.comparable.drain(..));
                     }
                     self.bind(name, value);
                 }

@@ -34,10 +34,16 @@ pub fn derive(attrs: &[Attribute], traits: &[(&str, &str)]) -> TokenStream {
     quote!(#[derive(#(::core::#modules::#traits),*)])
 }
 
-/// With the `serde` feature, derives its traits unless the user does. They are implemented only
-/// if each of the `listed` object types has them.
+/// With the `serde` feature, derives those of its traits that the user does not. They are
+/// implemented only if each of the `listed` object types has them.
 pub fn serde(attrs: &[Attribute], listed: &[Ident]) -> TokenStream {
-    if !cfg!(feature = "serde") || derives(attrs, "Serialize") || derives(attrs, "Deserialize") {
+    let missing = ["Serialize", "Deserialize"]
+        .into_iter()
+        .filter(|name| cfg!(feature = "serde") && !derives(attrs, name));
+    let traits: Vec<_> = missing
+        .map(|name| Ident::new(name, Span::call_site()))
+        .collect();
+    if traits.is_empty() {
         return TokenStream::new();
     }
     // Rust refuses a bound that plainly fails, unless a lifetime makes it generic.
@@ -49,7 +55,7 @@ pub fn serde(attrs: &[Attribute], listed: &[Ident]) -> TokenStream {
     };
     let (serialize, deserialize) = (bounds("Serialize"), bounds("Deserialize<'de>"));
     quote! {
-        #[derive(__domain::serde::Serialize, __domain::serde::Deserialize)]
+        #[derive(#(__domain::serde::#traits),*)]
         #[serde(crate = "__domain::serde", bound(serialize = #serialize, deserialize = #deserialize))]
     }
 }

@@ -79,7 +79,7 @@ pub fn public(library: &TokenTree, domain: &Domain) -> TokenStream {
         impl ::core::ops::Not for Fact {
             type Output = #library::Goal<Self>;
 
-            fn not(self) -> Self::Output {
+            fn not(self) -> #library::Goal<Self> {
                 !#library::Goal::from(self)
             }
         }

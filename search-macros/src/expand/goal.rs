@@ -263,7 +263,7 @@ impl<'a> Goal<'a> {
             names::rust(name),
             quote_spanned!(expr.at.end=> (#(#args),*)),
         );
-        if is_local || names::is_capitalized(&name) {
+        if is_local {
             return quote!(#name #args);
         }
         let import = quote!(use __domain::#states::*;);

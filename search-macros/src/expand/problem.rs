@@ -64,6 +64,8 @@ pub fn problem(library: &TokenTree, problem: &Problem, report: &mut Report) -> T
         const _: () = {
             use #library::__private as __search;
             #import
+            // The domain may have a type of the same name.
+            type __Problem = #name;
             __search::problem_traits!(#name, __domain::Action, __domain::Fact);
             #(#checks)*
 
@@ -71,7 +73,7 @@ pub fn problem(library: &TokenTree, problem: &Problem, report: &mut Report) -> T
                 use __domain::names::*;
                 use __search::{Fill as _, MirroredEquality as _, RustEquality as _};
 
-                impl #name { #constructor }
+                impl __Problem { #constructor }
             };
         };
     }

@@ -196,14 +196,18 @@ fn bare_names(domain: &Domain) -> TokenStream {
             shared.extend(shared_enum(&name, &owners, &variants));
             quote!(super::#name)
         };
-        // A variant named like a type has to be qualified.
-        let variants = variants
-            .into_iter()
-            .filter(|variant| !types.contains(variant));
-        let (prelude, own): (Vec<_>, Vec<_>) =
-            variants.partition(|variant| PRELUDE_VARIANTS.iter().any(|name| variant == &name));
-        general.extend(quote!(pub use #home::{#(#own),*};));
-        special.extend(quote!(pub use #home::{#(#prelude),*};));
+        for variant in variants {
+            // Importing the variant itself would also hide any type of that name.
+            let constant =
+                quote_spanned!(variant.span()=> pub const #variant: #home = #home::#variant;);
+            let is_in_prelude = PRELUDE_VARIANTS.iter().any(|name| variant == name);
+            if is_in_prelude {
+                &mut special
+            } else {
+                &mut general
+            }
+            .extend(constant);
+        }
     }
     quote! {
         #shared
