@@ -233,7 +233,7 @@ fn shared_enum(name: &Ident, owners: &[&Ident], variants: &[&Ident]) -> TokenStr
         }
     });
     quote! {
-        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::cmp::PartialEq)]
+        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::cmp::PartialEq, ::core::cmp::Eq)]
         pub enum #name { #(#variants),* }
         #(#conversions)*
     }

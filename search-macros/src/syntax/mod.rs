@@ -57,10 +57,7 @@ impl Parser {
         let mut items = Vec::new();
         let read = |input: ParseStream| {
             loop {
-                match item(self, input) {
-                    Ok(item) => items.extend(item),
-                    Err(error) => return Err(error),
-                }
+                items.extend(item(self, input)?);
                 if input.is_empty() {
                     return Ok(());
                 }
