@@ -23,7 +23,7 @@ fn an_error_is_reported_and_the_loop_goes_on() {
 
 #[test]
 fn untidy_input_reads_like_clean_input() {
-    let untidy = transcript(Prompt::new("> "), b"\xef\xbb\xbf a \r\n\t\r\n\xff\r\nb");
+    let untidy = transcript(Prompt::new("> "), b"\xef\xbb\xbf a \r\n\t\r\n\xff\rb");
     assert_eq!(untidy, "> a\nA\n> \u{fffd}\n\u{fffd}\n> b\nB\n");
 }
 

@@ -67,7 +67,7 @@ impl fmt::Display for Dot<'_> {
             writeln!(f, "{}];", if node.is_goal { ", peripheries=2" } else { "" })?;
         }
         for edge in &picture.edges {
-            let (label, pen) = (picture.edge_text(edge), pen(edge.stroke));
+            let (label, pen) = (picture.edge_text(edge, false), pen(edge.stroke));
             write!(
                 f,
                 "  n{} -> n{} [label={}, {pen}",

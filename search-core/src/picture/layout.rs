@@ -21,10 +21,29 @@ pub(super) struct Route {
 }
 
 pub(super) const MARGIN: f64 = 16.0;
+/// How far an arrow that returns to its own box stands out from it.
+const LOOP: f64 = 24.0;
+
+impl Route {
+    /// Draws a small loop between a box and its label, which would otherwise hide it.
+    fn make_loop(&mut self, centre: Pair, size: Pair, across: usize) {
+        let side = (self.label_centre[across] - centre[across]).signum();
+        let point = |(out, along)| {
+            let mut point = centre;
+            point[across] += side * (size[across] / 2.0 + out);
+            point[1 - across] += along;
+            point
+        };
+        let corners = [(0.0, -9.0), (LOOP, -9.0), (LOOP, 9.0), (0.0, 9.0)];
+        self.points = corners.map(point).to_vec();
+        self.label_centre[across] += side * LOOP / 2.0;
+    }
+}
 
 impl Layout {
     /// `boxes` has the size of each node, and `labels` that of each edge's label.
     pub fn new(picture: &Picture, boxes: &[Pair], labels: &[Pair]) -> Self {
+        let across = usize::from(picture.is_wide);
         let mut graph = Graph::new(GraphOptions {
             directed: true,
             multigraph: true,
@@ -40,6 +59,9 @@ impl Layout {
         }
         let ends = |edge: &super::Edge| [edge.from.to_string(), edge.to.to_string()];
         for (edge, &[width, height]) in picture.edges.iter().zip(labels) {
+            let mut size = [width, height];
+            size[across] += if edge.from == edge.to { LOOP } else { 0.0 };
+            let [width, height] = size;
             let label = EdgeLabel {
                 width,
                 height,
@@ -100,6 +122,11 @@ impl Layout {
                 .collect::<Option<_>>()
                 .expect("every edge is routed"),
         };
+        for (edge, route) in picture.edges.iter().zip(&mut layout.routes) {
+            if edge.from == edge.to {
+                route.make_loop(layout.centres[edge.from], boxes[edge.from], across);
+            }
+        }
         layout.frame(boxes, labels);
         layout
     }

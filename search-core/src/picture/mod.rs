@@ -115,12 +115,14 @@ impl Picture {
     }
 
     /// The text of an edge. Where the two ways differ, each has an arrow.
-    fn edge_text(&self, edge: &Edge) -> String {
-        let [forth, back] = if self.is_wide {
+    fn edge_text(&self, edge: &Edge, is_against_the_flow: bool) -> String {
+        let mut arrows = if self.is_wide {
             ['→', '←']
         } else {
             ['↓', '↑']
         };
+        arrows.rotate_left(usize::from(is_against_the_flow));
+        let [forth, back] = arrows;
         match &edge.back {
             Some(label) if *label != edge.label => {
                 format!("{forth} {}\n{back} {label}", edge.label)

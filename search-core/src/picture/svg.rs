@@ -4,11 +4,11 @@ use std::fmt::{self, Formatter};
 
 use super::layout::{Layout, MARGIN, Pair};
 use super::text::{Block, Markup};
-use super::{FAINT_INK, INK, Picture, Stroke};
+use super::{Edge, FAINT_INK, INK, Picture, Stroke};
 
 const FONTS: &str = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace";
 const COLUMNS: usize = 44;
-const LINES: usize = 10;
+pub(super) const LINES: usize = 10;
 const PADDING: Pair = [10.0, 7.0];
 const HEAD_LENGTH: f64 = 8.0;
 const CAPTION_FONT: f64 = 12.0;
@@ -48,7 +48,7 @@ impl<'p> Svg<'p> {
         let labels = picture
             .edges
             .iter()
-            .map(|edge| block(&picture.edge_text(edge), 12.0));
+            .map(|edge| block(&picture.edge_text(edge, false), 12.0));
         let (nodes, labels): (Vec<_>, Vec<_>) = (nodes.collect(), labels.collect());
         let boxes = Vec::from_iter(nodes.iter().map(box_size));
         let layout = Layout::new(
@@ -56,12 +56,26 @@ impl<'p> Svg<'p> {
             &boxes,
             &Vec::from_iter(labels.iter().map(label_size)),
         );
-        Self {
+        let mut svg = Self {
             picture,
             nodes,
             labels,
             layout,
-        }
+        };
+        // The size of a label is the same either way.
+        let labels = picture
+            .edges
+            .iter()
+            .map(|edge| block(&svg.edge_text(edge), 12.0));
+        svg.labels = labels.collect();
+        svg
+    }
+
+    /// A cycle can make an edge run against the flow, and its label's arrows must follow.
+    fn edge_text(&self, edge: &Edge) -> String {
+        let (along, centres) = (usize::from(!self.picture.is_wide), &self.layout.centres);
+        self.picture
+            .edge_text(edge, centres[edge.to][along] < centres[edge.from][along])
     }
 
     fn arrow(&self, f: &mut Formatter<'_>, at: usize) -> fmt::Result {
@@ -95,11 +109,7 @@ impl<'p> Svg<'p> {
         } else {
             FAINT_INK
         };
-        write!(
-            f,
-            "<g><title>{}</title>",
-            Markup(&self.picture.edge_text(edge))
-        )?;
+        write!(f, "<g><title>{}</title>", Markup(&self.edge_text(edge)))?;
         write!(
             f,
             r##"<rect {} rx="3" fill="#fff"/>"##,

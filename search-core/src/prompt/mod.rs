@@ -154,7 +154,12 @@ impl<'a> Prompt<'a> {
             if let Some(catch) = &mut catch {
                 catch.cancel(&cancel)?;
             }
-            Ok(answer(line, &cancel))
+            let reply = answer(line, &cancel);
+            if cancel.is_cancelled() && io::stderr().is_terminal() {
+                // Ends the line on which the terminal has echoed `^C`.
+                writeln!(io::stderr())?;
+            }
+            Ok(reply)
         };
         let report = |error: &str| say(&mut io::stderr(), error);
         let outcome = if io::stdin().is_terminal() {
@@ -164,7 +169,7 @@ impl<'a> Prompt<'a> {
             let read = |number| terminal.read(&(self.text)(number));
             converse(read, answer, |text| say(&mut io::stdout(), text), report)
         } else {
-            let read = |_| next_line(&mut io::stdin().lock());
+            let read = |_| next_line(io::stdin().lock());
             converse(read, answer, |text| say(&mut io::stdout(), text), report)
         };
         match outcome {
@@ -233,10 +238,15 @@ fn trimmed(line: &str) -> &str {
     line.trim_start_matches('\u{feff}').trim()
 }
 
-fn next_line(input: &mut impl BufRead) -> io::Result<Option<String>> {
+/// CR and LF each end a line. The blank one between the two is skipped like any other.
+fn next_line(input: impl BufRead) -> io::Result<Option<String>> {
     let mut bytes = Vec::new();
-    let count = input.read_until(b'\n', &mut bytes)?;
-    Ok((count > 0).then(|| String::from_utf8_lossy(&bytes).into_owned()))
+    for byte in input.bytes() {
+        if matches!(bytes.push_mut(byte?), b'\r' | b'\n') {
+            break;
+        }
+    }
+    Ok((!bytes.is_empty()).then(|| String::from_utf8_lossy(&bytes).into_owned()))
 }
 
 fn say(output: &mut impl Write, text: &str) -> io::Result<()> {

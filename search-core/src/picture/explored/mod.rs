@@ -6,7 +6,7 @@ use std::fmt::{self, Debug};
 
 use rustc_hash::FxHashMap;
 
-use super::Picture;
+use super::{Picture, svg};
 use crate::search::{Observer, PlanFor, Visit};
 use crate::{Planning, Problem, State};
 
@@ -142,8 +142,10 @@ impl<P: Planning> Explored<'_, P> {
         let facts = |state: &State| {
             let entries = state.entries().into_iter();
             let own = entries.filter(|entry| shared.binary_search(entry).is_err());
-            own.map(|(atom, value)| state.instance().entry_name(&atom, value) + "\n")
-                .collect()
+            let names = own.map(|(atom, value)| state.instance().entry_name(&atom, value));
+            let names: Vec<_> = names.collect();
+            let lines = names.chunks(names.len().div_ceil(svg::LINES).max(1));
+            Vec::from_iter(lines.map(|names| names.join("  "))).join("\n")
         };
         self.picture_with(facts, ToString::to_string)
     }

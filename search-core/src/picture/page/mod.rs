@@ -8,7 +8,7 @@ use std::fmt::{self, Formatter};
 use super::text::Markup;
 use super::{Picture, plan_graph};
 use crate::changes::{self, Change, Entry, counted};
-use crate::model::{Condition, Instance};
+use crate::model::{Atom, Condition, Instance, SymbolKind};
 use crate::planning::steps_of;
 use crate::{CheckError, Planning, State};
 
@@ -45,7 +45,7 @@ pub fn plan_page<P: Planning>(problem: &P, actions: &[P::Action]) -> Result<Stri
         },
         graph,
     };
-    page.check_goals(&state, 0);
+    page.check_goals(&state);
     for (index, (step, action)) in steps_of(problem, actions)?.iter().zip(actions).enumerate() {
         let cost;
         (state, cost) = situation
@@ -99,13 +99,23 @@ impl Page<'_> {
             cost,
             changes,
         });
-        self.check_goals(state, self.steps.len());
+        self.check_goals(state);
     }
 
-    fn check_goals(&mut self, state: &State, step: usize) {
+    fn check_goals(&mut self, state: &State) {
+        let changes = self.steps.last().map(|step| &step.changes);
+        let changed = changes
+            .map(|changes| Vec::from_iter(changes.iter().map(|change| Atom::from(&change.atom))));
         for (goal, flips) in &mut self.goals {
+            // Most goals are many plain facts, of which a step touches few.
+            if let (Condition::Fact(atom), Some(changed)) = (*goal, &changed)
+                && self.instance.domain.symbol(atom.symbol).kind == SymbolKind::Fact
+                && !changed.contains(atom)
+            {
+                continue;
+            }
             if state.satisfies(goal) != (flips.len() % 2 == 1) {
-                flips.push(step);
+                flips.push(self.steps.len());
             }
         }
     }

@@ -24,7 +24,7 @@ function reveal(element, panel) {
 function show(step) {
   current = Math.max(0, Math.min(last, step));
   for (const marked of all("[aria-current]")) marked.removeAttribute("aria-current");
-  for (const [element, panel] of [[steps[current], "plan"], [nodes[current - 1], "graph"]]) {
+  for (const [element, panel] of [[steps[current], "plan"], [nodes[current - 1], "canvas"]]) {
     element?.setAttribute("aria-current", "step");
     if (element) reveal(element, byId(panel));
   }
@@ -81,5 +81,6 @@ window.onhashchange = () => show(parseInt(location.hash.slice(1), 10) || 0);
 // A wide graph shrinks only as far as it stays legible, and then scrolls.
 const svg = document.querySelector("#graph svg");
 svg.style.setProperty("--least-width", `${0.75 * svg.getAttribute("width")}px`);
+document.querySelector("details").hidden = all("details li").length === 0;
 document.body.classList.add("scripted");
 window.onhashchange();
