@@ -9,28 +9,25 @@ use crate::args::Solve;
 use crate::plan_file::PlanFile;
 use crate::report::Report;
 
-/// Where the page goes, if one was asked for.
-pub struct Page(Option<PlanFile>);
+/// Where the page goes.
+pub struct Page(PlanFile);
 
 impl Page {
-    pub fn prepare(options: &Solve) -> Result<Self, Report> {
+    pub fn prepare(options: &Solve) -> Result<Option<Self>, Report> {
         let Some(path) = &options.report else {
-            return Ok(Self(None));
+            return Ok(None);
         };
         let whole = |path: &Path| path.canonicalize().or_else(|_| absolute(path)).ok();
         if options.plan_file.as_deref().map(whole) == Some(whole(path)) {
             return Err(Report::error("--report and --plan-file name the same file"));
         }
-        Ok(Self(Some(PlanFile::prepare(path, &options.task)?)))
+        Ok(Some(Self(PlanFile::prepare(path, &options.task)?)))
     }
 
     /// A plan whose page cannot be written is still printed.
     pub fn write(&self, task: &Situation, plan: &PlanFor<Situation>, report: Report) -> Report {
-        let Some(file) = &self.0 else {
-            return report;
-        };
         let page = picture::plan_page(task, plan.actions()).map_err(|error| error.to_string());
-        match page.and_then(|page| file.write(&page)) {
+        match page.and_then(|page| self.0.write(&page)) {
             Ok(()) => report,
             Err(complaint) => report.failed(complaint),
         }

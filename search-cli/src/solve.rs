@@ -31,11 +31,14 @@ pub fn solve(options: &Solve) -> Result<Report, Report> {
         task: &task,
         progress: &progress,
         plan_file,
-        page,
+        found: None,
         stats: None,
     };
     let outcome = phases.time("search", || solver.search());
     let mut report = outcome.unwrap_or_else(|failure| failure);
+    if let Some((page, plan)) = page.zip(solver.found) {
+        report = phases.time("report", || page.write(&task, &plan, report));
+    }
     if let Some(stats) = solver.stats {
         let fields = json!({
             "expanded": stats.expanded,
@@ -56,7 +59,7 @@ struct Solver<'a> {
     task: &'a Situation,
     progress: &'a Progress,
     plan_file: Option<PlanFile>,
-    page: Page,
+    found: Option<PlanFor<Situation>>,
     stats: Option<Stats>,
 }
 
@@ -74,7 +77,8 @@ impl Solver<'_> {
             return self.improve(&planner);
         }
         let plan = self.first_plan(&planner).map_err(|why| self.no_plan(why))?;
-        let report = self.page.write(self.task, &plan, self.accept(&plan)?);
+        let report = self.accept(&plan)?;
+        self.found = Some(plan.clone());
         Ok(conclude(report, &plan, !mode.fast))
     }
 
@@ -106,7 +110,7 @@ impl Solver<'_> {
             best = Some((self.accept(&plan)?, plan));
         }
         self.stats = Some(plans.stats());
-        let best = best.map(|(report, plan)| (self.page.write(self.task, &plan, report), plan));
+        self.found = best.as_ref().map(|(_, plan)| plan.clone());
         let ending = match plans.ending().cloned() {
             Some(Ending::Exhausted) => NoPlan::Unsolvable,
             Some(Ending::Stopped(limit)) => limit.into(),

@@ -1,7 +1,6 @@
 //! What differs between two states, for showing to a person.
 
-use std::cmp::Ordering;
-
+use crate::State;
 use crate::model::{GroundAtom, Instance, Value};
 
 /// An item of [`State::entries`](crate::State::entries).
@@ -14,28 +13,15 @@ pub(crate) struct Change {
     pub after: Option<Value>,
 }
 
-/// The differences between two sorted lists of entries, in the order of their atoms.
-pub(crate) fn between(mut before: &[Entry], mut after: &[Entry]) -> Vec<Change> {
-    let mut changes = Vec::new();
-    loop {
-        let order = match (before.first(), after.first()) {
-            (Some(old), Some(new)) => old.0.cmp(&new.0),
-            (Some(_), None) => Ordering::Less,
-            _ => Ordering::Greater,
-        };
-        let old = order.is_le().then(|| before.split_off_first()).flatten();
-        let new = order.is_ge().then(|| after.split_off_first()).flatten();
-        let Some((atom, _)) = old.or(new) else {
-            return changes;
-        };
-        if old != new {
-            changes.push(Change {
-                atom: atom.clone(),
-                before: old.map(|entry| entry.1),
-                after: new.map(|entry| entry.1),
-            });
-        }
-    }
+/// The differences between two states of one problem, in the order of their atoms.
+pub(crate) fn between(before: &State, after: &State) -> Vec<Change> {
+    let stated = |value: Option<Value>| value.filter(|&value| value != Value::Truth(false));
+    let change = |atom| Change {
+        before: stated(before.get(&atom)),
+        after: stated(after.get(&atom)),
+        atom,
+    };
+    Vec::from_iter(before.differing_atoms(after).into_iter().map(change))
 }
 
 impl Change {

@@ -36,7 +36,7 @@ impl Explorer {
             },
         );
         let changes = self.changes_since(&before);
-        Ok(changes[1..].to_owned() + &warning.unwrap_or_default())
+        Ok(changes.trim_start_matches('\n').to_owned() + &warning.unwrap_or_default())
     }
 
     pub(super) fn goal(&mut self, text: &str) -> Answer {

@@ -147,7 +147,7 @@ impl Explorer {
 
     /// A line break and a line, for each change.
     pub(super) fn changes_since(&self, before: &State) -> String {
-        let changes = changes::between(&before.entries(), &self.now.state.entries());
+        let changes = changes::between(before, &self.now.state);
         let line = |change: &changes::Change| {
             format!(
                 "\n  {} {}",

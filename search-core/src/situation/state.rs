@@ -82,6 +82,21 @@ impl State {
         entries
     }
 
+    /// The atoms on which another state of the same problem differs, sorted.
+    #[cfg(any(feature = "explorer", feature = "picture"))]
+    pub(crate) fn differing_atoms(&self, other: &Self) -> Vec<GroundAtom> {
+        let mut atoms: Vec<_> = self.world.read_layout(|layout| {
+            let slots = layout.atoms.lists.iter().zip(&layout.slots);
+            let differing = slots.filter(|(_, slot)| {
+                let [here, there] = [self, other].map(|s| slot.read(|field| s.bits(layout, field)));
+                here != there
+            });
+            differing.map(|(atom, _)| atom_of(atom)).collect()
+        });
+        atoms.sort_unstable();
+        atoms
+    }
+
     pub(crate) fn snapshot(&self) -> Snapshot {
         self.entries().into_iter().collect()
     }

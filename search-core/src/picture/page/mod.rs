@@ -31,14 +31,11 @@ use crate::{CheckError, Planning, State};
 pub fn plan_page<P: Planning>(problem: &P, actions: &[P::Action]) -> Result<String, CheckError> {
     let (graph, situation) = (plan_graph(problem, actions)?, problem.situation());
     let mut state = situation.start_state().clone();
-    let mut entries = state.entries();
+    let entries = state.entries().into_iter();
     let mut page = Page {
         instance: situation.instance(),
         steps: Vec::new(),
-        facts: entries
-            .iter()
-            .map(|entry| (entry.clone(), vec![0]))
-            .collect(),
+        facts: entries.map(|entry| (entry, vec![0])).collect(),
         goals: match situation.goal() {
             Condition::And(parts) => parts.iter().map(|part| (part, Vec::new())).collect(),
             whole => vec![(whole, Vec::new())],
@@ -47,15 +44,14 @@ pub fn plan_page<P: Planning>(problem: &P, actions: &[P::Action]) -> Result<Stri
     };
     page.check_goals(&state);
     for (index, (step, action)) in steps_of(problem, actions)?.iter().zip(actions).enumerate() {
-        let cost;
-        (state, cost) = situation
+        let (next, cost) = situation
             .take_step(&state, step)
             .map_err(|error| CheckError::Step { index, error })?;
-        let before = std::mem::replace(&mut entries, state.entries());
+        let before = std::mem::replace(&mut state, next);
         page.add(
             action.to_string(),
             cost,
-            changes::between(&before, &entries),
+            changes::between(&before, &state),
             &state,
         );
     }
