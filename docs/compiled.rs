@@ -27,3 +27,7 @@ mod language {}
 #[cfg(doctest)]
 #[doc = include_str!("tutorial.md")]
 mod tutorial {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}

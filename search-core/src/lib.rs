@@ -1,4 +1,55 @@
 //! Planning and state-space search.
+//!
+//! Write states, operators and goals inline with [`ops!`] and [`problem!`]. The compiler checks
+//! them, and a [`Planner`] returns plans made of your own types.
+//!
+//! ```
+//! use search_core::prelude::*;
+//!
+//! ops! {
+//!     mod house {
+//!         enum Room { Hall, Study, Attic }
+//!         state { at(Room); door(Room, Room); }
+//!
+//!         op walk(from: Room, to: Room) {
+//!             pre: at(from), door(from, to);
+//!             add: at(to);
+//!             del: at(from);
+//!         }
+//!     }
+//! }
+//!
+//! problem! {
+//!     struct Climb for house {
+//!         init: at(Hall), door(Hall, Study), door(Study, Attic);
+//!         goal: at(Attic);
+//!     }
+//! }
+//!
+//! let plan = Climb::new()?.solve()?;
+//! assert_eq!(plan.to_string(), "1. walk(Hall, Study)\n2. walk(Study, Attic)");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | See |
+//! | --- | --- |
+//! | Solve a `problem!` | [`Planning::solve`], [`Planner`] |
+//! | Plan again as the world changes | [`Typed`], [`Planning`], [`Follower`], [`PlannerRun`] |
+//! | Learn why there is no plan, or what a step is for | [`WhyNot`], [`Rationale`] |
+//! | Search a hand-written state space | [`Problem`], [`Search`] |
+//!
+//! # Features
+//!
+//! None is on by default.
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `pddl` | Reading and writing PDDL. |
+//! | `serde` | Storing actions, facts and plans. |
+//! | `pattern` | Matching patterns and queries against S-expressions and states. |
+//! | `prompt` | A prompt loop with line editing. |
+//! | `explorer` | A prompt for poking at a problem. |
+//! | `picture` | Searches and plans as DOT, SVG and HTML. |
 
 pub mod model;
 

@@ -11,6 +11,18 @@ use crate::search::{NoPlan, PlanFor, Problem};
 use crate::situation::{NamedStep, Situation, State};
 
 /// A problem whose structure the [`Planner`] can see. Every `problem!` struct implements it.
+///
+/// ```
+/// # use search_core::prelude::*;
+/// # ops! { mod mine { state { gold: i64; } op dig() { set: gold += 10; } } }
+/// # problem! { struct Rush for mine { init: gold = 0; goal: gold >= 500; } }
+/// let rush = Rush::new()?;
+/// let plan = rush.solve()?;
+/// let now = rush.apply(&rush.start(), &plan.actions()[0])?;
+/// assert_eq!(rush.check(&now, &plan.actions()[1..]), Ok(49));
+/// assert_eq!(rush.starting_at(&now)?.solve()?.len(), 49);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Planning: Problem<State = State, Cost = u64, Action: Display> + Clone {
     /// The same problem without the user's types.
     fn situation(&self) -> &Situation;

@@ -27,6 +27,19 @@ use crate::task::Test;
 use job::{Control, Job, Route};
 
 /// Finds plans for a `problem!`, with heuristics that it works out from the operators.
+///
+/// ```
+/// use std::time::Duration;
+/// use search_core::prelude::*;
+///
+/// ops! { mod mine { state { gold: i64; } op dig() { set: gold += 10; } } }
+/// problem! { struct Rush for mine { init: gold = 0; goal: gold >= 500; } }
+///
+/// let rush = Rush::new()?;
+/// assert_eq!(Planner::fast().time_limit(Duration::from_secs(5)).run(&rush)?.len(), 50);
+/// assert_eq!(Planner::blind().expansion_limit(9).run(&rush), Err(NoPlan::Stopped(Limit::Expansions)));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Planner {
@@ -115,6 +128,16 @@ impl Planner {
 
     /// Plans to the end, and also gives the reasoning of [`means_ends`](Self::means_ends), whether
     /// it succeeds or not. Other strategies have none to give.
+    ///
+    /// ```
+    /// # use search_core::prelude::*;
+    /// # ops! { mod mine { state { gold: i64; } op dig() { set: gold += 10; } } }
+    /// # problem! { struct Rush for mine { init: gold = 0; goal: gold >= 500; } }
+    /// let (plan, thoughts) = Planner::means_ends().run_traced(&Rush::new()?);
+    /// assert_eq!(thoughts[0].to_string(), "Goal: gold >= 500");
+    /// assert_eq!(plan?.len(), 50);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn run_traced<P: Planning>(
         &self,
         problem: &P,

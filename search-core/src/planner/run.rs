@@ -83,10 +83,29 @@ impl Core {
 ///
 /// It owns a copy of the problem, so it can live in a struct or move to another thread. However
 /// it is sliced, it finds the same plan as [`Planner::run`] on one thread. Dropping it ends it.
+///
+/// ```
+/// # use search_core::prelude::*;
+/// # ops! { mod mine { state { gold: i64; } op dig() { set: gold += 10; } } }
+/// # problem! { struct Rush for mine { init: gold = 0; goal: gold >= 500; } }
+/// use std::{task::Poll, time::Duration};
+///
+/// let mut run = Planner::optimal().start(&Rush::new()?);
+/// let plan = loop {
+///     match run.advance_for(Duration::from_millis(1)) {
+///         Poll::Ready(result) => break result?,
+///         Poll::Pending => println!("so far: {}", run.partial_plan()),
+///     }
+/// };
+/// assert_eq!(plan.len(), 50);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[must_use = "a run does nothing until it is advanced"]
 pub struct PlannerRun<P> {
     problem: P,
     is_optimal: bool,
+    /// The longest recent time between two pauses. A slice ends early rather than overrun by that.
+    stride: Duration,
     // A mutex that is never contended makes the run `Sync`, which game engines ask of components.
     core: std::sync::Mutex<Core>,
 }
@@ -97,6 +116,7 @@ impl<P: Planning> PlannerRun<P> {
         Self {
             problem,
             is_optimal: planner.strategy.is_optimal(),
+            stride: Duration::ZERO,
             core,
         }
     }
@@ -115,10 +135,17 @@ impl<P: Planning> PlannerRun<P> {
         })
     }
 
-    /// Works for about this long. Once the run has ended, every call gives its result.
+    /// Works for about this long, and seldom longer. Once the run has ended, every call gives its result.
     pub fn advance_for(&mut self, slice: Duration) -> Poll<Result<PlanFor<P>, NoPlan>> {
-        let began = Instant::now();
-        self.slice(&mut |_, _| began.elapsed() >= slice)
+        let (began, mut last_pause, mut stride) = (Instant::now(), Duration::ZERO, self.stride);
+        let progress = self.slice(&mut |_, _| {
+            let now = began.elapsed();
+            stride = stride.max(now - last_pause);
+            last_pause = now;
+            now + stride.min(slice / 4 * 3) >= slice
+        });
+        self.stride = stride.min(slice) / 8 * 7;
+        progress
     }
 
     /// Works to the end.
@@ -225,6 +252,16 @@ impl<P> fmt::Debug for PlannerRun<P> {
 }
 
 /// Plans that are each strictly cheaper than the last. [`Planner::plans`] makes it.
+///
+/// ```
+/// # use search_core::prelude::*;
+/// # ops! { mod mine { state { gold: i64; } op dig() { set: gold += 10; } } }
+/// # problem! { struct Rush for mine { init: gold = 0; goal: gold >= 500; } }
+/// let mut plans = Planner::anytime().plans(&Rush::new()?);
+/// assert_eq!(plans.by_ref().last().map(|plan| plan.cost()), Some(50));
+/// assert_eq!(plans.ending(), Some(&Ending::Exhausted));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 #[must_use = "plans are found only as they are asked for"]
 pub struct PlannerPlans<P> {

@@ -4,7 +4,8 @@ use super::Problem;
 use std::fmt::{self, Display};
 use std::ops::AddAssign;
 
-/// The work that a search did. The same input always gives the same counts.
+/// The work that a search did. The same input gives the same counts, except that a replan
+/// does less once its problem has kept tables for the goal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Stats {

@@ -23,6 +23,15 @@ use world::World;
 
 /// A planning problem without the user's types: what a `problem!` struct wraps, and what a PDDL
 /// task becomes. It is cheap to clone, and clones share their grounding.
+///
+/// ```
+/// # use search_core::prelude::*;
+/// # ops! { mod mine { state { gold: i64; } op dig() { set: gold += 10; } } }
+/// # problem! { struct Rush for mine { init: gold = 0; goal: gold >= 500; } }
+/// let untyped = search_core::Situation::new(Rush::new()?.situation().to_instance())?;
+/// assert_eq!(untyped.solve()?.actions()[0].to_string(), "dig");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Situation {
     start: State,

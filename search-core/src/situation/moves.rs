@@ -11,7 +11,7 @@ use crate::ground::{ProblemError, key};
 use crate::model::eval::{CheckError, Interpreter, StepError};
 use crate::model::{Step, StepRef, Value};
 use crate::search::Invalid;
-use crate::task::{OpId, Scratch};
+use crate::task::{OpId, Scratch, copy_state};
 
 #[derive(Default)]
 struct Buffers {
@@ -69,7 +69,7 @@ impl Situation {
         grounding.task.candidates(&before, scratch, ops);
         ops.sort_unstable();
         for &op in &*ops {
-            after.copy_from_slice(&before);
+            copy_state(&before, &mut after);
             let outcome = grounding.task.step(op, &before, &mut after, scratch);
             if let Some(cost) = outcome.map_err(|failure| grounding.invalid(Some(op), failure))? {
                 emit(grounding.step(op), state.unpack(grounding, &after), cost);

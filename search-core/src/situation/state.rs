@@ -19,6 +19,17 @@ pub(crate) type Packed = SmallVec<[u64; 16]>;
 ///
 /// It can hold anything that the domain can say, reachable or not. Read and edit it through the
 /// problem that it came from, or any copy of that problem.
+///
+/// ```
+/// # use search_core::prelude::*;
+/// # ops! { mod mine { state { gold: i64; } op dig() { set: gold += 10; } } }
+/// # problem! { struct Rush for mine { init: gold = 0; goal: gold >= 500; } }
+/// let rush = Rush::new()?;
+/// let mut now = rush.start();
+/// rush.set_value(&mut now, mine::gold(), 7)?;
+/// assert_eq!(now.to_string(), "{gold = 7}");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct State {
     pub(super) world: Arc<World>,

@@ -157,7 +157,7 @@ impl Task {
         if !self.vars.all_hold(&self.ops.pre[op], before) {
             return Ok(None);
         }
-        after.copy_from_slice(before);
+        copy_state(before, after);
         self.step(op, before, after, scratch)
     }
 
@@ -173,5 +173,15 @@ impl Task {
     pub fn bytes(&self) -> usize {
         let vars = size_of_val(&*self.vars.vars) + size_of_val(&*self.vars.facts);
         vars + self.ops.bytes() + self.generator.bytes()
+    }
+}
+
+/// Copies a state, without the call that `copy_from_slice` makes even for a word or two.
+#[inline]
+pub(crate) fn copy_state(from: &[u64], to: &mut [u64]) {
+    match (from, to) {
+        (&[only], [to]) => *to = only,
+        (&[first, second], [one, other]) => (*one, *other) = (first, second),
+        (from, to) => to.copy_from_slice(from),
     }
 }

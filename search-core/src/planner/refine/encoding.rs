@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use smallvec::SmallVec;
+
 use super::live::Relevance;
 use super::{Starts, View};
 use crate::pace::Pace;
@@ -40,6 +42,17 @@ impl Mutexes {
             of_fact: groups.inverted(facts),
             groups,
         }
+    }
+
+    /// Whether two of these different facts rule each other out.
+    pub fn clash(&self, facts: &[FactId]) -> bool {
+        let mut groups: SmallVec<[u32; 16]> = facts
+            .iter()
+            .flat_map(|&fact| &self.of_fact[fact])
+            .copied()
+            .collect();
+        groups.sort_unstable();
+        groups.windows(2).any(|pair| pair[0] == pair[1])
     }
 
     /// Whether one of `facts` rules out `fact`.

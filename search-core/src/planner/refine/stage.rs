@@ -80,15 +80,10 @@ impl Stage {
             None => Lists::default(),
         };
         let mutexes = Mutexes::new(groups, facts.len());
-        let is_absurd = |facts: &[FactId]| {
-            facts
-                .iter()
-                .zip(0..)
-                .any(|(&fact, at)| mutexes.exclude(&facts[..at], fact))
-        };
+
         let mut dropped = false;
         for op in view.ops.ids().filter(|_| mutexes.groups.len() > 0) {
-            if live[op as usize] && is_absurd(&view.ops.pre[op]) {
+            if live[op as usize] && mutexes.clash(&view.ops.pre[op]) {
                 (live[op as usize], dropped) = (false, true);
             }
             pace.work(12).await;
@@ -109,7 +104,12 @@ impl Stage {
         };
 
         let mut goal = Guard::TRUE;
-        rewriter.guard(&view.goal.facts, &view.goal.rest, &mut goal);
+        let rest = if mutexes.clash(&view.goal.facts) {
+            &Test::FALSE
+        } else {
+            &view.goal.rest
+        };
+        rewriter.guard(&view.goal.facts, rest, &mut goal);
 
         let (mut parts, mut origins, mut draft) = (Parts::default(), Vec::new(), Draft::default());
         for &op in &kept.ops {

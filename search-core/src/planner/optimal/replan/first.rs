@@ -12,7 +12,7 @@ use crate::planner::job::{Job, Route};
 use crate::planner::space::{States, TaskSpace};
 use crate::search::engine::{Frontier, FrontierLoop, Heuristic, Id, Next, Progress, Tree};
 use crate::search::{Invalid, NoPlan, Stats};
-use crate::task::OpId;
+use crate::task::{OpId, copy_state};
 
 /// A dive gives up after this many steps, since it cannot pause.
 const MOST_DIVED: usize = 64;
@@ -76,10 +76,11 @@ pub(super) fn dive(
         ops.sort_unstable();
         stats.expanded += 1;
         let mut is_on_track = |op: OpId| {
-            next.copy_from_slice(here);
+            copy_state(here, next);
             let rest = left.checked_sub(job.task.step(op, here, next, scratch).ok()??)?;
             stats.generated += 1;
-            (heuristic.estimate(0, next).ok()?? <= rest).then_some((op, rest))
+            let is_move = next.iter().zip(&*here).any(|(new, old)| new != old);
+            (is_move && heuristic.estimate(0, next).ok()?? <= rest).then_some((op, rest))
         };
         let (op, rest) = ops.iter().find_map(|&op| is_on_track(op))?;
         route.push(job.origin(op));
@@ -222,7 +223,7 @@ impl<H: Heuristic<[u64], u64>> Frontier<TaskSpace<'_>> for Open<'_, H> {
             .bits
             .saturating_add((usize::BITS - ops.len().saturating_sub(1).leading_zeros()).max(1));
         for (&op, rank) in ops.iter().zip(0_u128..) {
-            next.copy_from_slice(self.here);
+            copy_state(self.here, next);
             let outcome = job.task.step(op, self.here, next, scratch);
             let Some(step) = outcome.map_err(|failure| job.invalid(op, failure))? else {
                 continue;
