@@ -1,4 +1,7 @@
 //! Finds the cheapest plan, with as little machinery as the task turns out to need.
+//!
+//! A short blind search comes first. Then the task is refined, its symmetries are found, and two A*
+//! searches [`race`]. Every budget counts work, so the same problem always gives the same plan.
 
 mod agenda;
 mod cuts;
@@ -10,6 +13,8 @@ mod search;
 mod space;
 mod stubborn;
 mod symmetry;
+#[cfg(test)]
+mod tests;
 
 pub(super) use replan::replan;
 
@@ -21,43 +26,78 @@ use crate::search::engine::mix;
 use crate::task::{FactId, Task};
 use symmetry::Symmetries;
 
-/// The most work that h² and the search for symmetries get, each.
+/// Blind search gets this much work, and more on a large task, before anything is analysed.
+const BLIND_WORK: u64 = 32_000;
+/// The work that h² and the search for symmetries each get at first, and at most.
+const FIRST_ANALYSIS: u64 = 2_000_000;
 const MOST_ANALYSIS: u64 = 400_000_000;
 
 /// Whether two facts are known never to hold together on a way to the goal.
 type Mutexes<'a> = &'a (dyn Fn(FactId, FactId) -> bool + Sync);
 
+/// What is used. Tests and measurements switch these off to see what each does.
+#[derive(Clone, Copy, Debug)]
+struct Techniques {
+    /// Pruning by pairs of facts that exclude each other (h²).
+    pairs: bool,
+    cuts: bool,
+    tables: bool,
+    symmetry: bool,
+    stubborn: bool,
+}
+
+impl Techniques {
+    const ALL: Self = Self {
+        pairs: true,
+        cuts: true,
+        tables: true,
+        symmetry: true,
+        stubborn: true,
+    };
+}
+
 pub(super) async fn optimal(job: Job<'_>) -> Result<Route, NoPlan> {
-    match blind(job, 16_000 + 16 * size(job.task)).await? {
+    let size = size(job.task);
+    match blind(job, BLIND_WORK + 32 * size).await? {
         Some(route) => Ok(route),
         // Boxed, so that small problems do not pay for the size of this future.
-        None => Box::pin(informed(job)).await,
+        None => Box::pin(informed(job, Techniques::ALL, FIRST_ANALYSIS + 64 * size)).await,
     }
 }
 
-/// Analyses the task and searches it. An analysis that was cut short gets more work, and the search
-/// starts over, once that search has cost about as much.
-async fn informed(base: Job<'_>) -> Result<Route, NoPlan> {
+/// Analyses the task, with `allowance` units of work for each analysis, and searches it. If one was
+/// cut short, it gets more and the search starts over, once that search has cost enough.
+async fn informed(
+    base: Job<'_>,
+    techniques: Techniques,
+    mut allowance: u64,
+) -> Result<Route, NoPlan> {
     let pace = base.pace;
-    let mut allowance = 2 * 1_000_000 + 64 * size(base.task);
-    let mut refined = refine(base, allowance).await?;
-    let mut first_round = 0;
+    let mut refined = refine(base, allowance * u64::from(techniques.pairs)).await?;
+    let mut first_round = (allowance / 10)
+        .max(64 * size(refined.job(base).task))
+        .min(allowance);
     loop {
         let job = refined.job(base);
         let mut held = pace.hold(refined.bytes());
         let mutex = |a, b| refined.mutex(a, b);
-        let symmetries = Symmetries::find((job.task, job.goal), &mutex, allowance * 1, pace).await;
+        let symmetries = if techniques.symmetry {
+            Symmetries::find((job.task, job.goal), &mutex, allowance, pace).await
+        } else {
+            Symmetries::default()
+        };
         held.set(refined.bytes() + symmetries.bytes());
-        let is_last =
-            refined.is_thorough() && (symmetries.complete || 1 == 0) || allowance >= MOST_ANALYSIS;
+        let lacks_pairs = techniques.pairs && !refined.is_thorough();
+        let is_last = !(lacks_pairs || symmetries.cut_short) || allowance >= MOST_ANALYSIS;
         allowance = (16 * allowance).min(MOST_ANALYSIS);
         let work = if is_last { u64::MAX } else { allowance / 4 };
-        first_round = first_round.max(200 * 1000 + 64 * size(job.task));
-        if let Some(route) = race::race(job, &mutex, &symmetries, first_round, work).await? {
+        if let Some(route) =
+            race::race(job, &mutex, &symmetries, techniques, first_round..work).await?
+        {
             return Ok(route);
         }
         first_round = work / 8;
-        if !refined.is_thorough() {
+        if lacks_pairs {
             refined = refine(job, allowance).await?;
         }
     }

@@ -3,21 +3,26 @@
 //! One search reads the tables alone, and the other computes landmark cuts as well. Either is
 //! complete and optimal, so the first result stands.
 
+use std::cmp::Ordering;
+use std::ops::Range;
+
 use super::cuts::Cuts;
 use super::patterns::Patterns;
 use super::search::Search;
 use super::space::PrunedSpace;
 use super::stubborn::Stubborn;
 use super::symmetry::Symmetries;
-use super::{Dice, Mutexes};
+use super::{Dice, Mutexes, Techniques};
 use crate::planner::drive::{Driver, Outcome};
 use crate::planner::job::{Job, Route};
 use crate::search::NoPlan;
 
 /// A search notes its bound this many times in a round.
 const TURNS: u64 = 16;
-/// The search that is behind gets at least one part in this many.
-const LEAST_SHARE: u64 = 32;
+/// Shares are parts of this. The search that is behind gets at least one.
+const WHOLE: u64 = 32;
+/// The tables get their full share while a round raises this percentage of the estimates.
+const PROMISING: u64 = 25;
 
 struct Runner<'a> {
     search: Search<'a>,
@@ -31,12 +36,19 @@ impl<'a> Runner<'a> {
     async fn new(
         job: Job<'a>,
         symmetries: &'a Symmetries,
-        cuts: Option<Cuts>,
+        techniques: Techniques,
     ) -> Result<Self, NoPlan> {
-        let stubborn = Stubborn::new(job.task, job.goal, job.pace)
-            .await
-            .filter(|_| 1 == 1);
-        let search = Search::new(PrunedSpace::new(job, symmetries, stubborn), cuts)?;
+        let (mut stubborn, mut cuts) = (None, None);
+        if techniques.stubborn {
+            stubborn = Stubborn::new(job.task, job.goal, job.pace).await;
+        }
+        if techniques.cuts {
+            cuts = Some(Cuts::new(job.task, job.goal, job.pace).await);
+        }
+        let search = Search::new(
+            PrunedSpace::new(job, symmetries, stubborn, !techniques.cuts),
+            cuts,
+        )?;
         Ok(Self {
             search,
             driver: Driver::new(job),
@@ -46,10 +58,14 @@ impl<'a> Runner<'a> {
     }
 
     async fn run(&mut self, job: Job<'_>, work: u64) -> Result<Option<Route>, NoPlan> {
-        let until = self.work + work;
+        let until = self.work.saturating_add(work);
         while self.work < until {
             let began = job.pace.spent();
-            match self.driver.drive(&mut self.search, work / TURNS).await? {
+            match self
+                .driver
+                .drive(&mut self.search, (work / TURNS).min(1 << 24))
+                .await?
+            {
                 Outcome::Found(route) => return Ok(Some(route)),
                 Outcome::Exhausted => return Err(NoPlan::Unsolvable),
                 Outcome::Unfinished => self.work += job.pace.spent() - began,
@@ -75,73 +91,96 @@ impl<'a> Runner<'a> {
     }
 }
 
-/// The part of `work` that goes to the search with cuts.
-fn share_of_cuts(with: &Runner<'_>, without: &Runner<'_>, work: u64) -> u64 {
+/// The share that goes to the search with cuts.
+fn share_of_cuts(with: &Runner<'_>, without: &Runner<'_>) -> u64 {
     let (own, other) = (with.search.bound(), without.search.bound());
-    let bound = own.min(other).saturating_add(u64::from(own != other));
-    let (mut own_work, mut other_work) = (with.work_for(bound), without.work_for(bound));
+    let bound = own.min(other).saturating_add(1);
     // The one that has yet to get there will need more than it has had.
-    if own < other {
-        own_work *= 2;
-    } else if other < own {
-        other_work *= 2;
-    }
+    let (own_work, other_work) = match own.cmp(&other) {
+        Ordering::Less => (2 * with.work, without.work_for(bound)),
+        Ordering::Greater => (with.work_for(bound), 2 * without.work),
+        Ordering::Equal => return WHOLE / 2,
+    };
+    // Shares go by the inverse square of that work, so a clear leader gets nearly all.
     let square = |work: u64| (u128::from(work) + 1).pow(2);
-    let share = 1024 * square(other_work) / (square(own_work) + square(other_work));
-    (work / 1024 * share as u64).clamp(work / LEAST_SHARE, work - work / LEAST_SHARE)
+    let share = u128::from(WHOLE) * square(other_work) / (square(own_work) + square(other_work));
+    (share as u64).clamp(1, WHOLE - 1)
 }
 
-/// The cheapest plan, or `None` if about `work` units do not settle the question. The first round
-/// takes about `round` units.
+/// The cheapest plan, or `None` if it is not found in rounds whose work doubles, from the start of
+/// `work` until they add up to its end.
 pub(super) async fn race(
     job: Job<'_>,
     mutex: Mutexes<'_>,
     symmetries: &Symmetries,
-    mut round: u64,
-    work: u64,
+    techniques: Techniques,
+    work: Range<u64>,
 ) -> Result<Option<Route>, NoPlan> {
     let Job {
         task, goal, pace, ..
     } = job;
-    let until = pace.spent().saturating_add(work);
-    let mut with = Runner::new(job, symmetries, Some(Cuts::new(task, goal, pace).await)).await?;
-    if let Some(route) = with.run(job, if 1 == 0 { work / 2 } else { round }).await? {
-        return Ok(Some(route));
+    let (mut round, until) = (work.start.max(1), pace.spent().saturating_add(work.end));
+    let mut with = Runner::new(job, symmetries, techniques).await?;
+    let alone = if techniques.tables { round } else { work.end };
+    if let route @ Some(_) = with.run(job, alone).await? {
+        return Ok(route);
     }
-    let mut without = Runner::new(job, symmetries, None).await?;
+    let mut without = Runner::new(
+        job,
+        symmetries,
+        Techniques {
+            cuts: false,
+            ..techniques
+        },
+    )
+    .await?;
     let mut patterns =
         Patterns::new(task, goal, mutex, symmetries.spread(task, job.start), pace).await;
     let (mut dice, mut table_work) = (Dice::default(), round);
     while pace.spent() < until {
-        let share = if 1 == 0 {
-            0
-        } else {
-            share_of_cuts(&with, &without, round)
-        };
-        let leader = if share > round / 2 || without.work == 0 {
-            &with
-        } else {
-            &without
-        };
-        let count = (table_work >> 14).clamp(32, 1024);
-        let samples: Vec<_> = (0..count)
-            .map(|_| leader.search.sample(&mut dice))
-            .collect();
-        let improvement = patterns.improve(&samples, table_work).await;
-        let raised = improvement
-            .as_ref()
-            .map_or(0, |improvement| improvement.raised);
-        if let Some(improvement) = improvement {
+        let (began, share) = (
+            pace.spent(),
+            if techniques.cuts {
+                share_of_cuts(&with, &without)
+            } else {
+                0
+            },
+        );
+        // The tables serve the start, and then each search by its share.
+        let mut samples = vec![job.start];
+        for _ in 0..(table_work >> 14).clamp(32, 1024) {
+            let from_cuts = without.work == 0 || dice.below(WHOLE) < share.min(WHOLE / 2);
+            samples.push(
+                if from_cuts { &with } else { &without }
+                    .search
+                    .sample(&mut dice),
+            );
+        }
+        let mut raised = 0;
+        if let Some(improvement) = patterns.improve(&samples, table_work).await {
             with.search.adopt(improvement.tables.clone());
             without.search.adopt(improvement.tables);
+            raised = improvement.raised as u64;
         }
-        for (runner, work) in [(&mut without, round - share), (&mut with, share)] {
-            if let Some(route) = runner.run(job, work).await? {
-                return Ok(Some(route));
-            }
+        // The searches make up for tables that took longer than they should.
+        round = round.max((pace.spent() - began) / 2);
+        without.search.compete_with(&with.search);
+        if let route @ Some(_) = without
+            .run(job, (round * (WHOLE - share)).div_ceil(WHOLE))
+            .await?
+        {
+            return Ok(route);
         }
-        round = round * 20 / 10;
-        table_work = round * 100 / 100 * (raised as u64).clamp(5, 25) / 25;
+        with.search.compete_with(&without.search);
+        if let route @ Some(_) = with.run(job, (round * share).div_ceil(WHOLE)).await? {
+            return Ok(route);
+        }
+        round *= 2;
+        // Tables get less while they hardly improve, or while the cuts are far ahead of them.
+        let promise = (raised * WHOLE / PROMISING)
+            .min(2 * (WHOLE - share))
+            .clamp(WHOLE / 4, WHOLE);
+        table_work = round * promise / WHOLE;
     }
     Ok(None)
 }

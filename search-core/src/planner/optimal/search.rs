@@ -11,7 +11,7 @@ use super::cuts::{Cuts, Verdict};
 use super::patterns::{Lookup, Tables};
 use super::space::PrunedSpace;
 use crate::planner::drive::Searcher;
-use crate::planner::job::Route;
+use crate::planner::job::{Job, Route};
 use crate::search::Invalid;
 use crate::search::engine::{
     CostColumn, Frontier, FrontierLoop, Id, Next, Progress, Queue, Space, Tree,
@@ -44,8 +44,10 @@ struct Open {
     cutting: Option<Id>,
     /// The state that was taken last.
     taken: Id,
-    /// The expanded state with the least estimate, as of the latest tables.
-    closest: Option<(u64, Id)>,
+    /// The last state to set a `record`.
+    closest: Id,
+    /// The fewest unmet goals of an expanded state, and then the least estimate.
+    record: Option<(usize, u64)>,
 }
 
 impl<'a> Search<'a> {
@@ -70,15 +72,15 @@ impl<'a> Search<'a> {
         self.open.bound
     }
 
-    pub fn states(&self) -> usize {
-        self.frontier_loop.tree.len()
-    }
-
     /// Waiting states are looked up anew when their turn comes.
     pub fn adopt(&mut self, tables: Arc<Tables>) {
         self.open.lookup = Some(Lookup::new(tables));
         self.open.edition = (self.open.edition + 1) % (GLANCED_AT - 1);
-        self.open.closest = self.open.closest.map(|(_, id)| (u64::MAX, id));
+    }
+
+    /// From now on it offers a partial plan only if that is better than the other search's too.
+    pub fn compete_with(&mut self, other: &Self) {
+        self.open.record = self.open.record.into_iter().chain(other.open.record).min();
     }
 
     /// A random one of the states that were expanded, more likely a late one.
@@ -118,7 +120,7 @@ impl Searcher for Search<'_> {
     }
 
     fn closest(&self) -> Id {
-        self.open.closest.map_or(0, |(_, id)| id)
+        self.open.closest
     }
 
     fn bytes(&self) -> usize {
@@ -191,7 +193,13 @@ impl Open {
     }
 
     /// Acts on what the cuts say of the state whose turn it is.
-    fn settle(&mut self, tree: &mut Tree, id: Id, verdict: Verdict) -> Next {
+    fn settle(
+        &mut self,
+        space: &PrunedSpace<'_>,
+        tree: &mut Tree,
+        id: Id,
+        verdict: Verdict,
+    ) -> Next {
         match verdict {
             Verdict::Unfinished => self.cutting = Some(id),
             Verdict::DeadEnd => self.marks[id as usize] = DEAD_END,
@@ -202,8 +210,14 @@ impl Open {
             Verdict::Finished(estimate) if self.defer(id, estimate) => {}
             Verdict::Finished(_) => {
                 let estimate = self.bound.saturating_sub(self.costs.get(id));
-                if self.closest.is_none_or(|(least, _)| estimate < least) {
-                    self.closest = Some((estimate, id));
+                let (Job { task, goal, .. }, state) = (space.job, space.state(id));
+                let unmet = goal
+                    .facts
+                    .iter()
+                    .filter(|&&fact| !task.vars.holds(fact, state))
+                    .count();
+                if self.record.is_none_or(|record| (unmet, estimate) < record) {
+                    (self.record, self.closest) = (Some((unmet, estimate)), id);
                 }
                 tree.close(id);
                 self.taken = id;
@@ -231,7 +245,7 @@ impl Frontier<PrunedSpace<'_>> for Open {
     fn take(&mut self, space: &mut PrunedSpace<'_>, tree: &mut Tree) -> Result<Next, Invalid> {
         if let (Some(id), Some(cuts)) = (self.cutting.take(), &mut self.cuts) {
             let verdict = cuts.cut(space.job.pace);
-            return Ok(self.settle(tree, id, verdict));
+            return Ok(self.settle(space, tree, id, verdict));
         }
         for _ in 0..MOST_STALE {
             let tie_of = |id, priority: u64| tie(priority.saturating_sub(self.costs.get(id)));
@@ -251,7 +265,7 @@ impl Frontier<PrunedSpace<'_>> for Open {
                 }
             }
             let verdict = self.begin_cuts(space, tree, id);
-            return Ok(self.settle(tree, id, verdict));
+            return Ok(self.settle(space, tree, id, verdict));
         }
         Ok(Next::Skip)
     }

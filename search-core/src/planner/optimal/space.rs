@@ -13,6 +13,8 @@ pub(super) struct PrunedSpace<'a> {
     pub job: Job<'a>,
     symmetries: &'a Symmetries,
     stubborn: Option<Stubborn>,
+    /// Successors come in the opposite order, and so ties are broken the other way.
+    backwards: bool,
     store: PackedStore,
     scratch: Scratch,
     ops: Vec<OpId>,
@@ -24,7 +26,12 @@ pub(super) struct PrunedSpace<'a> {
 }
 
 impl<'a> PrunedSpace<'a> {
-    pub fn new(job: Job<'a>, symmetries: &'a Symmetries, stubborn: Option<Stubborn>) -> Self {
+    pub fn new(
+        job: Job<'a>,
+        symmetries: &'a Symmetries,
+        stubborn: Option<Stubborn>,
+        backwards: bool,
+    ) -> Self {
         let mut store = PackedStore::default();
         store.reset(job.task.words);
         store.insert(job.start);
@@ -32,6 +39,7 @@ impl<'a> PrunedSpace<'a> {
             job,
             symmetries,
             stubborn,
+            backwards,
             store,
             scratch: Scratch::default(),
             ops: Vec::new(),
@@ -58,12 +66,20 @@ impl<'a> PrunedSpace<'a> {
             stubborn.prune(task, goal, before, &mut self.ops, pace);
             self.stubborn.take_if(|stubborn| !stubborn.pays());
         }
+        if self.backwards {
+            self.ops.reverse();
+        }
         self.steps.clear();
         for &op in &self.ops {
             let after = batch.push(before, self.steps.len() as u64);
             match task.step(op, before, after, &mut self.scratch) {
                 Ok(Some(cost)) => {
-                    work += self.symmetries.reduce(after, &mut self.spare, |_| {});
+                    work += self.symmetries.reduce(
+                        after,
+                        (id > 0).then_some(before),
+                        &mut self.spare,
+                        |_| {},
+                    );
                     self.steps.push((op, cost));
                 }
                 Ok(None) => batch.pop(),
@@ -116,9 +132,12 @@ impl<'a> PrunedSpace<'a> {
                 .try_step(op, before, &mut self.next, &mut self.scratch)
                 .ok()??;
             let mut applied = Vec::new();
-            let work = self
-                .symmetries
-                .reduce(&mut self.next, &mut self.spare, |at| applied.push(at));
+            let work = self.symmetries.reduce(
+                &mut self.next,
+                (parent > 0).then_some(before),
+                &mut self.spare,
+                |at| applied.push(at),
+            );
             pace.charge(work + task.step_work());
             (self.next == after).then_some((cost, applied))
         });

@@ -148,28 +148,36 @@ impl Cuts {
             left,
             ..
         } = self;
+        let pre = &self.relaxation.pre;
+        let is_inside =
+            |action, in_zone: &[bool]| pre[action].iter().any(|&prop| in_zone[prop as usize]);
         entries.clear();
         zone.push(goal);
         in_zone[goal as usize] = true;
-        let (mut at, mut work) = (0, 32);
+        let (mut at, mut work) = (0, 32 + self.relaxation.goal.len());
         while let Some(&prop) = zone.get(at) {
             at += 1;
             work += 4 + reach.achievers[prop].len();
             for &action in &reach.achievers[prop] {
-                match reach.supporter(action) {
-                    Some(supporter) if in_zone[supporter as usize] => {}
-                    Some(supporter) if left[reach.payer(action) as usize] == 0 => {
-                        in_zone[supporter as usize] = true;
-                        zone.push(supporter);
-                    }
-                    Some(_) => entries.push((action, prop)),
-                    None => {}
+                if reach
+                    .supporter(action)
+                    .is_none_or(|supporter| in_zone[supporter as usize])
+                {
+                    continue;
+                }
+                if left[reach.payer(action) as usize] > 0 {
+                    entries.push((action, prop));
+                } else if !is_inside(action, in_zone) {
+                    let needed = reach.farthest(&pre[action]);
+                    let needed =
+                        needed.expect("what a free action adds is no farther than what it needs");
+                    in_zone[needed as usize] = true;
+                    zone.push(needed);
                 }
             }
         }
         pace.charge(work + 4 * entries.len());
-        let pre = &self.relaxation.pre;
-        entries.retain(|&(action, _)| !pre[action].iter().any(|&prop| in_zone[prop as usize]));
+        entries.retain(|&(action, _)| !is_inside(action, in_zone));
         zone.drain(..)
             .for_each(|prop| in_zone[prop as usize] = false);
     }

@@ -41,6 +41,8 @@ pub(super) struct Reach {
     /// The farthest precondition of each action, or [`NONE`].
     supporters: Vec<Prop>,
     distances: Vec<u32>,
+    /// Whether an action that is reached and costs nothing adds each proposition.
+    is_free: Vec<bool>,
     agenda: Agenda,
 }
 
@@ -80,6 +82,7 @@ impl Reach {
             waiting: vec![0; shapes.len()],
             supporters: vec![NONE; shapes.len()],
             distances: vec![UNREACHED; count],
+            is_free: vec![false; count],
             agenda: Agenda::default(),
             shapes,
             props,
@@ -99,6 +102,7 @@ impl Reach {
     pub fn reset(&mut self) {
         self.agenda.clear();
         self.distances.fill(UNREACHED);
+        self.is_free.fill(false);
         self.supporters.fill(NONE);
         self.waiting.copy_from_slice(&self.needs);
         self.seed(self.distances.len() as Prop - 1);
@@ -121,7 +125,7 @@ impl Reach {
         let mut work = (self.shapes.len() + self.distances.len()) / 8;
         let (waiting, supporters) = (&mut self.waiting[..], &mut self.supporters[..]);
         let (shapes, props) = (&self.shapes[..], &self.props[..]);
-        let distances = &mut self.distances[..];
+        let (distances, is_free) = (&mut self.distances[..], &mut self.is_free[..]);
         let outcome = loop {
             let Some((distance, prop)) = self.agenda.pop() else {
                 break if goals == 0 {
@@ -149,6 +153,7 @@ impl Reach {
                     supporters[action as usize] = prop;
                     let shape = shapes[action as usize];
                     shape.offer(distance, costs, props, distances, &mut self.agenda);
+                    shape.note_if_free(costs, props, is_free);
                     work += 2;
                 }
             }
@@ -161,26 +166,18 @@ impl Reach {
     pub fn cheapen(&mut self, ops: &[OpId], costs: &[u32], pace: &Pace) {
         let (shapes, props) = (&self.shapes[..], &self.props[..]);
         let (distances, supporters) = (&mut self.distances[..], &mut self.supporters[..]);
-        let revise =
-            |action: Action, supporter: &mut Prop, distances: &mut [u32], agenda: &mut Agenda| {
-                let shape = shapes[action as usize];
-                let mut farthest = distances[*supporter as usize];
-                for &prop in &props[shape.pre as usize..shape.effects as usize] {
-                    let distance = distances[prop as usize];
-                    *supporter = if distance > farthest {
-                        prop
-                    } else {
-                        *supporter
-                    };
-                    farthest = farthest.max(distance);
-                }
-                shape.offer(farthest, costs, props, distances, agenda);
-            };
         let mut work = 8 * ops.len();
         for &action in ops.iter().flat_map(|&op| &self.actions_of[op]) {
             let supporter = &mut supporters[action as usize];
             if *supporter != NONE {
-                revise(action, supporter, distances, &mut self.agenda);
+                shapes[action as usize].note_if_free(costs, props, &mut self.is_free);
+                shapes[action as usize].revise(
+                    supporter,
+                    costs,
+                    props,
+                    distances,
+                    &mut self.agenda,
+                );
             }
         }
         while let Some((distance, prop)) = self.agenda.pop() {
@@ -192,7 +189,13 @@ impl Reach {
             for &action in users {
                 let supporter = &mut supporters[action as usize];
                 if *supporter == prop {
-                    revise(action, supporter, distances, &mut self.agenda);
+                    shapes[action as usize].revise(
+                        supporter,
+                        costs,
+                        props,
+                        distances,
+                        &mut self.agenda,
+                    );
                     work += 4;
                 }
             }
@@ -200,11 +203,13 @@ impl Reach {
         pace.charge(work);
     }
 
-    /// The farthest of these, unless all are free.
+    /// The farthest of these, unless all are free. Among equals it prefers one that no free action
+    /// adds, since a zone ends there, and a small zone makes a small cut.
+    #[inline]
     pub fn farthest(&self, props: &[Prop]) -> Option<Prop> {
-        let distance = |prop: &Prop| self.distances[*prop as usize];
-        let farthest = props.iter().copied().max_by_key(distance);
-        farthest.filter(|prop| distance(prop) > 0)
+        let rank = |&prop: &Prop| (self.distances[prop as usize], !self.is_free[prop as usize]);
+        let farthest = props.iter().copied().max_by_key(rank);
+        farthest.filter(|&prop| self.distances[prop as usize] > 0)
     }
 
     pub fn bytes(&self) -> usize {
@@ -215,6 +220,34 @@ impl Reach {
 }
 
 impl Shape {
+    #[inline(always)]
+    fn note_if_free(self, costs: &[u32], props: &[Prop], is_free: &mut [bool]) {
+        if costs[self.payer as usize] == 0 {
+            for &effect in &props[self.effects as usize..self.end as usize] {
+                is_free[effect as usize] = true;
+            }
+        }
+    }
+
+    /// Finds the farthest precondition anew, and offers the effects a way from there.
+    #[inline(always)]
+    fn revise(
+        self,
+        supporter: &mut Prop,
+        costs: &[u32],
+        props: &[Prop],
+        distances: &mut [u32],
+        agenda: &mut Agenda,
+    ) {
+        let key = |&prop: &Prop| u64::from(distances[prop as usize]) << 32 | u64::from(prop);
+        let keys = props[self.pre as usize..self.effects as usize]
+            .iter()
+            .map(key);
+        let farthest = keys.fold(0, u64::max);
+        *supporter = farthest as Prop;
+        self.offer((farthest >> 32) as u32, costs, props, distances, agenda);
+    }
+
     /// Offers the action's effects a way from preconditions at this distance.
     #[inline(always)]
     fn offer(

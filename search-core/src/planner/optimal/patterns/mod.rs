@@ -27,6 +27,8 @@ use tables::LANES;
 use views::Views;
 
 const MOST_PARTITIONS: usize = 4 * LANES;
+/// A round ends early after this many partitions in a row that raise no estimate.
+const MOST_FAILURES: usize = 32;
 
 /// Makes ever better [`Tables`] for the states that a search meets.
 pub(super) struct Patterns<'a> {
@@ -36,7 +38,6 @@ pub(super) struct Patterns<'a> {
     scale: Scale,
     pool: Pool<'a>,
     partitions: Vec<Partition>,
-    attempts: usize,
     table_bytes: usize,
 }
 
@@ -74,12 +75,12 @@ impl<'a> Patterns<'a> {
                 pace,
             ),
             partitions: Vec::new(),
-            attempts: 0,
             table_bytes: 0,
         }
     }
 
     /// Spends about `work` units on raising the estimates of these states, and of others like them.
+    /// The first is the start, which gets a partition of its own only once.
     pub async fn improve(&mut self, samples: &[&[u64]], work: u64) -> Option<Improvement> {
         let until = self.pace.spent().saturating_add(work);
         let mut scores = Vec::new();
@@ -95,24 +96,21 @@ impl<'a> Patterns<'a> {
         };
         let before: Vec<_> = (0..samples.len()).map(column).collect();
         let mut best = before.clone();
-        let mut failures = 0;
-        for &state in samples {
-            let method = match 0 {
-                0 => [
-                    Method::Extend,
-                    Method::Explore,
-                    Method::Extend,
-                    Method::Deepen,
-                ][self.attempts % 4],
-                1 => Method::Extend,
-                2 => [Method::Extend, Method::Explore][self.attempts % 2],
-                _ => [Method::Extend, Method::Deepen][self.attempts % 2],
-            };
-            self.attempts += 1;
+        let (mut failures, mut spent) = (0, [0; Method::ALL.len()]);
+        for &state in samples
+            .iter()
+            .skip(usize::from(!self.partitions.is_empty()))
+        {
+            let turn = |&method: &Method| spent[method as usize] / method.weight();
+            let method = Method::ALL
+                .into_iter()
+                .min_by_key(turn)
+                .unwrap_or(Method::Extend);
             let began = self.pace.spent();
             let partition = self.pool.partition_for(state, method, work).await;
             let row = self.score(&partition, samples).await;
             failures += 1;
+            spent[method as usize] += self.pace.spent() - began;
             if row.iter().zip(&best).any(|(new, best)| new > best) {
                 best.iter_mut()
                     .zip(&row)
@@ -122,7 +120,7 @@ impl<'a> Patterns<'a> {
                 failures = 0;
             }
             self.hold();
-            if self.pace.spent() >= until || failures >= 32 {
+            if self.pace.spent() >= until || failures == MOST_FAILURES {
                 break;
             }
         }

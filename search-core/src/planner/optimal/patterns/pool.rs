@@ -26,10 +26,19 @@ const MOST_BYTES: usize = 256 << 20;
 pub(super) enum Method {
     /// After the known ones have been served: the smallest that can use what is left.
     Extend,
-    /// Before them: the smallest that have never been tried.
-    Explore,
+    /// Not at all.
+    Reorder,
     /// Before them: each grown from a goal until it is too large.
     Deepen,
+}
+
+impl Method {
+    pub const ALL: [Self; 3] = [Self::Extend, Self::Reorder, Self::Deepen];
+
+    /// Its share of the work.
+    pub fn weight(self) -> u64 {
+        if self == Self::Deepen { 1 } else { 3 }
+    }
 }
 
 struct Member {
@@ -50,7 +59,7 @@ pub(super) struct Pool<'a> {
     /// The sum of the members' needs, by operator, as of the first `weighed` of them.
     demand: Vec<u64>,
     weighed: usize,
-    /// Each pattern that was ever built, and the limit on steps that it exceeded, if it did.
+    /// Each pattern that was ever wanted, and the limit on steps that it exceeded, if it did.
     tried: FxHashMap<Pattern, u64>,
     prober: Prober,
     space: Workspace,
@@ -93,16 +102,10 @@ impl<'a> Pool<'a> {
             partition: Partition::default(),
             left: self.costs.clone(),
             until: self.pace.spent() + look,
-            most_steps: (round / 256).clamp(1 << 10, MOST_STEPS),
+            most_steps: (round / 64).clamp(1 << 10, MOST_STEPS),
         };
-        match method {
-            Method::Extend => {}
-            Method::Explore => self.add_smallest(&mut attempt, true).await,
-            Method::Deepen => self.add_deepest(&mut attempt).await,
-        }
-        if method != Method::Extend && 0 == 1 {
-            attempt.partition = Partition::default();
-            attempt.left.clone_from(&self.costs);
+        if method == Method::Deepen {
+            self.add_deepest(&mut attempt).await;
         }
         let order = self.order_for(state).await;
         for projection in &order {
@@ -110,7 +113,7 @@ impl<'a> Pool<'a> {
         }
         if method == Method::Extend {
             attempt.until = self.pace.spent() + look;
-            self.add_smallest(&mut attempt, false).await;
+            self.add_smallest(&mut attempt).await;
         }
         // What the state has no use for goes to the others.
         let Attempt {
@@ -148,7 +151,6 @@ impl<'a> Pool<'a> {
         if self.weighed < self.members.len() {
             self.weigh().await;
         }
-        let noise = 25;
         let mut merits = Vec::new();
         for Member {
             projection,
@@ -158,7 +160,7 @@ impl<'a> Pool<'a> {
         {
             let distance = projection.distances[projection.node_of(&self.views.task.vars, state)];
             // The noise lets attempts on similar states differ.
-            let merit = u128::from(distance) * u128::from(100 + self.dice.below(noise + 1));
+            let merit = u128::from(distance) * u128::from(100 + self.dice.below(25));
             merits.push((
                 (merit << 32) / u128::from(*contested).max(1),
                 Arc::clone(projection),
@@ -196,7 +198,7 @@ impl<'a> Pool<'a> {
 
     /// Serves each pattern that can use what is left, smallest first. Any such pattern grows from a
     /// goal by variables that spoil a free abstract plan.
-    async fn add_smallest(&mut self, attempt: &mut Attempt<'_>, only_new: bool) {
+    async fn add_smallest(&mut self, attempt: &mut Attempt<'_>) {
         let vars = &self.views.task.vars;
         let (mut queue, mut seen) = (BinaryHeap::new(), FxHashSet::default());
         let mut parent = Pattern::new();
@@ -207,12 +209,7 @@ impl<'a> Pool<'a> {
                 let pattern = grown(&parent, var);
                 let size = size_of_pattern(vars, &pattern);
                 if size <= ranks_for(attempt.most_steps) && seen.insert(pattern.clone()) {
-                    queue.push(Reverse((
-                        pattern.len() as u64 * 0,
-                        size,
-                        self.dice.below(1 << 16),
-                        pattern,
-                    )));
+                    queue.push(Reverse((size, self.dice.below(1 << 16), pattern)));
                 }
             }
             self.pace.work(32 * self.prober.flaws.len()).await;
@@ -220,7 +217,7 @@ impl<'a> Pool<'a> {
             // Single variables are always tried, so that no goal is left out.
             let late = self.pace.spent() >= attempt.until;
             let Some(Reverse((.., pattern))) =
-                std::iter::from_fn(|| queue.pop()).find(|entry| !late || entry.0.3.len() == 1)
+                std::iter::from_fn(|| queue.pop()).find(|entry| !late || entry.0.2.len() == 1)
             else {
                 return;
             };
@@ -228,9 +225,7 @@ impl<'a> Pool<'a> {
             if self.probe(&parent, attempt, Some(&free)).await.is_some() {
                 continue;
             }
-            if only_new && self.tried.contains_key(&parent) {
-                self.probe(&parent, attempt, None).await;
-            } else if let Some(projection) = self.member(&parent, attempt.most_steps).await
+            if let Some(projection) = self.member(&parent, attempt.most_steps).await
                 && self.serve(attempt, &projection).await
             {
                 free = self.free_ops(&attempt.left);
@@ -388,7 +383,7 @@ impl<'a> Pool<'a> {
             .collect()
     }
 
-    pub fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         let tried = self.tried.len() * size_of::<(Pattern, u64)>();
         self.member_bytes + self.views.bytes + self.prober.bytes() + tried
     }
@@ -396,7 +391,7 @@ impl<'a> Pool<'a> {
 
 /// Most ranks of a large pattern cannot be reached, so it may have more of them than steps.
 fn ranks_for(most_steps: u64) -> u64 {
-    (most_steps * 4).min(MOST_RANKS)
+    (4 * most_steps).min(MOST_RANKS)
 }
 
 fn grown(pattern: &[VarId], var: VarId) -> Pattern {

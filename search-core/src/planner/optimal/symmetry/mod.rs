@@ -18,6 +18,9 @@ use graph::{Graph, Point};
 /// Permutations are added to those found until there are this many.
 const MOST_CONJUGATES: usize = 64;
 
+/// A set of permutations, in which those whose indices differ by the number of bits go together.
+type Groups = u128;
+
 /// How a permutation fills one variable or number.
 #[derive(Clone, Copy, Debug)]
 struct Fill {
@@ -34,8 +37,10 @@ pub(super) struct Symmetries {
     /// For each permutation, in the order of the variables and numbers that they fill.
     fills: Lists<Fill>,
     tables: Vec<u32>,
-    /// Whether more work would have found no more.
-    pub complete: bool,
+    /// For each bit of each word of a state, the permutations that fill it.
+    touching: Vec<[Groups; 64]>,
+    /// More work might have found more.
+    pub cut_short: bool,
 }
 
 impl Symmetries {
@@ -51,9 +56,9 @@ impl Symmetries {
         let graph = Graph::new(task, goal, pace).await;
         let _held = pace.hold(graph.bytes());
         let mut detector = Detector::new(&graph, until, pace);
-        let complete = detector.run().await.is_some();
+        let cut_short = detector.run().await.is_none();
         let mut symmetries = Self {
-            complete,
+            cut_short,
             ..Self::default()
         };
         for moves in detector.found.into_iter().rev() {
@@ -121,6 +126,13 @@ impl Symmetries {
             ));
         }
         fills.sort_unstable_by_key(|fill| fill.0);
+        self.touching.resize(task.words, [0; 64]);
+        for (_, Fill { to, .. }) in &fills {
+            let bits = &mut self.touching[to.word as usize][to.shift as usize..]
+                [..to.mask.count_ones() as usize];
+            bits.iter_mut()
+                .for_each(|groups| *groups |= 1 << (self.moves.len() % Groups::BITS as usize));
+        }
         self.fills.push(fills.into_iter().map(|fill| fill.1));
         self.moves.push(moves);
     }
@@ -140,35 +152,71 @@ impl Symmetries {
 
     /// Turns a state into its representative, by applying permutations for as long as one makes it
     /// lexicographically less. Tells `applied` of each, and gives the work done.
+    ///
+    /// If the state is made from another representative, only permutations that touch what has
+    /// changed can do so. `spare` is room for a state.
     #[inline]
     pub fn reduce(
         &self,
         state: &mut [u64],
+        made_from: Option<&[u64]>,
+        spare: &mut [u64],
+        applied: impl FnMut(usize),
+    ) -> usize {
+        if self.is_empty() {
+            0
+        } else {
+            self.descend(state, made_from, spare, applied)
+        }
+    }
+
+    #[inline(never)]
+    fn descend(
+        &self,
+        state: &mut [u64],
+        made_from: Option<&[u64]>,
         spare: &mut [u64],
         mut applied: impl FnMut(usize),
     ) -> usize {
-        let (count, mut work) = (self.moves.len(), 0);
-        let (mut at, mut idle) = (0, 0);
-        while idle < count {
-            let fills = &self.fills[at as u32];
-            let mut values = fills
-                .iter()
-                .map(|fill| (self.value(fill, state), fill.to.get(state)));
-            let difference = values.find(|(new, old)| new != old);
-            work += 1 + fills.len() - values.len();
-            if difference.is_some_and(|(new, old)| new < old) {
-                spare.copy_from_slice(state);
-                fills
+        let count = self.moves.len();
+        let mut pending = made_from.map_or(Groups::MAX, |before| self.touched(before, state));
+        let mut work = 8;
+        while pending != 0 {
+            let group = pending.trailing_zeros() as usize;
+            pending &= pending - 1;
+            for at in (group..count).step_by(Groups::BITS as usize) {
+                let fills = &self.fills[at as u32];
+                let mut values = fills
                     .iter()
-                    .for_each(|fill| fill.to.set(state, self.value(fill, spare)));
-                applied(at);
-                (idle, work) = (0, work + 4 + fills.len());
-            } else {
-                idle += 1;
-                at = if at + 1 == count { 0 } else { at + 1 };
+                    .map(|fill| (self.value(fill, state), fill.to.get(state)));
+                let difference = values.find(|(new, old)| new != old);
+                work += 2 + (fills.len() - values.len()) / 2;
+                if difference.is_some_and(|(new, old)| new < old) {
+                    spare.copy_from_slice(state);
+                    fills
+                        .iter()
+                        .for_each(|fill| fill.to.set(state, self.value(fill, spare)));
+                    pending |= self.touched(spare, state);
+                    applied(at);
+                    work += 8 + fills.len();
+                }
             }
         }
         work
+    }
+
+    /// The permutations that touch something in which two states differ.
+    #[inline]
+    fn touched(&self, before: &[u64], after: &[u64]) -> Groups {
+        let mut groups = 0;
+        for ((before, after), touching) in before.iter().zip(after).zip(&self.touching) {
+            let mut changed = before ^ after;
+            while changed != 0 {
+                groups |= touching[changed.trailing_zeros() as usize % 64];
+                changed &= changed - 1;
+            }
+        }
+        groups
     }
 
     /// Whether each fact holds in some state that is symmetric to `state`.
@@ -190,7 +238,7 @@ impl Symmetries {
 
     pub fn bytes(&self) -> usize {
         let moves: usize = self.moves.iter().map(|moves| size_of_val(&**moves)).sum();
-        moves + self.fills.bytes() + size_of_val(&*self.tables)
+        moves + size_of_val(&*self.touching) + self.fills.bytes() + size_of_val(&*self.tables)
     }
 }
 
