@@ -1,5 +1,6 @@
 //! Draws the pictures of the manual. Each argument is a file to write: `river`, `numbers` or `tea`,
 //! in any folder, ending in `.svg` or `.dot`; or `river.html` or `tea.html`, to step through a plan.
+//! With no argument it prints the river's graph as DOT.
 
 #[path = "explore/crossing.rs"]
 mod crossing;
