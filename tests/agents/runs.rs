@@ -187,3 +187,25 @@ fn only_the_first_edit_of_an_unchanging_fact_grounds_again() {
         Some(ProblemError::ForeignState)
     );
 }
+
+ops! {
+    mod guild {
+        state { gold: i64; members: i64; feasted; }
+        derive rich: gold / members >= 10;
+        op recruit() { pre: members < 2; set: members += 1; }
+        op feast() { pre: members > 0, rich; add: feasted; }
+    }
+}
+
+problem! { struct Guild for guild { init: gold = 15, members = 0; goal: feasted; } }
+
+#[test]
+fn a_guard_protects_a_derived_fact_that_divides() {
+    let guild = Guild::new().unwrap();
+    let plan = guild.solve().unwrap();
+    assert_eq!(
+        plan.actions(),
+        [guild::Action::Recruit, guild::Action::Feast]
+    );
+    assert!(guild.holds(plan.end(), guild::rich()));
+}

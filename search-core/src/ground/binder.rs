@@ -10,7 +10,7 @@ use super::knowledge::{Knowledge, Known, with_value};
 use super::meter::{Halt, Meter};
 use super::query::{Query, Scope};
 use super::tuples::{Key, Tuples, atom_of};
-use crate::model::{Atom, Condition, Effect, GroundAtom, Number, RustCall, Term, Variable};
+use crate::model::{Atom, Condition, Effect, GroundAtom, Number, Rule, RustCall, Term, Variable};
 use crate::task::{Expr, Failure, Test};
 
 /// Up to this many bindings are quicker to try than to look up.
@@ -85,6 +85,9 @@ impl Binder {
             Condition::Not(inner) => return self.test(cx, inner, !truth),
             Condition::And(_) | Condition::All(..) => truth,
             Condition::Or(_) | Condition::Any(..) => !truth,
+            Condition::Fact(atom) if cx.knowledge.symbols[atom.symbol as usize].inlined => {
+                return self.definition(cx, &self.key(atom), truth);
+            }
             Condition::Fact(atom) => return Ok(self.fact(cx, self.key(atom), truth)),
             &Condition::Is(ref atom, value) => {
                 return Ok(self.is(cx, atom, self.object(value), truth));
@@ -118,6 +121,26 @@ impl Binder {
             cx.meter.add_formula_bytes(size_of_val(&self.parts[mark..]));
         }
         Ok(Test::junction(conjunctive, self.parts.drain(mark..)))
+    }
+
+    /// The test that a derived fact, a symbol followed by its arguments, is `truth` by its rules.
+    pub fn definition(&mut self, cx: Context, fact: &[u32], truth: bool) -> Result<Test, Halt> {
+        let (instance, args) = (&cx.knowledge.instance, &fact[1..]);
+        let outer = std::mem::replace(&mut self.binding, args.to_vec());
+        let mut cases = Vec::new();
+        for &rule in &cx.knowledge.definitions[fact[0]] {
+            let Rule { params, body, .. } = &instance.domain.rules[rule];
+            if params
+                .iter()
+                .zip(args)
+                .all(|(param, &arg)| instance.admits(param.extent, arg))
+            {
+                cx.meter.tick()?;
+                cases.push(self.test(cx, body, truth)?);
+            }
+        }
+        self.binding = outer;
+        Ok(Test::junction(!truth, cases.into_iter()))
     }
 
     /// Adds parts to a conjunction or a disjunction. Says whether one of them decides it.

@@ -172,10 +172,6 @@ impl<'a> Builder<'a> {
         let cx = self.cx;
         let (instance, vars) = (&cx.knowledge.instance, &cx.knowledge.vars);
         let domain = &instance.domain;
-        let definitions = Lists::grouped(
-            domain.symbols.len(),
-            domain.rules.iter().map(|rule| rule.symbol).zip(0_usize..),
-        );
         let mut built = vec![false; vars.vars.len()];
         while let Some(fact) = self.demanded.pop() {
             let var = vars.var_id(fact) as usize;
@@ -183,29 +179,11 @@ impl<'a> Builder<'a> {
                 continue;
             }
             let atom = &cx.knowledge.atoms.lists[var_atoms[var]];
-            let (symbol, args) = (atom[0], &atom[1..]);
-            self.binder.bind(args);
-            let mut bodies = Vec::new();
-            for rule in definitions[symbol]
-                .iter()
-                .map(|&index| &domain.rules[index])
-            {
-                if rule
-                    .params
-                    .iter()
-                    .zip(args)
-                    .all(|(param, &arg)| instance.admits(param.extent, arg))
-                {
-                    let body = cx
-                        .meter
-                        .tick()
-                        .and_then(|()| self.binder.test(cx, &rule.body, true));
-                    bodies.push(body.map_err(|halt| {
-                        halt.within("the derived fact", &domain.symbol(symbol).name)
-                    })?);
-                }
-            }
-            let body = Test::junction(false, bodies.into_iter());
+            let symbol = atom[0];
+            self.binder.bind(&[]);
+            let body = self.binder.definition(cx, atom, true);
+            let body =
+                body.map_err(|halt| halt.within("the derived fact", &domain.symbol(symbol).name))?;
             self.note_needs(Reader::Rule(symbol));
             self.demand(|visit| body.for_each_read(visit));
             let head = vars.vars[var].first + 1;

@@ -8,7 +8,7 @@ use super::Given;
 use super::layout::{Content, Layout};
 use super::tuples::{Key, Tuples, key};
 use crate::model::{Instance, ObjectId, SymbolId, SymbolKind, Value};
-use crate::task::{FactId, Variables, Word};
+use crate::task::{FactId, Lists, Variables, Word};
 
 /// What is known of an atom. One that is absent is false, or has no value.
 ///
@@ -51,6 +51,8 @@ pub(super) struct SymbolInfo {
     pub complete: bool,
     /// It is object-valued, and given for all arguments.
     pub total: bool,
+    /// It is derived, but has no atoms: its rules are written out where it is read.
+    pub inlined: bool,
 }
 
 /// The indexed facts that share a symbol and perhaps one argument, linked from the latest.
@@ -64,6 +66,8 @@ pub(super) struct Chain {
 pub(super) struct Knowledge {
     pub instance: Arc<Instance>,
     pub symbols: Vec<SymbolInfo>,
+    /// The rules of each symbol.
+    pub definitions: Lists<usize>,
     pub atoms: Tuples,
     pub known: Vec<Known>,
     /// Empty until every atom has been found.
@@ -100,9 +104,18 @@ impl Knowledge {
                 && count == sizes.fold(1, u64::saturating_mul);
         }
 
+        symbols
+            .iter_mut()
+            .zip(super::inlining::inlined(domain))
+            .for_each(|(info, inlined)| info.inlined = inlined);
+
         let room = given.iter().len() + 32;
         let mut knowledge = Self {
             instance: Arc::clone(instance),
+            definitions: Lists::grouped(
+                symbols.len(),
+                domain.rules.iter().map(|rule| rule.symbol).zip(0..),
+            ),
             symbols,
             atoms: Tuples::with_capacity(room),
             known: Vec::with_capacity(room),

@@ -8,6 +8,7 @@ mod binder;
 mod build;
 mod error;
 mod given;
+mod inlining;
 mod join;
 mod knowledge;
 mod layout;

@@ -130,7 +130,7 @@ impl Picker<'_> {
     fn pattern(&self, part: (&Condition, bool)) -> Option<Pattern> {
         let info = |atom: &Atom| self.knowledge.symbols[atom.symbol as usize];
         let (atom, value) = match part {
-            (Condition::Fact(atom), true) => (atom, None),
+            (Condition::Fact(atom), true) if !info(atom).inlined => (atom, None),
             (Condition::Is(atom, value), true) if info(atom).total => (atom, Some(value)),
             _ => return None,
         };
@@ -159,7 +159,8 @@ impl Picker<'_> {
 
     fn may_fail(&self, condition: &Condition) -> bool {
         match condition {
-            Condition::Fact(_) | Condition::Same(..) | Condition::Rust(_) => false,
+            Condition::Same(..) | Condition::Rust(_) => false,
+            Condition::Fact(atom) => self.knowledge.symbols[atom.symbol as usize].inlined,
             Condition::Is(atom, _) => !self.knowledge.symbols[atom.symbol as usize].total,
             Condition::Compare(..) => true,
             Condition::Not(inner) | Condition::All(_, inner) | Condition::Any(_, inner) => {

@@ -31,6 +31,7 @@ pub(super) fn explore(
     let changing = changing_symbols(&domain, knowledge);
     let (mut moving, mut settled): (Vec<u32>, Vec<u32>) = (first_rule
         ..first_rule + domain.rules.len() as u32)
+        .filter(|&schema| !knowledge.symbols[rule(schema).symbol as usize].inlined)
         .partition(|&schema| changing[rule(schema).symbol as usize]);
     let stratum = |&schema: &u32| strata[rule(schema).symbol as usize];
     settled.sort_by_key(stratum);
@@ -52,12 +53,7 @@ pub(super) fn explore(
 /// Which symbols an operator writes, or are derived from one that it does.
 fn changing_symbols(domain: &Domain, knowledge: &Knowledge) -> Vec<bool> {
     let mut changing: Vec<bool> = knowledge.symbols.iter().map(|info| info.written).collect();
-    let mut reads = Vec::new();
-    for rule in &domain.rules {
-        rule.body
-            .for_each_read(&mut |read, _| reads.push((read, rule.symbol)));
-    }
-    let readers = Lists::grouped(changing.len(), reads.iter().copied());
+    let readers = super::inlining::readers(domain);
     let mut agenda: Vec<u32> = (0..changing.len() as u32)
         .filter(|&symbol| changing[symbol as usize])
         .collect();

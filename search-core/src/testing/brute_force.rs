@@ -77,6 +77,8 @@ impl StateGraph {
                             graph.states.push(next.clone());
                             graph.states.len() - 1
                         });
+                        // A plan that is not the cheapest may take such a step often enough to overflow.
+                        graph.faulty |= cost > u64::MAX / 1024;
                         sources.get_mut(to)?.push((id, cost));
                         moves.push((step.clone(), to, cost));
                     }
