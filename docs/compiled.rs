@@ -1,6 +1,10 @@
 //! Compiles and runs the code in the README and the manual, as doctests.
 
 #[cfg(doctest)]
+#[doc = include_str!("strategies.md")]
+mod strategies {}
+
+#[cfg(doctest)]
 #[doc = include_str!("pddl.md")]
 mod pddl {}
 

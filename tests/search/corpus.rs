@@ -137,9 +137,18 @@ fn large_searches_agree_with_pathfinding() {
     let noise = |n: u64| n.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 20;
     for dearest in [2, 9, 1 << 36] {
         let moves = |&cell: &u64| {
-            let around = [cell + 1, cell + SIDE, cell.wrapping_sub(1), cell.wrapping_sub(SIDE)];
-            let is_near = move |&next: &u64| next <= GOAL && (next % SIDE).abs_diff(cell % SIDE) <= 1;
-            around.into_iter().filter(is_near).map(move |next| (next, noise(cell * 5 + next) % dearest))
+            let around = [
+                cell + 1,
+                cell + SIDE,
+                cell.wrapping_sub(1),
+                cell.wrapping_sub(SIDE),
+            ];
+            let is_near =
+                move |&next: &u64| next <= GOAL && (next % SIDE).abs_diff(cell % SIDE) <= 1;
+            around
+                .into_iter()
+                .filter(is_near)
+                .map(move |next| (next, noise(cell * 5 + next) % dearest))
         };
         let checked_moves = |cell: &u64| {
             assert_ne!(*cell, GOAL, "a goal was expanded");
@@ -151,14 +160,26 @@ fn large_searches_agree_with_pathfinding() {
             moves(&cell).map(back)
         });
         // Admissible, and inconsistent enough to reopen states.
-        let h = |cell: &u64| distances.get(cell).map_or(0, |to| (to.1 / 8).saturating_sub(noise(*cell) % dearest));
+        let h = |cell: &u64| {
+            distances
+                .get(cell)
+                .map_or(0, |to| (to.1 / 8).saturating_sub(noise(*cell) % dearest))
+        };
         let least = Ok(distances[&0].1);
 
-        assert_eq!(Search::uniform_cost().run(&problem).map(|plan| plan.cost()), least);
+        assert_eq!(
+            Search::uniform_cost().run(&problem).map(|plan| plan.cost()),
+            least
+        );
         let whole = Search::a_star(h).run(&problem);
         assert_eq!(whole.clone().map(|plan| plan.cost()), least);
-        assert_eq!(Search::a_star(h).start(&problem).observe(|_| ()).finish(), whole);
-        let fewest = Search::breadth_first().run(&problem).map(|plan| plan.len() as u64);
+        assert_eq!(
+            Search::a_star(h).start(&problem).observe(|_| ()).finish(),
+            whole
+        );
+        let fewest = Search::breadth_first()
+            .run(&problem)
+            .map(|plan| plan.len() as u64);
         assert_eq!(fewest, Ok(2 * (SIDE - 1)));
     }
 }
@@ -166,8 +187,15 @@ fn large_searches_agree_with_pathfinding() {
 #[test]
 fn uniform_cost_takes_a_goal_first_among_the_states_of_its_cost() {
     for goal in 64..128 {
-        let tree = FnProblem::new(1, |&n: &u32| [((), 2 * n, 1), ((), 2 * n + 1, 1)], |&n| n == goal);
-        assert_eq!(Search::uniform_cost().run(&tree).unwrap().stats().expanded, 63);
+        let tree = FnProblem::new(
+            1,
+            |&n: &u32| [((), 2 * n, 1), ((), 2 * n + 1, 1)],
+            |&n| n == goal,
+        );
+        assert_eq!(
+            Search::uniform_cost().run(&tree).unwrap().stats().expanded,
+            63
+        );
     }
 }
 

@@ -9,6 +9,7 @@ use std::collections::BinaryHeap;
 
 /// Ties from here up go to the heap. Two levels of 64-bit masks cover the rest.
 const TIES: u32 = 64 * 64;
+/// Where an entry without a tie ranks among those of its priority.
 const UNTIED: u32 = 1;
 const FIRST_LAYERS: usize = 32;
 const FIRST_CHUNKS: usize = 8;
@@ -82,6 +83,7 @@ impl<C: Cost> Queue<C> {
         }
     }
 
+    /// Pushes an entry that leaves before all of its priority that have no tie.
     #[cold]
     pub fn push_ahead_of_untied(&mut self, priority: C, id: Id) {
         self.heap.push(Entry::new(priority.key(), UNTIED - 1, id));

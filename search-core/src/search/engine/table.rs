@@ -49,25 +49,21 @@ impl IdTable {
     }
 
     fn room_in(&self, slots: usize) -> usize {
-        match slots {
-            ..=FIRST_SLOTS => slots / 2,
-            _ if slots <= SPARSE_SLOTS => slots / 4,
-            _ if slots <= CACHED_SLOTS => slots / 2,
-            _ => slots / 4 * if self.is_dense { 3 } else { 2 },
-        }
+        let quarters = if slots > CACHED_SLOTS && self.is_dense {
+            3
+        } else if slots > 4 * FIRST_SLOTS && slots <= SPARSE_SLOTS {
+            1
+        } else {
+            2
+        };
+        slots / 4 * quarters
     }
 
     #[inline(never)]
     fn grow(&mut self, stored: usize, more: usize, hash_of: impl Fn(Id) -> u32) {
         let mut size = self.slots.len().max(FIRST_SLOTS);
         while self.room_in(size) < stored + more {
-            size *= if size == FIRST_SLOTS {
-                8
-            } else if size <= CACHED_SLOTS / 4 {
-                4
-            } else {
-                2
-            };
+            size *= if size < CACHED_SLOTS { 4 } else { 2 };
         }
         (self.room, self.id_bits) = (self.room_in(size), size.ilog2());
         if size > self.slots.capacity() {

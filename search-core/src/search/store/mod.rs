@@ -1,5 +1,6 @@
 //! The adapter that makes any [`Problem`] an id-based [`Space`].
 
+mod block;
 mod paths;
 mod set;
 
@@ -12,6 +13,7 @@ use super::route::Route;
 use super::rules::{Repeats, Ruling};
 use super::strategy::Context;
 use super::{Cost, Invalid, Observer, Problem};
+use block::Block;
 use paths::Paths;
 
 /// The states that a search has made.
@@ -21,10 +23,7 @@ pub struct Store<State, C> {
     paths: Paths<C>,
     /// The successors of one expansion, gathered so that their cache misses overlap.
     batch: Vec<Successor<State, C>>,
-    /// The places in `batch` of what is left of the prepared block.
-    sifted: Vec<u32>,
-    next_sifted: usize,
-    prepared: Vec<Successor<State, C>>,
+    block: Block<State, C>,
     heap_bytes: usize,
     has_node_per_path: bool,
 }
@@ -43,9 +42,7 @@ impl<State, C> Default for Store<State, C> {
             set: StateSet::default(),
             paths: Paths::default(),
             batch: Vec::new(),
-            prepared: Vec::new(),
-            sifted: Vec::new(),
-            next_sifted: 0,
+            block: Block::default(),
             heap_bytes: 0,
             has_node_per_path: false,
         }
@@ -162,7 +159,7 @@ where
         parent: Id,
         mut visit: impl FnMut(Id, &P::State, P::Cost) -> Result<(), Invalid>,
     ) -> Result<(), Invalid> {
-        let is_light = !StateSet::<P::State>::KEEPS_HASHES;
+        let is_light = !StateSet::<P::State>::IS_HEAVY;
         if !(is_light && self.is_plain()) || self.store.set.table.is_large() {
             return self.expand_in_batch(parent, visit);
         }
@@ -184,7 +181,7 @@ where
 
     #[inline(always)]
     fn looks_ahead(&self) -> bool {
-        self.store.set.table.is_large() && self.is_plain() && !StateSet::<P::State>::KEEPS_HASHES
+        self.store.set.table.is_large() && self.is_plain() && !StateSet::<P::State>::IS_HEAVY
     }
 
     #[inline(never)]
@@ -198,9 +195,12 @@ where
             return None;
         }
         let Context { problem, rules, .. } = *self.context;
-        let set = &self.store.set;
-        let mut prepared = std::mem::take(&mut self.store.prepared);
-        prepared.clear();
+        let Store {
+            set,
+            block: successors,
+            ..
+        } = &mut *self.store;
+        successors.made.clear();
         for (place, id) in (0..).zip(block) {
             // A fault is left to show itself when its state's turn comes, if that ever does.
             let parent = &set.states[id as usize];
@@ -214,7 +214,7 @@ where
                     |_, state, cost| {
                         let hash = rules.hash(&state);
                         set.table.prefetch(hash);
-                        prepared.push(Successor {
+                        successors.made.push(Successor {
                             state,
                             cost,
                             hash,
@@ -225,21 +225,7 @@ where
                 .ok()?;
         }
 
-        let (states, sifted) = (&set.states[..], &mut self.store.sifted);
-        let last = states.len().checked_sub(1)?;
-        sifted.resize(prepared.len(), 0);
-        let mut kept = 0;
-        for (index, new) in (0..).zip(&prepared) {
-            let twin = last.min(set.table.guess(new.hash) as usize);
-            let is_kept =
-                (states[twin] != new.state) | matters(new.place as usize, twin as Id, new.cost);
-            sifted[kept] = index;
-            kept += usize::from(is_kept);
-        }
-        sifted.truncate(kept);
-        let repeats = prepared.len() - kept;
-        (self.store.prepared, self.store.next_sifted) = (prepared, 0);
-        Some(repeats as u64)
+        Some(successors.sift(set, matters))
     }
 
     #[inline(always)]
@@ -252,23 +238,10 @@ where
         let Some(place) = place else {
             return self.expand(parent, visit);
         };
-        let Store {
-            set,
-            prepared,
-            sifted,
-            next_sifted,
-            ..
-        } = &mut *self.store;
-        while let Some(new) = sifted
-            .get(*next_sifted)
-            .map(|&index| &prepared[index as usize])
-            && new.place as usize <= place
-        {
-            *next_sifted += 1;
-            if new.place as usize == place {
-                let id = set.intern(new.state.clone(), new.hash, self.context.rules, |_| ());
-                visit(id, &new.state, new.cost)?;
-            }
+        let Store { set, block, .. } = &mut *self.store;
+        while let Some(new) = block.next_of(place) {
+            let id = set.intern(new.state.clone(), new.hash, self.context.rules, |_| ());
+            visit(id, &new.state, new.cost)?;
         }
         Ok(())
     }
@@ -285,15 +258,8 @@ where
         parent: Id,
         mut visit: impl FnMut(Id, &P::State, P::Cost) -> Result<(), Invalid>,
     ) -> Result<(), Invalid> {
-        let is_plain = self.is_plain();
-        let Context { problem, rules, .. } = *self.context;
-        let Store {
-            set,
-            paths,
-            batch,
-            heap_bytes,
-            ..
-        } = &mut *self.store;
+        let rules = self.context.rules;
+        let Store { set, batch, .. } = &mut *self.store;
         self.context.successors(
             &set.states[parent as usize],
             #[inline(always)]
@@ -312,30 +278,14 @@ where
                 });
             },
         )?;
-        if is_plain {
-            for Successor {
-                state, cost, hash, ..
-            } in batch.drain(..)
-            {
-                let id = set.intern(state, hash, rules, |state| {
-                    *heap_bytes += problem.heap_bytes(state)
-                });
-                visit(id, &set.states[id as usize], cost)?;
-            }
-            return Ok(());
-        }
-        for new in batch.drain(..) {
-            let (cost, stored) = (new.cost, set.states.len());
-            if let Some(id) =
-                paths.admit(&mut set.states, Some(parent), new, rules, self.preference)?
-            {
-                *heap_bytes += set
-                    .states
-                    .get(stored)
-                    .map_or(0, |state| problem.heap_bytes(state));
-                visit(id, &set.states[id as usize], cost)?;
+        let mut emptied = std::mem::take(batch);
+        for new in emptied.drain(..) {
+            let cost = new.cost;
+            if let Some(id) = self.admit(Some(parent), new)? {
+                visit(id, self.store.state(id), cost)?;
             }
         }
+        self.store.batch = emptied;
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use crate::search::rules::Ruling;
 
 pub struct StateSet<State> {
     pub states: Vec<State>,
-    /// Kept only for states that are slow to hash again when the table grows.
+    /// Kept only for heavy states, for when the table grows.
     hashes: Vec<u32>,
     pub table: IdTable,
 }
@@ -22,7 +22,8 @@ impl<State> Default for StateSet<State> {
 }
 
 impl<State> StateSet<State> {
-    pub const KEEPS_HASHES: bool = std::mem::needs_drop::<State>() || size_of::<State>() > 32;
+    /// Whether a state is slow to copy and to hash.
+    pub const IS_HEAVY: bool = std::mem::needs_drop::<State>() || size_of::<State>() > 32;
 
     /// Makes room for one more state.
     #[cold]
@@ -32,11 +33,12 @@ impl<State> StateSet<State> {
             hashes,
             table,
         } = self;
-        table.reserve(states.len(), 1, |id| match Self::KEEPS_HASHES {
+        table.reserve(states.len(), 1, |id| match Self::IS_HEAVY {
             true => hashes[id as usize],
             false => rules.hash(&states[id as usize]),
         });
-        if !table.is_large() && !Self::KEEPS_HASHES {
+        // One step to the size of a small search saves it some copying.
+        if !Self::IS_HEAVY {
             states.reserve(table.room().min(128).saturating_sub(states.len()));
         }
     }
@@ -74,7 +76,7 @@ impl<State> StateSet<State> {
                 }
                 on_new(&state);
                 self.states.push(state);
-                if Self::KEEPS_HASHES {
+                if Self::IS_HEAVY {
                     self.hashes.push(hash);
                 }
                 id
