@@ -43,12 +43,14 @@ struct Ahead<C: Cost> {
 
 impl<C: Cost> Default for AStar<C> {
     fn default() -> Self {
+        let mut queue = Queue::default();
+        queue.defers_ties = true;
         Self {
             costs: CostColumn::default(),
             weight: 1.0,
             bound: None,
             estimates: Vec::new(),
-            queue: Queue::default(),
+            queue,
             tested: 0,
             may_hold_goal: false,
             ahead: Ahead {

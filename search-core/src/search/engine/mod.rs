@@ -23,6 +23,7 @@ pub(crate) use breadth_first::BreadthFirst;
 pub(crate) use column::CostColumn;
 pub(crate) use frontier_loop::{Frontier, FrontierLoop, Next, Progress, Space};
 pub(crate) use heuristic::{Blind, Heuristic};
+pub(crate) use hints::prefetch;
 pub(crate) use packed::PackedStore;
 pub(crate) use queue::Queue;
 pub(crate) use table::{IdTable, mix};

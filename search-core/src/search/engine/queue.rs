@@ -11,6 +11,8 @@ use std::collections::BinaryHeap;
 const TIES: u32 = 64 * 64;
 /// Where an entry without a tie ranks among those of its priority.
 const UNTIED: u32 = 1;
+/// Deferring ties adds at most one part in this many to the work.
+const UNDEALT_SHARE: usize = 8;
 const FIRST_LAYERS: usize = 32;
 const FIRST_CHUNKS: usize = 8;
 
@@ -33,6 +35,11 @@ pub struct Queue<C: Cost> {
     /// A bit for each bucket of `ties` that holds something, and a bit for each word of those.
     occupied: SmallVec<[u64; 2]>,
     summary: u64,
+    /// Ties matter only in the last layer, and dealing is dear. So if this is set, a layer is used
+    /// as a plain stack until it has had its share of the work; `undealt_pops` counts that down.
+    pub defers_ties: bool,
+    undealt_pops: usize,
+    pops: usize,
 }
 
 impl<C: Cost> Default for Queue<C> {
@@ -48,6 +55,9 @@ impl<C: Cost> Default for Queue<C> {
             ties: Vec::new(),
             occupied: SmallVec::new(),
             summary: 0,
+            defers_ties: false,
+            undealt_pops: 0,
+            pops: 0,
         }
     }
 }
@@ -60,6 +70,7 @@ impl<C: Cost> Queue<C> {
         self.ties.clear();
         self.occupied.clear();
         (self.pooled, self.current, self.summary) = (0, 0, 0);
+        (self.undealt_pops, self.pops) = (0, 0);
     }
 
     #[inline]
@@ -72,7 +83,9 @@ impl<C: Cost> Queue<C> {
     pub fn push(&mut self, priority: C, tie: impl Into<Option<u32>>, id: Id) {
         let tie = tie.into();
         match (self.layer_of(priority, id), tie) {
-            (Some(layer), Some(tie)) if layer == self.current => self.push_current(tie, id),
+            (Some(layer), Some(tie)) if self.undealt_pops == 0 && layer == self.current => {
+                self.push_current(tie, id)
+            }
             (Some(layer), _) if layer >= self.current => {
                 self.pooled += 1;
                 self.pool.push(&mut self.layers[layer], id);
@@ -143,7 +156,8 @@ impl<C: Cost> Queue<C> {
     /// `tie_of(id, priority)` tells again the tie that an entry was pushed with.
     #[inline(always)]
     pub fn pop(&mut self, tie_of: Option<impl Fn(Id, C) -> u32>) -> Option<Entry<C::Key>> {
-        let Some(tie) = self.least_pooled(self.heap.peek().map(|top| top.key), tie_of) else {
+        let Some(tie) = self.least_pooled(self.heap.peek().map(|top| top.key), tie_of.as_ref())
+        else {
             return self.heap.pop();
         };
         let key = self.current_priority().key();
@@ -155,6 +169,10 @@ impl<C: Cost> Queue<C> {
             return self.heap.pop();
         }
         self.pooled -= 1;
+        if tie_of.is_some() {
+            self.pops += usize::from(self.defers_ties);
+            self.undealt_pops = self.undealt_pops.saturating_sub(1);
+        }
         if self.summary == 0 {
             return Some(Entry::new(
                 key,
@@ -212,8 +230,11 @@ impl<C: Cost> Queue<C> {
                     return None;
                 }
                 self.current += 1;
+                if tie_of.is_some() {
+                    self.undealt_pops = self.pops / UNDEALT_SHARE;
+                }
             }
-            let Some(tie_of) = tie_of else {
+            let Some(tie_of) = tie_of.filter(|_| self.undealt_pops == 0) else {
                 return Some(UNTIED);
             };
             self.deal(tie_of);

@@ -12,6 +12,7 @@ fn the_queue_always_gives_a_least_entry() {
         let (mut keys, mut held) = (Vec::<(u64, u32)>::new(), std::collections::BTreeSet::new());
         let mut floor = [0, u64::from(u32::MAX) - 40][seed as usize / 4 % 2];
         queue.clear();
+        queue.defers_ties = seed >= 120;
         for round in 0..1500 {
             if round < 700 && rng.u8(..3) > 0 {
                 let priority = (floor + rng.u64(..spread)).saturating_sub(rng.u64(..9) / 8 * 2);
@@ -24,7 +25,11 @@ fn the_queue_always_gives_a_least_entry() {
                 .map(queue::Entry::id)
             {
                 let key = keys[id as usize];
-                assert_eq!(Some(key), held.first().map(|least| least.0), "seed {seed}");
+                let least = held.first().unwrap().0;
+                assert!(
+                    key == least || (queue.defers_ties && key.0 == least.0),
+                    "seed {seed}"
+                );
                 assert!(held.remove(&(key, id)));
                 floor = key.0;
             } else {

@@ -1,7 +1,8 @@
 //! The successors of a block of states, made ahead of their expansion.
 
 use super::{StateSet, Successor};
-use crate::search::engine::Id;
+use crate::search::engine::{Id, prefetch};
+use std::hint::select_unpredictable;
 
 /// Here a successor's `place` is that of its parent in the block.
 pub(super) struct Block<State, C> {
@@ -27,14 +28,22 @@ impl<State: Eq, C: Copy> Block<State, C> {
     /// cannot be predicted, so the loop does not branch on it.
     #[inline(always)]
     pub fn sift(&mut self, set: &StateSet<State>, matters: impl Fn(usize, Id, C) -> bool) -> u64 {
-        let last = set.states.len() - 1;
-        self.kept.resize(self.made.len(), 0);
+        let states = &set.states[..];
+        let last = states.len() as Id - 1;
+        self.kept.clear();
+        self.kept.extend(self.made.iter().map(|new| {
+            let guess = set.table.guess(new.hash);
+            let twin = select_unpredictable(guess < last, guess, last);
+            prefetch(states, twin as usize);
+            twin
+        }));
+        // Each position overwrites a twin that has already been read.
         let (kept, mut count) = (&mut self.kept[..], 0);
-        for (index, new) in (0..).zip(&self.made) {
-            let twin = last.min(set.table.guess(new.hash) as usize);
-            let is_new = set.states[twin] != new.state;
-            kept[count] = index;
-            count += usize::from(is_new | matters(new.place as usize, twin as Id, new.cost));
+        for (index, new) in self.made.iter().enumerate() {
+            let twin = kept[index];
+            let is_new = states[twin as usize] != new.state;
+            kept[count] = index as u32;
+            count += usize::from(is_new | matters(new.place as usize, twin, new.cost));
         }
         self.kept.truncate(count);
         self.next = 0;

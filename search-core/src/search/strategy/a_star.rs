@@ -37,8 +37,8 @@ impl Search<AStar<Uninformed>> {
 }
 
 impl<H> Search<AStar<H>> {
-    /// Takes the state with the least cost so far plus estimated cost to go, and among those the
-    /// least estimate (Hart, Nilsson and Raphael, 1968).
+    /// Takes the state with the least cost so far plus estimated cost to go (Hart, Nilsson and
+    /// Raphael, 1968). Where many states tie, it prefers the least estimate.
     ///
     /// Gives a cheapest plan if `heuristic` never overestimates; it need not be consistent. A float
     /// estimate of infinity marks a dead end.
