@@ -10,6 +10,7 @@ use super::Dice;
 use super::cuts::{Cuts, Verdict};
 use super::patterns::{Lookup, Tables};
 use super::space::PrunedSpace;
+use crate::pace::QUANTUM;
 use crate::planner::drive::Searcher;
 use crate::planner::job::{Job, Route};
 use crate::search::Invalid;
@@ -98,21 +99,32 @@ impl Searcher for Search<'_> {
         &mut self.frontier_loop
     }
 
-    fn advance(&mut self, steps: u64) -> Result<Progress, Invalid> {
+    /// It may pause before the steps are used up, since some take far more work than others.
+    fn advance(&mut self, mut steps: u64) -> Result<Progress, Invalid> {
         let Self {
             space,
             frontier_loop,
             open,
         } = self;
-        let progress = frontier_loop.advance(space, open, steps);
-        if let Some(lookup) = &mut open.lookup {
-            space.job.pace.charge(std::mem::take(&mut lookup.work));
+        let (pace, stride) = (space.job.pace, if open.cuts.is_some() { 1 } else { 8 });
+        let until = pace.spent() + QUANTUM;
+        loop {
+            let now = steps.min(stride);
+            steps -= now;
+            let progress = frontier_loop.advance(space, open, now);
+            if let Some(lookup) = &mut open.lookup {
+                pace.charge(std::mem::take(&mut lookup.work));
+            }
+            match progress {
+                Ok(Progress::Paused) if steps > 0 && pace.spent() < until => {}
+                Ok(progress) => return Ok(progress),
+                Err(error) => {
+                    return Err(space
+                        .real_error(&frontier_loop.tree, open.taken)
+                        .unwrap_or(error));
+                }
+            }
         }
-        progress.map_err(|error| {
-            space
-                .real_error(&frontier_loop.tree, open.taken)
-                .unwrap_or(error)
-        })
     }
 
     fn route_to(&mut self, id: Id) -> Result<Route, Invalid> {

@@ -53,12 +53,12 @@ impl Projection {
         let (label_of, labels) = label(&mut walker, views, pace).await;
         let mut nodes = vec![0; walker.size];
         let (mut ranks, mut goals, mut steps) = (vec![0], Vec::new(), Vec::new());
-        ranks.extend(walker.starts());
+        ranks.extend(walker.starts(pace).await);
         ranks
             .iter()
             .zip(0..)
             .for_each(|(&rank, node)| nodes[rank as usize] = node);
-        pace.work(walker.size / 8 + 16 * ranks.len()).await;
+        pace.work(walker.size / 8 + ranks.len()).await;
         let mut held = pace.hold(0);
         let mut source = 1;
         while let Some(&rank) = ranks.get(source as usize) {

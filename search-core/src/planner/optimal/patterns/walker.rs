@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 
 use super::views::{NO_EFFECT, OpSet, View, Views, contains, members};
+use crate::pace::Pace;
 use crate::task::{FactId, OpId, Test, Var, VarId, Variables, Write};
 
 pub(super) type Pattern = SmallVec<[VarId; 8]>;
@@ -121,7 +122,7 @@ impl<'a> Walker<'a> {
     }
 
     /// The abstract states that the start, or a state symmetric to it, may be in.
-    pub fn starts(&self) -> Vec<Rank> {
+    pub async fn starts(&self, pace: &Pace) -> Vec<Rank> {
         let mut ranks = vec![0];
         for (at, digit) in self.digits.iter().enumerate() {
             for rank in std::mem::take(&mut ranks) {
@@ -136,6 +137,7 @@ impl<'a> Walker<'a> {
                 };
                 let facts = digit.var.facts().filter(fits);
                 ranks.extend(facts.map(|fact| rank + (fact - digit.var.first) * digit.weight));
+                pace.work(16 + digit.var.size as usize).await;
             }
         }
         ranks
