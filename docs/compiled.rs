@@ -35,3 +35,7 @@ mod tutorial {}
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("optimal.md")]
+mod optimal {}
