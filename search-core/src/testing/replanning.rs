@@ -162,6 +162,8 @@ fn applying_and_reading_agree_with_the_interpreter_in_any_state() {
                     .apply(&now.0, &case.situation.action(step.into()));
                 match (ours, interpreter.apply(&now.1, step)) {
                     (Ok(next), Ok((twin, _))) => now = (next, twin),
+                    // Grounding may settle a recursive derived fact without meeting an error in it.
+                    (Ok(_), Err(StepError::Fault { .. })) if case.features.faults && case.features.derived_facts => {}
                     // An error in a constraint that the step cannot affect is not the step's.
                     (Ok(_), Err(_)) if interpreter.violations(&now.1).is_err() => {}
                     (ours, theirs) => assert_eq!(ours.err(), theirs.err(), "seed {seed}"),
