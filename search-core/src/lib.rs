@@ -82,10 +82,6 @@ mod task;
 mod testing;
 mod typed;
 
-// Lets the test support be shared with the workspace's tests.
-#[cfg(test)]
-extern crate self as search_core;
-
 pub use explain::{Link, Missing, Rationale, Root, WhyNot};
 pub use ground::ProblemError;
 pub use model::StepRef;

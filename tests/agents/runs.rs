@@ -209,3 +209,30 @@ fn a_guard_protects_a_derived_fact_that_divides() {
     );
     assert!(guild.holds(plan.end(), guild::rich()));
 }
+
+ops! {
+    mod crowd {
+        type Person = u32;
+        state { awake(Person); met; }
+        op meet(a: Person, b: Person, c: Person, d: Person) {
+            pre: awake(a), awake(b), awake(c), awake(d);
+            add: met;
+        }
+    }
+}
+
+problem! {
+    struct Crowd for crowd {
+        objects { Person: 0..1000; }
+        init: for person in 0..1000 { awake(person) };
+    }
+}
+
+#[test]
+fn an_operator_with_a_million_million_bindings_is_refused_without_trying_them() {
+    let error = Crowd::new().unwrap_err().to_string();
+    assert!(
+        error.starts_with("the operator `meet` takes the problem past the limit of 2000000000"),
+        "{error}"
+    );
+}

@@ -5,11 +5,9 @@
 use rustc_hash::FxHashSet;
 
 use super::horizon::Horizon;
+use super::providers::{Provider, Providers, ground};
 use crate::ground::Grounding;
-use crate::model::{
-    Atom, Comparison, Condition, Effect, GroundAtom, Number, Step, SymbolKind, Term, Update,
-    Variable,
-};
+use crate::model::{Condition, GroundAtom, Number, Step, Variable};
 
 /// The most bindings that are weighed for one link of a chain, and for all of them.
 const MOST_BINDINGS_PER_LINK: usize = 20_000;
@@ -41,20 +39,11 @@ pub enum Root {
 
 /// A part of a formula, the truth that it should have, and the variables in its scope.
 #[derive(Clone)]
-struct Want<'a> {
-    condition: &'a Condition,
-    truth: bool,
+pub(super) struct Want<'a> {
+    pub condition: &'a Condition,
+    pub truth: bool,
     scope: Vec<Variable>,
-    bindings: Vec<u32>,
-}
-
-/// A write or a rule that could serve a condition, with the bindings that this forces.
-struct Provider<'a> {
-    operator: Option<u32>,
-    scope: Vec<Variable>,
-    bindings: Vec<Option<u32>>,
-    /// With the number of variables in scope for each.
-    needs: Vec<(&'a Condition, bool, usize)>,
+    pub bindings: Vec<u32>,
 }
 
 pub(super) struct Tracer<'a> {
@@ -113,7 +102,7 @@ impl<'a> Tracer<'a> {
                     .filter(|side| !matches!(***side, Number::State(_)))
                     .for_each(|side| side.for_each_read(&mut note));
             }
-            let providers = self.providers(&want);
+            let providers = Providers(self.grounding.instance()).of(&want);
             let nearest = self.nearest(&providers);
             chain.push(Missing {
                 condition,
@@ -311,163 +300,5 @@ impl<'a> Tracer<'a> {
                 self.culprit(lack),
             )
         })
-    }
-
-    fn providers(&self, want: &Want<'a>) -> Vec<Provider<'a>> {
-        let instance = self.grounding.instance();
-        let mut found = Vec::new();
-        if let Condition::Fact(atom) = want.condition
-            && instance.domain.symbol(atom.symbol).kind == SymbolKind::Derived
-        {
-            let args = ground(atom, &want.bindings).args;
-            let rules = instance
-                .domain
-                .rules
-                .iter()
-                .filter(|rule| rule.symbol == atom.symbol);
-            found.extend(rules.map(|rule| Provider {
-                operator: None,
-                scope: rule.params.clone(),
-                bindings: args.iter().copied().map(Some).collect(),
-                needs: vec![(&rule.body, want.truth, args.len())],
-            }));
-        }
-        for (declared, operator) in instance.domain.operators.iter().zip(0..) {
-            let needs = vec![(&declared.pre, true, declared.params.len())];
-            let around = Provider {
-                operator: Some(operator),
-                scope: declared.params.clone(),
-                bindings: Vec::new(),
-                needs,
-            };
-            self.find_writes(&declared.effects, &around, want, &mut found);
-        }
-        found
-    }
-
-    fn find_writes(
-        &self,
-        effects: &'a [Effect],
-        around: &Provider<'a>,
-        want: &Want,
-        found: &mut Vec<Provider<'a>>,
-    ) {
-        let inner = |more: &[Variable], need: Option<(&'a Condition, bool)>| Provider {
-            operator: around.operator,
-            scope: [&around.scope[..], more].concat(),
-            bindings: vec![None; around.scope.len() + more.len()],
-            needs: around
-                .needs
-                .iter()
-                .copied()
-                .chain(need.map(|(need, truth)| (need, truth, around.scope.len())))
-                .collect(),
-        };
-        for effect in effects {
-            let mut offer = |written: &Atom, wanted: &Atom, values: Option<(Term, Term)>| {
-                let mut provider = inner(&[], None);
-                let mut pairs = written
-                    .args
-                    .iter()
-                    .copied()
-                    .zip(wanted.args.iter().copied())
-                    .chain(values);
-                let unify =
-                    |(term, wanted): (Term, Term)| match (term, object(wanted, &want.bindings)) {
-                        (Term::Object(fixed), wanted) => fixed == wanted,
-                        (Term::Variable(slot), wanted) => {
-                            *provider.bindings[slot as usize].get_or_insert(wanted) == wanted
-                                && self
-                                    .grounding
-                                    .instance()
-                                    .admits(provider.scope[slot as usize].extent, wanted)
-                        }
-                    };
-                if written.symbol == wanted.symbol && pairs.all(unify) {
-                    found.push(provider);
-                }
-            };
-            match (effect, want.condition, want.truth) {
-                (Effect::Add(written), Condition::Fact(wanted), true)
-                | (Effect::Delete(written), Condition::Fact(wanted), false)
-                | (Effect::Assign(written, _), Condition::Is(wanted, _), false) => {
-                    offer(written, wanted, None)
-                }
-                (Effect::Assign(written, given), Condition::Is(wanted, value), true) => {
-                    offer(written, wanted, Some((*given, *value)))
-                }
-                (
-                    Effect::Update(written, update, amount),
-                    Condition::Compare(comparison, left, right),
-                    truth,
-                ) => {
-                    let comparison = if truth {
-                        *comparison
-                    } else {
-                        comparison.negated()
-                    };
-                    for (side, comparison) in [(left, comparison), (right, comparison.mirrored())] {
-                        if !(matches!(**side, Number::State(_))
-                            && goes_the_wrong_way(comparison, *update, amount))
-                        {
-                            numbers_in(side, &mut |wanted| offer(written, wanted, None));
-                        }
-                    }
-                }
-                (Effect::If(condition, then, otherwise), ..) => {
-                    self.find_writes(then, &inner(&[], Some((condition, true))), want, found);
-                    self.find_writes(
-                        otherwise,
-                        &inner(&[], Some((condition, false))),
-                        want,
-                        found,
-                    );
-                }
-                (Effect::For(variables, body), ..) => {
-                    self.find_writes(body, &inner(variables, None), want, found)
-                }
-                _ => {}
-            }
-        }
-    }
-}
-
-fn object(term: Term, bindings: &[u32]) -> u32 {
-    match term {
-        Term::Variable(slot) => bindings[slot as usize],
-        Term::Object(object) => object,
-    }
-}
-
-fn ground(atom: &Atom, bindings: &[u32]) -> GroundAtom {
-    GroundAtom {
-        symbol: atom.symbol,
-        args: atom
-            .args
-            .iter()
-            .map(|&term| object(term, bindings))
-            .collect(),
-    }
-}
-
-fn goes_the_wrong_way(comparison: Comparison, update: Update, amount: &Number) -> bool {
-    use Comparison::{AtLeast, AtMost, Greater, Less};
-    let wrong = matches!(
-        (comparison, update),
-        (AtLeast | Greater, Update::Decrease) | (AtMost | Less, Update::Increase)
-    );
-    wrong && matches!(amount, Number::Constant(0..))
-}
-
-/// Visits the state numbers outside any sum.
-fn numbers_in(number: &Number, visit: &mut dyn FnMut(&Atom)) {
-    match number {
-        Number::State(atom) => visit(atom),
-        Number::Binary(_, left, right) => {
-            numbers_in(left, visit);
-            numbers_in(right, visit);
-        }
-        Number::Abs(inner) => numbers_in(inner, visit),
-        Number::Constant(_) | Number::Variable { .. } | Number::Sum(..) | Number::Rust(_) => {}
     }
 }

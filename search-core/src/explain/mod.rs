@@ -2,6 +2,7 @@
 
 mod chain;
 mod horizon;
+mod providers;
 mod rationale;
 mod why_not;
 

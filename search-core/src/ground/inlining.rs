@@ -4,7 +4,6 @@
 //! since a guard in front of it must protect it.
 
 use crate::model::{Arithmetic, Condition, Domain, Number, SymbolId};
-use crate::task::Lists;
 
 /// Writing out goes through at most this many derived facts, one inside another.
 const MOST_NESTED: usize = 8;
@@ -18,7 +17,7 @@ pub(super) fn inlined(domain: &Domain) -> Vec<bool> {
     if level.is_empty() {
         return chosen;
     }
-    let readers = readers(domain);
+    let readers = domain.readers();
     let mut depths = vec![0; chosen.len()];
     // Twice as far, so that some member of any recursion ends up too deep.
     for depth in 1..=2 * MOST_NESTED {
@@ -29,7 +28,7 @@ pub(super) fn inlined(domain: &Domain) -> Vec<bool> {
             .for_each(|&symbol| depths[symbol as usize] = depth);
         level = level
             .iter()
-            .flat_map(|&symbol| &readers[symbol])
+            .flat_map(|&symbol| readers.of(symbol))
             .copied()
             .collect();
     }
@@ -38,16 +37,6 @@ pub(super) fn inlined(domain: &Domain) -> Vec<bool> {
         .zip(depths)
         .for_each(|(chosen, depth)| *chosen = (1..=MOST_NESTED).contains(&depth));
     chosen
-}
-
-/// For each symbol, the derived facts whose rules read it.
-pub(super) fn readers(domain: &Domain) -> Lists<SymbolId> {
-    let mut reads = Vec::new();
-    for rule in &domain.rules {
-        rule.body
-            .for_each_read(&mut |read, _| reads.push((read, rule.symbol)));
-    }
-    Lists::grouped(domain.symbols.len(), reads.iter().copied())
 }
 
 fn divides(condition: &Condition) -> bool {

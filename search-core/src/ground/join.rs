@@ -131,6 +131,9 @@ impl<'a, 'e> Join<'a, 'e> {
         let Some((at, chain, place)) = chains.min_by_key(|(_, chain, _)| chain.len) else {
             return self.complete();
         };
+        if open.len() > 1 {
+            self.meter.expect(self.sure_product(open))?;
+        }
         open.swap(0, at);
         let (pattern, mark) = (open[0], self.trail.len());
         for fact in knowledge.walk(chain, place) {
@@ -143,6 +146,27 @@ impl<'a, 'e> Join<'a, 'e> {
             }
         }
         Ok(())
+    }
+
+    /// The number of matches if each pattern is about a variable of its own, and otherwise 0.
+    fn sure_product(&self, open: &[&Pattern]) -> u64 {
+        let matches = |(at, pattern): (usize, &&Pattern)| match pattern.terms[..] {
+            [Term::Variable(slot)]
+                if open[..at].iter().all(|other| other.terms != pattern.terms) =>
+            {
+                let extent = self.query.extents[slot as usize - self.query.outer];
+                let facts = self.knowledge.chain(pattern.symbol, 0, pattern.symbol).len;
+                Some(u64::from(facts).min(self.knowledge.instance.bindings(extent).len() as u64))
+            }
+            _ => None,
+        };
+        open.iter()
+            .enumerate()
+            .map(matches)
+            .try_fold(1_u64, |product, matches| {
+                Some(product.saturating_mul(matches?))
+            })
+            .unwrap_or(0)
     }
 
     /// Tries every binding of the wanted slots that no pattern has bound.

@@ -28,7 +28,7 @@ pub(super) fn explore(
     let rule = |schema: u32| &domain.rules[(schema - first_rule) as usize];
 
     // Facts derived from unchanging ones come first, stratum by stratum, so that they are exact.
-    let changing = changing_symbols(&domain, knowledge);
+    let changing = domain.readers().spread(domain.written_symbols());
     let (mut moving, mut settled): (Vec<u32>, Vec<u32>) = (first_rule
         ..first_rule + domain.rules.len() as u32)
         .filter(|&schema| !knowledge.symbols[rule(schema).symbol as usize].inlined)
@@ -48,23 +48,6 @@ pub(super) fn explore(
         info.complete = true;
     }
     Ok(explorer.steps())
-}
-
-/// Which symbols an operator writes, or are derived from one that it does.
-fn changing_symbols(domain: &Domain, knowledge: &Knowledge) -> Vec<bool> {
-    let mut changing: Vec<bool> = knowledge.symbols.iter().map(|info| info.written).collect();
-    let readers = super::inlining::readers(domain);
-    let mut agenda: Vec<u32> = (0..changing.len() as u32)
-        .filter(|&symbol| changing[symbol as usize])
-        .collect();
-    while let Some(symbol) = agenda.pop() {
-        for &reader in &readers[symbol] {
-            if !std::mem::replace(&mut changing[reader as usize], true) {
-                agenda.push(reader);
-            }
-        }
-    }
-    changing
 }
 
 /// A schema is an operator or, numbered after those, a rule. A job is a schema with arguments.

@@ -16,6 +16,8 @@ pub use formula::{
 };
 pub(crate) use instance::applied;
 pub use instance::{Args, GroundAtom, Host, Instance, Step, StepRef, Value};
+#[cfg(feature = "pddl")]
+pub(crate) use strata::Readers;
 
 /// An object of an [`Instance`]. Ids are shared by all types and count from 0.
 pub type ObjectId = u32;

@@ -60,7 +60,35 @@ impl Number {
     }
 }
 
+/// For each symbol, the derived facts whose rules read it.
+pub(crate) struct Readers(Vec<Vec<SymbolId>>);
+
+impl Readers {
+    pub fn of(&self, symbol: SymbolId) -> &[SymbolId] {
+        &self.0[symbol as usize]
+    }
+
+    /// Also marks each derived fact that depends on a marked symbol.
+    pub fn spread(&self, mut marked: Vec<bool>) -> Vec<bool> {
+        let mut open: Vec<usize> = (0..marked.len()).filter(|&symbol| marked[symbol]).collect();
+        while let Some(symbol) = open.pop() {
+            let readers = self.0[symbol].iter().map(|&reader| reader as usize);
+            open.extend(readers.filter(|&reader| !std::mem::replace(&mut marked[reader], true)));
+        }
+        marked
+    }
+}
+
 impl Domain {
+    pub(crate) fn readers(&self) -> Readers {
+        let mut readers = vec![Vec::new(); self.symbols.len()];
+        for rule in &self.rules {
+            rule.body
+                .for_each_read(&mut |read, _| readers[read as usize].push(rule.symbol));
+        }
+        Readers(readers)
+    }
+
     /// The stratum of each symbol. A rule reads derived facts of its own stratum or a lower one,
     /// and negates or counts only those of a lower one.
     ///

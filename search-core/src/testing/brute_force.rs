@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use search_core::model::eval::{Interpreter, Snapshot, StepError};
-use search_core::model::{Args, Extent, Instance, Step};
+use crate::model::eval::{Interpreter, Snapshot, StepError};
+use crate::model::{Args, Extent, Instance, Step};
 
 /// Larger spaces are not explored.
 const MOST_STATES: usize = 300;

@@ -2,59 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
-
-use crate::model::{Atom, Condition, Domain, Effect, Number, Slot, SymbolId, Term};
+use crate::model::{Atom, Condition, Domain, Number, Readers, Slot, SymbolId, Term};
 
 pub(super) struct Changing {
-    /// For each symbol, the derived facts that read it.
-    readers: Vec<Vec<SymbolId>>,
-    changing: FxHashSet<SymbolId>,
+    readers: Readers,
+    changing: Vec<bool>,
     /// The derived facts that depend on the rule being written. One that ends up true may still be
     /// false when the rule reads it.
-    unsettled: FxHashSet<SymbolId>,
-}
-
-fn written(effects: &[Effect], symbols: &mut Vec<SymbolId>) {
-    for effect in effects {
-        match effect {
-            Effect::Add(atom)
-            | Effect::Delete(atom)
-            | Effect::Assign(atom, _)
-            | Effect::Update(atom, ..) => symbols.push(atom.symbol),
-            Effect::If(_, then, otherwise) => {
-                written(then, symbols);
-                written(otherwise, symbols);
-            }
-            Effect::For(_, body) => written(body, symbols),
-        }
-    }
-}
-
-fn with_dependents(readers: &[Vec<SymbolId>], mut open: Vec<SymbolId>) -> FxHashSet<SymbolId> {
-    let mut found = FxHashSet::default();
-    while let Some(symbol) = open.pop() {
-        if found.insert(symbol) {
-            open.extend(&readers[symbol as usize]);
-        }
-    }
-    found
+    unsettled: Vec<bool>,
 }
 
 impl Changing {
     pub(super) fn of(domain: &Domain) -> Self {
-        let mut readers = vec![Vec::new(); domain.symbols.len()];
-        for rule in &domain.rules {
-            let note = &mut |read: SymbolId, _| readers[read as usize].push(rule.symbol);
-            rule.body.for_each_read(note);
-        }
-        let mut symbols = Vec::new();
-        for operator in &domain.operators {
-            written(&operator.effects, &mut symbols);
-        }
+        let readers = domain.readers();
         Self {
-            changing: with_dependents(&readers, symbols),
-            unsettled: FxHashSet::default(),
+            changing: readers.spread(domain.written_symbols()),
+            unsettled: vec![false; domain.symbols.len()],
             readers,
         }
     }
@@ -62,11 +25,14 @@ impl Changing {
     /// Says which derived fact is being defined, if any.
     pub(super) fn define(&mut self, derived: Option<SymbolId>) {
         let unchanging = derived.filter(|&symbol| !self.symbol(symbol));
-        self.unsettled = with_dependents(&self.readers, unchanging.into_iter().collect());
+        let symbols = (0..).take(self.changing.len());
+        self.unsettled = self
+            .readers
+            .spread(symbols.map(|symbol| unchanging == Some(symbol)).collect());
     }
 
     fn symbol(&self, symbol: SymbolId) -> bool {
-        self.changing.contains(&symbol)
+        self.changing[symbol as usize]
     }
 
     pub(super) fn condition(&self, condition: &Condition) -> bool {
@@ -96,7 +62,7 @@ impl Changing {
             (Condition::All(variables, body) | Condition::Any(variables, body), _) => {
                 Condition::Any(variables.clone(), self.possible(body, wanted).into())
             }
-            (Condition::Fact(atom), false) if self.unsettled.contains(&atom.symbol) => {
+            (Condition::Fact(atom), false) if self.unsettled[atom.symbol as usize] => {
                 Condition::TRUE
             }
             _ if self.condition(condition) => Condition::TRUE,
