@@ -3,7 +3,7 @@
 use super::job::{Job, Route};
 use crate::pace::{Held, QUANTUM};
 use crate::search::engine::{FrontierLoop, Id, Progress};
-use crate::search::{Invalid, Limit, NoPlan};
+use crate::search::{Invalid, Limit, NoPlan, Stats};
 
 /// Partial plans take at most one part in this many of a search's work.
 const PARTIAL_SHARE: u64 = 64;
@@ -86,6 +86,8 @@ impl<'a> Driver<'a> {
                     .saturating_add(searcher.frontier_loop().tree.bytes()),
             );
             pace.work(0).await;
+            // Another search may have had a turn during the pause.
+            allowed = job.count(Stats::default());
             if pace.spent() >= until {
                 return Ok(Outcome::Unfinished);
             }

@@ -23,6 +23,7 @@ pub(crate) struct Job<'a> {
     pub start: &'a [u64],
     pub goal: &'a Guard,
     /// If `task` is refined, the operator of the problem's own task behind each of its own.
+    /// They are in rising order.
     pub origins: Option<&'a [OpId]>,
     pub pace: &'a Pace,
     /// Lasts between runs towards this goal on the problem's own task, from any start.

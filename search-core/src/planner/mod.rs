@@ -8,6 +8,7 @@ mod follower;
 mod job;
 mod means_ends;
 mod optimal;
+mod parallel;
 mod refine;
 mod relaxed;
 mod run;
@@ -151,6 +152,9 @@ impl Planner {
 
     /// Not generic, so that the planner is compiled once, in this crate.
     fn route(&self, goal: &Goal, start: &[u64]) -> Result<(Route, Stats), NoPlan> {
+        if self.strategy == Strategy::Fast && self.threads > 1 {
+            return parallel::route(goal, start, &self.limits, self.threads);
+        }
         let (watch, control) = (self.limits.watch(), Control::new(self.limits.expansions));
         let check = || {
             watch.check(
@@ -185,8 +189,8 @@ impl Strategy {
             },
             Self::Blind => blind::blind(job, u64::MAX).await?.ok_or(NoPlan::GaveUp),
             Self::MeansEnds => Box::pin(means_ends::means_ends(job)).await,
-            Self::Fast => Box::pin(fast::fast(job)).await,
-            Self::Anytime => Box::pin(fast::anytime(job)).await,
+            Self::Fast => fast::fast(job, fast::Seat::ALONE).await,
+            Self::Anytime => fast::anytime(job).await,
         }
     }
 

@@ -46,8 +46,10 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// About the work of one pass over it.
-    pub fn size(&self) -> u64 {
-        (self.relaxed.props + self.consumers.items().len() + self.achievers.items().len()) as u64
+    /// About the work of so many passes over it, or evaluations of FF.
+    pub fn passes(&self, count: u64) -> u64 {
+        count
+            * (self.relaxed.props + self.consumers.items().len() + self.achievers.items().len())
+                as u64
     }
 }

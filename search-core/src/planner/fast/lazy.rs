@@ -25,25 +25,50 @@ use crate::task::OpId;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Order {
     Ff,
-    /// With FF to break ties.
     FfThenLandmarks,
     Landmarks,
-    LandmarksThenFf,
     /// Among the states with as many landmarks due, and then by that number.
     Novelty,
+    /// Among the states that agree in both estimates, and then by FF.
     NoveltyFf,
+    /// First come, first served.
+    Age,
     /// The price of the path, plus this many tenths of FF.
     Weighted(u64),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Style<'a> {
-    /// Each queue's order, and whether it takes only preferred operators. One must take all.
-    pub queues: &'a [(Order, bool)],
-    pub prices: Prices,
+pub(super) struct Queue {
+    order: Order,
+    only_preferred: bool,
+}
+
+impl Queue {
+    pub const fn all(order: Order) -> Self {
+        Self {
+            order,
+            only_preferred: false,
+        }
+    }
+
+    /// Takes only the steps of the relaxed plan.
+    pub const fn preferred(order: Order) -> Self {
+        Self {
+            order,
+            only_preferred: true,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Style {
+    /// One of them must take all successors.
+    pub queues: &'static [Queue],
+    /// Otherwise FF counts steps.
+    pub heeds_costs: bool,
+    /// Follows the relaxed plan of each state that is the best so far.
     pub looks_ahead: bool,
-    /// Shuffles successors, unless it is 0.
-    pub seed: u64,
+    pub offers_partial: bool,
     /// Only plans that cost less than this count. A cheaper path then reopens a state.
     pub bound: Option<u64>,
 }
@@ -60,52 +85,66 @@ enum Phase {
 
 pub(super) struct Lazy<'a> {
     job: Job<'a>,
-    style: Style<'a>,
+    style: Style,
+    queues: Vec<Queue>,
+    prices: Prices,
     phase: Phase,
     open: Open,
     ff: Ff<'a>,
     estimate: u64,
     preferred: Vec<OpId>,
     changes: Changes<'a>,
-    tally: Option<Tally<'a>>,
+    tally: Tally<'a>,
     novelty: Option<Novelty<'a>>,
     lookahead: Lookahead<'a>,
-    /// The state is the end of a lookahead.
-    has_jumped: bool,
     /// The cost and the price of the path to each state, if there is a bound.
     paths: Vec<(u64, u64)>,
     /// The lowest FF estimate, and its state.
     closest: (u64, Id),
     fewest_due: u32,
+    advances: u64,
 }
 
 impl<'a> Lazy<'a> {
     pub async fn new(
         job: Job<'a>,
         graph: &'a Graph<'a>,
-        landmarks: Option<&'a Landmarks<'a>>,
-        style: Style<'a>,
+        landmarks: &'a Landmarks<'a>,
+        style: Style,
+        seed: u64,
     ) -> Self {
+        let prices = if style.heeds_costs {
+            Prices::by_cost(job.task)
+        } else {
+            Prices::Unit
+        };
         let is_novel = style
             .queues
             .iter()
-            .any(|queue| matches!(queue.0, Order::Novelty | Order::NoveltyFf));
+            .any(|queue| matches!(queue.order, Order::Novelty | Order::NoveltyFf));
+        let mut queues = style.queues.to_vec();
+        if !job.task.numbers.is_empty() {
+            // Numbers can make a plateau endless. This queue gives every state its turn.
+            queues.push(Queue::all(Order::Age));
+        }
         Self {
             job,
             style,
+            prices,
             phase: Phase::Choosing,
-            open: Open::new(style.queues.iter().map(|queue| queue.1), style.seed),
-            ff: Ff::new(job, graph, style.prices).await,
+            open: Open::new(queues.iter().map(|queue| queue.only_preferred), seed),
+            queues,
+            ff: Ff::new(job, graph, prices).await,
             estimate: 0,
             preferred: Vec::new(),
             changes: Changes::new(&job.task.vars, job.task.words),
-            tally: landmarks.map(|landmarks| Tally::new(job, landmarks)),
+            tally: Tally::new(job, landmarks),
             novelty: is_novel.then(|| Novelty::new(job, graph)),
             lookahead: Lookahead::new(job, graph),
-            has_jumped: false,
             paths: vec![(0, 0)],
             closest: (u64::MAX, 0),
             fewest_due: u32::MAX,
+            advances: 0,
         }
     }
 
@@ -126,7 +165,7 @@ impl<'a> Lazy<'a> {
         tree.stats.generated += 1;
         let path = self.style.bound.map(|_| {
             let (so_far, price) = self.paths[parent as usize];
-            let price = price.saturating_add(self.style.prices.of_cost(cost));
+            let price = price.saturating_add(self.prices.of_cost(cost));
             (so_far.saturating_add(cost), price)
         });
         if path.is_some_and(|path| Some(path.0) >= self.style.bound) {
@@ -135,10 +174,8 @@ impl<'a> Lazy<'a> {
         let id = store.insert(next);
         if tree.add(id, parent) {
             self.paths.extend(path);
-            if let Some(tally) = &mut self.tally {
-                self.changes.compare(store.get(parent), next);
-                tally.push(parent, next, &self.changes.facts);
-            }
+            self.changes.compare(store.get(parent), next);
+            self.tally.push(parent, next, &self.changes.facts);
         } else if let Some(path) = path.filter(|path| path.0 < self.paths[id as usize].0) {
             self.paths[id as usize] = path;
             tree.stats.reopened += u64::from(tree.reparent(id, parent));
@@ -153,9 +190,9 @@ impl<'a> Lazy<'a> {
         id: Id,
     ) -> Result<Phase, Invalid> {
         let Some(op) = self.lookahead.next(space.state(id)) else {
-            self.has_jumped = !tree.is_closed(id);
             return Ok(Phase::Arriving(id));
         };
+        self.advances += 1;
         Ok(match self.step(space.states, tree, id, op)? {
             Some(next) if space.is_goal(next)? => Phase::Arriving(next),
             next => Phase::LookingAhead(next.unwrap_or(id)),
@@ -165,13 +202,21 @@ impl<'a> Lazy<'a> {
 
 impl Policy for Lazy<'_> {
     fn closest(&self) -> Id {
-        self.closest.1
+        if self.style.offers_partial {
+            self.closest.1
+        } else {
+            0
+        }
+    }
+
+    fn advances(&self) -> u64 {
+        self.advances
     }
 
     fn bytes(&self) -> usize {
         self.open.bytes()
             + self.ff.bytes()
-            + self.tally.as_ref().map_or(0, Tally::bytes)
+            + self.tally.bytes()
             + self.novelty.as_ref().map_or(0, Novelty::bytes)
             + size_of_val(&*self.paths)
     }
@@ -190,7 +235,6 @@ impl<'s> Frontier<TaskSpace<'s>> for Lazy<'_> {
             let Some((parent, op)) = self.open.pop(self.job, space.states) else {
                 return Ok(Next::Empty);
             };
-            self.has_jumped = false;
             let next = self.step(space.states, tree, parent, op)?;
             self.phase = next.map_or(Phase::Choosing, Phase::Arriving);
         }
@@ -229,38 +273,40 @@ impl<'s> Frontier<TaskSpace<'s>> for Lazy<'_> {
         self.preferred.dedup();
         (self.preferred).retain(|&op| task.vars.all_hold(&task.ops.pre[op], state));
 
-        let due = self.tally.as_ref().map_or(0, |tally| tally.count(id));
-        let by_ff = self.style.queues.iter().any(|q| q.0 == Order::NoveltyFf);
+        let due = self.tally.count(id);
+        let by_ff = self
+            .queues
+            .iter()
+            .any(|queue| queue.order == Order::NoveltyFf);
+        let class = u64::from(due) | if by_ff { estimate << 32 } else { 0 };
         let width = self.novelty.as_mut().map_or(0, |novelty| {
             novelty.view(state);
-            novelty.record(
-                if by_ff { estimate << 32 } else { 0 } | u64::from(due),
-                None,
-            ) as u64
+            novelty.record(class, None) as u64
         });
         let short = estimate.min(u32::MAX.into()) as u32;
-        let key = |&(order, _): &(Order, bool)| -> Key {
-            match order {
+        let key = |queue: &Queue| -> Key {
+            match queue.order {
                 Order::Ff => (estimate, 0),
                 Order::FfThenLandmarks => (estimate, due),
                 Order::Landmarks => (due.into(), 0),
-                Order::LandmarksThenFf => (due.into(), short),
                 Order::Novelty => (width, due),
                 Order::NoveltyFf => (width, short),
+                Order::Age => (0, 0),
                 Order::Weighted(tenths) => {
                     let ahead = estimate.saturating_mul(tenths) / 10;
                     (self.paths[id as usize].1.saturating_add(ahead), short)
                 }
             }
         };
-        let keys = self.style.queues.iter().map(key);
+        let keys = self.queues.iter().map(key);
         self.open.push(id, &self.preferred, keys);
-        self.job.pace.charge(24 * self.style.queues.len());
+        self.job.pace.charge(24 * self.queues.len());
 
         let is_progress = estimate < self.closest.0 || due < self.fewest_due;
         self.closest = self.closest.min((estimate, id));
         self.fewest_due = self.fewest_due.min(due);
         if is_progress {
+            self.advances += 1;
             self.open.boost();
         }
         if self.style.looks_ahead && is_progress {

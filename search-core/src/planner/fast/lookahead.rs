@@ -11,12 +11,16 @@ use crate::task::OpId;
 
 /// A step is repeated at most this often before the heuristic is asked again.
 const MOST_REPEATS: u32 = 1 << 10;
+/// Only this many of the nearest steps are in view, so that a long plan takes linear time.
+const WINDOW: usize = 384;
 
 pub(super) struct Lookahead<'a> {
     job: Job<'a>,
     graph: &'a Graph<'a>,
-    /// What is left of the relaxed plan, nearest first.
+    /// The nearest steps that are left of the relaxed plan, nearest first.
     pending: Vec<Support>,
+    /// The others, nearest last.
+    later: Vec<Support>,
     /// The places in `pending` of the steps that can be taken.
     possible: Vec<usize>,
     /// For each variable, how many of those steps need it as it is. All zero between calls.
@@ -29,6 +33,7 @@ impl<'a> Lookahead<'a> {
             job,
             graph,
             pending: Vec::new(),
+            later: Vec::new(),
             possible: Vec::new(),
             claims: vec![0; job.task.vars.vars.len()],
         }
@@ -36,21 +41,29 @@ impl<'a> Lookahead<'a> {
 
     pub fn begin(&mut self, plan: &[Support]) {
         self.pending.clear();
-        self.pending.extend(plan.iter().map(|&support| Support {
+        self.later.clear();
+        self.later.extend(plan.iter().map(|&support| Support {
             repeats: support.repeats.min(MOST_REPEATS),
             ..support
         }));
-        self.pending.sort_by_key(|support| support.distance);
+        self.later.sort_by_key(|support| support.distance);
+        self.later.reverse();
         self.job.pace.charge(8 * plan.len());
     }
 
     /// The next operator to try. Its precondition holds in `state`.
     pub fn next(&mut self, state: &[u64]) -> Option<OpId> {
         let (vars, fact_of) = (&self.job.task.vars, &self.graph.fact_of);
-        self.pending.retain(|support| {
+        let is_open = |support: &Support| {
             let fact = fact_of[support.prop as usize];
             support.repeats > 0 && (fact == NONE || !vars.holds(fact, state))
-        });
+        };
+        self.pending.retain(is_open);
+        while self.pending.len() < WINDOW
+            && let Some(support) = self.later.pop()
+        {
+            self.pending.extend(Some(support).filter(is_open));
+        }
         self.job.pace.charge(8 + 3 * self.pending.len());
         let (at, op) = self.planned(state).or_else(|| self.substitute(state))?;
         self.pending[at].repeats -= 1;

@@ -6,19 +6,41 @@ use crate::planner::space::{States, TaskSpace};
 use crate::search::engine::{Frontier, FrontierLoop, Id, Progress};
 use crate::search::{Invalid, NoPlan};
 
+/// How often a search is looked at in a stretch as long as its patience.
+const LOOKS: u64 = 4;
+
 /// A frontier over a task's states.
 pub(super) trait Policy: for<'s> Frontier<TaskSpace<'s>> {
     /// See [`Searcher::closest`].
     fn closest(&self) -> Id;
 
+    /// How often the search has seemed to come nearer to the goal.
+    fn advances(&self) -> u64;
+
     fn bytes(&self) -> usize;
 }
 
-/// Searches until there is a result, or for about `work` units.
+/// When a search gives up, in units of work.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Budget {
+    pub work: u64,
+    /// It also gives up after a stretch this long in which it has come no nearer.
+    pub patience: u64,
+}
+
+impl Budget {
+    pub const fn patient(patience: u64) -> Self {
+        Self {
+            work: u64::MAX,
+            patience,
+        }
+    }
+}
+
 pub(super) async fn search(
     job: Job<'_>,
     mut policy: impl Policy,
-    work: u64,
+    budget: Budget,
 ) -> Result<Outcome, NoPlan> {
     let (mut states, mut frontier_loop) = (States::default(), FrontierLoop::default());
     let mut space = TaskSpace::new(job, &mut states);
@@ -28,7 +50,21 @@ pub(super) async fn search(
         frontier_loop,
         policy,
     };
-    Driver::new(job).drive(&mut search, work).await
+    let (mut driver, until) = (
+        Driver::new(job),
+        job.pace.spent().saturating_add(budget.work),
+    );
+    let (mut advances, mut stalled) = (0, 0);
+    while stalled < LOOKS && job.pace.spent() < until {
+        let work = (budget.patience / LOOKS).min(until - job.pace.spent());
+        match driver.drive(&mut search, work).await? {
+            Outcome::Unfinished => {}
+            result => return Ok(result),
+        }
+        let before = std::mem::replace(&mut advances, search.policy.advances());
+        stalled = if advances > before { 0 } else { stalled + 1 };
+    }
+    Ok(Outcome::Unfinished)
 }
 
 struct Search<'a, P> {

@@ -44,8 +44,8 @@ impl<'a> Tally<'a> {
         }
     }
 
-    /// Records the state that was stored last, given how it differs from its parent.
-    pub fn push(&mut self, parent: Id, state: &[u64], changes: &[(FactId, FactId)]) {
+    /// Records the next state, given how it differs from its parent, and gives its count.
+    pub fn push(&mut self, parent: Id, state: &[u64], changes: &[(FactId, FactId)]) -> u32 {
         let (landmarks, words) = (self.landmarks, self.words);
         let (from, end) = (2 * words * parent as usize, self.sets.len());
         self.sets.extend_from_within(from..from + 2 * words);
@@ -71,6 +71,13 @@ impl<'a> Tally<'a> {
         }
         self.counts.push(count);
         self.job.pace.charge(8 + words + 6 * changes.len());
+        count
+    }
+
+    /// Takes back the last record.
+    pub fn pop(&mut self) {
+        self.sets.truncate(self.sets.len() - 2 * self.words);
+        self.counts.pop();
     }
 
     /// How many landmarks are due.

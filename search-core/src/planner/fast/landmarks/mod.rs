@@ -35,6 +35,17 @@ pub(super) struct Landmarks<'a> {
 }
 
 impl<'a> Landmarks<'a> {
+    pub fn none(job: Job<'a>) -> Self {
+        Self {
+            facts: Lists::default(),
+            containing: Lists::default().inverted(job.task.vars.facts.len()),
+            is_goal: Vec::new(),
+            enables: Lists::default(),
+            awaits: Lists::default(),
+            _held: job.pace.hold(0),
+        }
+    }
+
     pub async fn new(job: Job<'a>, graph: &Graph<'_>, exclusive: Exclusion<'_>) -> Self {
         let found = find::find(job, graph).await;
         let awaits = order::reasonable(job, graph, &found, exclusive).await;

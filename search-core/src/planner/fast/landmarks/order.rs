@@ -32,7 +32,7 @@ pub(super) async fn reasonable(
     }
 
     let enables = found.needs.inverted(count as usize);
-    let mut budget = BASE_WORK + PASSES * graph.size();
+    let mut budget = BASE_WORK + graph.passes(PASSES);
     let (mut awaits, mut rivals) = (Lists::default(), Vec::new());
     let mut listed_for = vec![NONE; count as usize];
     for landmark in 0..count {

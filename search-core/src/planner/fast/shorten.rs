@@ -1,0 +1,215 @@
+//! Makes a plan cheaper by leaving out a step and mending what that breaks.
+//!
+//! Each later step that no longer applies is dropped, as in action elimination, or replaced by
+//! one that leads nearer to the old plan's state. It supports every feature, since it keeps only
+//! what it has replayed.
+
+use super::changes::Changes;
+use super::graph::Graph;
+use crate::planner::finish::fault;
+use crate::planner::job::{Job, Route};
+use crate::planner::relaxed::NONE;
+use crate::search::Invalid;
+use crate::task::{FactId, OpId, Scratch};
+
+/// A valid plan with its states, in the operators of the job's task.
+pub(super) struct Course<'a> {
+    job: Job<'a>,
+    pub ops: Vec<OpId>,
+    /// The cost of the first so many steps.
+    costs: Vec<u128>,
+    states: Vec<u64>,
+}
+
+impl<'a> Course<'a> {
+    /// Replays those of a route's operators that the job's task has. Gives `None` if that is not
+    /// a plan.
+    pub async fn new(job: Job<'a>, route: &[OpId]) -> Option<Self> {
+        let own = |&op: &OpId| match job.origins {
+            Some(origins) => origins.binary_search(&op).ok().map(|op| op as OpId),
+            None => Some(op),
+        };
+        let mut course = Self {
+            job,
+            ops: Vec::new(),
+            costs: vec![0],
+            states: job.start.to_vec(),
+        };
+        let ops: Vec<_> = route.iter().filter_map(own).collect();
+        course.replace_from(0, &ops).await.then_some(course)
+    }
+
+    /// Keeps `kept` steps and goes on with `ops`. Says whether the result is a plan.
+    async fn replace_from(&mut self, kept: usize, ops: &[OpId]) -> bool {
+        let (task, mut scratch) = (self.job.task, Scratch::default());
+        self.ops.truncate(kept);
+        self.costs.truncate(kept + 1);
+        self.states.truncate((kept + 1) * task.words);
+        let mut next = self.job.start.to_vec();
+        for &op in ops {
+            let before = self.state(self.ops.len());
+            let Ok(Some(cost)) = task.try_step(op, before, &mut next, &mut scratch) else {
+                return false;
+            };
+            self.costs.push(self.cost() + u128::from(cost));
+            self.ops.push(op);
+            self.states.extend_from_slice(&next);
+            self.job.pace.work(task.step_work()).await;
+        }
+        self.job.is_goal(self.state(self.ops.len())) == Ok(true)
+    }
+
+    /// The state after so many steps.
+    pub fn state(&self, steps: usize) -> &[u64] {
+        &self.states[steps * self.job.task.words..][..self.job.task.words]
+    }
+
+    pub fn cost(&self) -> u128 {
+        self.costs[self.ops.len()]
+    }
+
+    pub fn route(&self) -> Route {
+        self.ops.iter().map(|&op| self.job.origin(op)).collect()
+    }
+
+    /// A plan for this job, shortened until nothing more can be left out, or for about `work` units.
+    pub async fn shortened(
+        job: Job<'a>,
+        graph: &Graph<'_>,
+        route: &[OpId],
+        work: u64,
+    ) -> Result<Self, Invalid> {
+        let course = Self::new(job, route).await;
+        let mut course = course.ok_or_else(|| fault("a search gave a wrong plan"))?;
+        course.shorten(graph, work).await;
+        Ok(course)
+    }
+
+    async fn shorten(&mut self, graph: &Graph<'_>, work: u64) {
+        let pace = self.job.pace;
+        let _held = pace.hold(size_of_val(&*self.states));
+        let until = pace.spent().saturating_add(work);
+        let mut mender = Mender {
+            job: self.job,
+            graph,
+            changes: Changes::new(&self.job.task.vars, self.job.task.words),
+            state: self.job.start.to_vec(),
+            next: self.job.start.to_vec(),
+            scratch: Scratch::default(),
+            ops: Vec::new(),
+        };
+        let mut settled = self.settled_goals();
+        let (mut at, mut failures) = (0, 0);
+        while failures < self.ops.len() && pace.spent() < until {
+            at %= self.ops.len();
+            if mender.leave_out(self, at, &settled).await {
+                let is_plan = self.replace_from(at, &mender.ops).await;
+                debug_assert!(is_plan, "the mended steps have been replayed");
+                settled = self.settled_goals();
+                failures = 0;
+            } else {
+                (at, failures) = (at + 1, failures + 1);
+            }
+        }
+    }
+
+    /// For each step, a goal that it makes true and that no later step may.
+    fn settled_goals(&self) -> Vec<Option<FactId>> {
+        let (task, goals) = (self.job.task, &self.job.goal.facts);
+        let mut is_later = vec![false; goals.len()];
+        let mut settled = vec![None; self.ops.len()];
+        for (&op, settled) in self.ops.iter().zip(&mut settled).rev() {
+            for fact in task.ops.possible_effects(op) {
+                if let Ok(goal) = goals.binary_search(&fact)
+                    && !std::mem::replace(&mut is_later[goal], true)
+                {
+                    *settled = Some(fact);
+                }
+            }
+        }
+        self.job.pace.charge(16 * self.ops.len());
+        settled
+    }
+}
+
+struct Mender<'a> {
+    job: Job<'a>,
+    graph: &'a Graph<'a>,
+    changes: Changes<'a>,
+    state: Vec<u64>,
+    next: Vec<u64>,
+    scratch: Scratch,
+    /// The new steps, from the place of the one that is left out.
+    ops: Vec<OpId>,
+}
+
+impl Mender<'_> {
+    /// Whether a plan that is no dearer results from leaving out a step.
+    async fn leave_out(&mut self, old: &Course<'_>, at: usize, settled: &[Option<FactId>]) -> bool {
+        let job = self.job;
+        self.state.copy_from_slice(old.state(at));
+        self.ops.clear();
+        let mut cost = old.costs[at];
+        for (step, &op) in old.ops.iter().enumerate().skip(at) {
+            let target = old.state(step + 1);
+            if step > at {
+                let taken = match self.try_step(op) {
+                    Some(cost) => Some((op, cost)),
+                    None => self.substitute(op, target),
+                };
+                if let Some((op, more)) = taken {
+                    std::mem::swap(&mut self.state, &mut self.next);
+                    self.ops.push(op);
+                    cost += u128::from(more);
+                }
+            }
+            if self.state == target {
+                self.ops.extend_from_slice(&old.ops[step + 1..]);
+                return cost <= old.costs[step + 1];
+            }
+            job.pace.work(4).await;
+            if settled[step].is_some_and(|goal| !job.task.vars.holds(goal, &self.state)) {
+                return false;
+            }
+        }
+        cost <= old.cost() && job.is_goal(&self.state) == Ok(true)
+    }
+
+    /// Puts the result of a step in `next`, and gives its cost.
+    fn try_step(&mut self, op: OpId) -> Option<u64> {
+        let task = self.job.task;
+        self.job.pace.charge(task.step_work());
+        (task.try_step(op, &self.state, &mut self.next, &mut self.scratch)).ok()?
+    }
+
+    /// Takes the step that shares an effect with `op` and leads nearest to `target`, if that is
+    /// nearer than staying.
+    fn substitute(&mut self, op: OpId, target: &[u64]) -> Option<(OpId, u64)> {
+        let (task, graph) = (self.job.task, self.graph);
+        let mut best = None;
+        for &fact in &task.ops.effects[op] {
+            let prop = graph.relaxed.prop_of[fact as usize];
+            if prop == NONE || task.vars.holds(fact, &self.state) {
+                continue;
+            }
+            self.job.pace.charge(2 * graph.achievers[prop].len());
+            for &action in &graph.achievers[prop] {
+                let other = graph.relaxed.ops[action as usize];
+                if other != NONE
+                    && task.vars.all_hold(&task.ops.pre[other], &self.state)
+                    && let Some(cost) = self.try_step(other)
+                {
+                    self.changes.compare(&self.next, target);
+                    let rank = (self.changes.facts.len(), cost, other);
+                    best = Some(best.map_or(rank, |best| rank.min(best)));
+                }
+            }
+        }
+        let (distance, _, other) = best?;
+        self.changes.compare(&self.state, target);
+        if distance >= self.changes.facts.len() {
+            return None;
+        }
+        Some((other, self.try_step(other)?))
+    }
+}

@@ -1,0 +1,190 @@
+//! Random problems are so small that blind search would answer them, so each part is forced on.
+
+use std::task::Poll;
+
+use crate::planner::blind::blind;
+use crate::planner::fast::anytime::{Record, WEIGHTED, beat, improve};
+use crate::planner::fast::ff::Ff;
+use crate::planner::fast::graph::Graph;
+use crate::planner::fast::guide::{Guide, Method};
+use crate::planner::fast::lazy::Style;
+use crate::planner::fast::neighborhood::cheapest_near;
+use crate::planner::fast::portfolio::{DASH, ENTRANTS, Seat, first_plan};
+use crate::planner::fast::prices::Prices;
+use crate::planner::fast::search::Budget;
+use crate::planner::fast::shorten::Course;
+use crate::planner::job::{Job, Route};
+use crate::planner::refine::refine;
+use crate::planner::testing::plan_with;
+use crate::prelude::*;
+use crate::testing::{Case, cases, faulty_cases};
+
+fn all_cases() -> impl Iterator<Item = &'static Case> {
+    cases().iter().chain(faulty_cases())
+}
+
+fn solvable_cases() -> impl Iterator<Item = (&'static Case, u64)> {
+    let cases = cases().iter();
+    cases.filter_map(|case| Some((case, case.graph.optimum()?)))
+}
+
+/// One search, on the refined task for most seeds.
+fn search(case: &Case, method: Method) -> Result<crate::search::PlanFor<crate::Situation>, NoPlan> {
+    plan_with(&case.situation, async |base| {
+        let refined = refine(base, u64::MAX).await?;
+        let is_refined = !case.seed.is_multiple_of(3);
+        let job = if is_refined { refined.job(base) } else { base };
+        let graph = Graph::new(job).await;
+        let guide = Guide::new(job, &graph, &|a, b| is_refined && refined.mutex(a, b)).await;
+        let budget = Budget::patient(u64::MAX);
+        let route = guide.search(job, method, case.seed % 5, budget).await?;
+        route.ok_or(NoPlan::GaveUp)
+    })
+}
+
+#[test]
+fn each_search_agrees_with_brute_force() {
+    for entrant in ENTRANTS {
+        let mut misses = 0;
+        for case in all_cases() {
+            match (search(case, entrant.method), entrant.method) {
+                (Err(NoPlan::GaveUp), Method::Width) => {
+                    misses += usize::from(case.graph.optimum().is_some());
+                }
+                (result, _) => case.judge(result, false),
+            }
+        }
+        assert!(10 * misses < solvable_cases().count(), "{misses}");
+    }
+}
+
+#[test]
+fn a_bounded_search_finds_a_plan_exactly_when_one_is_below_the_bound() {
+    for (case, optimum) in solvable_cases() {
+        let below = |bound| Style {
+            queues: &WEIGHTED[case.seed as usize % WEIGHTED.len()],
+            looks_ahead: false,
+            bound: Some(bound),
+            ..DASH
+        };
+        case.judge(search(case, Method::Lazy(below(optimum + 1))), true);
+        let cheaper = search(case, Method::Lazy(below(optimum)));
+        assert_eq!(cheaper.err(), Some(NoPlan::Unsolvable), "{}", case.seed);
+    }
+}
+
+#[test]
+fn ff_calls_no_state_a_dead_end_that_has_a_plan() {
+    let mut dead_ends = 0;
+    for case in cases() {
+        let situation = &case.situation;
+        let mut states = vec![situation.start()];
+        for (id, moves) in case.graph.moves.iter().enumerate() {
+            let (state, mut targets) = (states[id].clone(), moves.iter().map(|step| step.1));
+            let mut store = |_: crate::StepRef<'_>, next, _| {
+                if targets.next() == Some(states.len()) {
+                    states.push(next);
+                }
+            };
+            situation.expand(&state, &mut store).unwrap();
+        }
+        _ = plan_with(situation, async |job| {
+            let graph = Graph::new(job).await;
+            let mut ff = Ff::new(job, &graph, Prices::by_cost(job.task)).await;
+            for (state, distance) in states.iter().zip(&case.graph.distances) {
+                ff.begin(&state.pack(job.grounding).unwrap());
+                let estimate = loop {
+                    if let Poll::Ready(estimate) = ff.resume() {
+                        break estimate;
+                    }
+                };
+                assert!(estimate.is_some() || distance.is_none(), "{}", case.seed);
+                dead_ends += usize::from(estimate.is_none());
+            }
+            Err(NoPlan::GaveUp)
+        });
+    }
+    assert!(dead_ends > 100, "{dead_ends}");
+}
+
+/// Random steps, and then the cheapest way to the goal from where they lead, if there is one.
+async fn wander(job: Job<'_>, seed: u64) -> Result<Route, NoPlan> {
+    let (mut random, mut scratch) = (fastrand::Rng::with_seed(seed), Default::default());
+    let (mut route, mut ending) = (Route::new(), blind(job, u64::MAX).await?);
+    let (mut state, mut next) = (job.start.to_vec(), job.start.to_vec());
+    for _ in 0..job.task.ops.len().min(40) {
+        let op = random.u32(job.task.ops.ids());
+        let start = &mut next;
+        if let Ok(Some(_)) = job.task.try_step(op, &state, start, &mut scratch)
+            && let Ok(rest) = blind(Job { start, ..job }, u64::MAX).await
+        {
+            route.push(op);
+            ending = rest;
+            state.copy_from_slice(&next);
+        }
+    }
+    route.extend(ending.ok_or(NoPlan::GaveUp)?);
+    Ok(route)
+}
+
+#[test]
+fn shortening_keeps_a_plan_valid_and_never_makes_it_dearer() {
+    let mut cheaper = 0;
+    for (case, _) in solvable_cases() {
+        let result = plan_with(&case.situation, async |job| {
+            let route = wander(job, case.seed).await?;
+            let before = Course::new(job, &route).await.unwrap().cost();
+            let graph = Graph::new(job).await;
+            let course = Course::shortened(job, &graph, &route, u64::MAX).await?;
+            assert!(course.cost() <= before, "seed {}", case.seed);
+            cheaper += usize::from(course.cost() < before);
+            Ok(course.route())
+        });
+        case.judge(result, false);
+    }
+    assert!(cheaper > 50, "{cheaper}");
+}
+
+#[test]
+fn a_neighborhood_that_holds_every_state_holds_the_cheapest_plan() {
+    for (case, _) in solvable_cases() {
+        let result = plan_with(&case.situation, async |job| {
+            let route = wander(job, case.seed).await?;
+            let course = Course::new(job, &route).await.unwrap();
+            let nearest = cheapest_near(job, &course, 0).await?.unwrap();
+            assert!(Course::new(job, &nearest).await.unwrap().cost() <= course.cost());
+            Ok(cheapest_near(job, &course, usize::MAX).await?.unwrap())
+        });
+        case.judge(result, true);
+    }
+}
+
+#[test]
+fn each_seat_agrees_with_brute_force() {
+    for case in all_cases() {
+        let count = 1 + case.seed as usize % 7;
+        for index in 0..count.min(2) {
+            let seat = Seat { index, count };
+            let result = plan_with(&case.situation, async |job| first_plan(job, seat).await);
+            if index == 0 || !matches!(result, Err(NoPlan::GaveUp)) {
+                case.judge(result, false);
+            }
+        }
+    }
+}
+
+#[test]
+fn improvement_ends_at_the_optimum_even_without_the_optimal_planner() {
+    for (case, _) in solvable_cases() {
+        let result = plan_with(&case.situation, async |job| {
+            let first = wander(job, case.seed).await?;
+            let record = Record::new(job, first).await?;
+            if case.seed % 2 == 0 {
+                improve(job, &record).await
+            } else {
+                beat(job, &record).await
+            }
+        });
+        case.judge(result, true);
+    }
+}
