@@ -134,3 +134,37 @@ fn the_users_attributes_carry_over() {
     assert_eq!(marked::Gear::default() as u8, 1);
     assert_eq!(marked::Gear::ALL, [marked::Gear::Low, marked::Gear::High]);
 }
+
+#[test]
+fn a_large_domain_is_compiled_in_parts() {
+    macro_rules! large {
+        ($($name:ident)*) => {
+            ops! {
+                mod large {
+                    type Label = String;
+                    state { $($name(Label);)* }
+                    $(op $name(label: Label) { add: $name(label); })*
+                }
+            }
+        };
+    }
+    large! {
+        a0 a1 a2 a3 a4 a5 a6 a7 a8 a9 b0 b1 b2 b3 b4 b5 b6 b7 b8 b9
+        c0 c1 c2 c3 c4 c5 c6 c7 c8 c9 d0 d1 d2 d3 d4 d5 d6 d7 d8 d9
+        e0 e1 e2 e3 e4 e5 e6 e7 e8 e9 f0 f1 f2 f3 f4 f5 f6 f7 f8 f9
+        g0 g1 g2 g3 g4 g5 g6 g7 g8 g9 h0 h1 h2 h3 h4 h5 h6 h7 h8 h9
+        i0 i1 i2 i3 i4 i5 i6 i7 i8 i9 j0 j1 j2 j3 j4 j5 j6 j7 j8 j9
+        k0 k1 k2 k3 k4 k5 k6 k7 k8 k9
+    }
+    problem! { struct Large for large { objects { Label: ["x"]; } goal: a0("x"), k9("x"); } }
+
+    let problem = Large::new().unwrap();
+    let plan = problem.solve().unwrap();
+    let actions: HashSet<_> = plan.actions().iter().cloned().collect();
+    let expected = [
+        large::Action::A0 { label: "x".into() },
+        large::Action::K9 { label: "x".into() },
+    ];
+    assert_eq!(actions, expected.into());
+    assert_eq!(problem.facts(plan.end()), [large::a0("x"), large::k9("x")]);
+}

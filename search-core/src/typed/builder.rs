@@ -329,8 +329,8 @@ impl<T> Lent<'_, T> {
 
 /// Runs one part of a long function, which is thus compiled by itself.
 #[inline(never)]
-pub fn apart(part: impl FnOnce()) {
-    part();
+pub fn apart<T>(part: impl FnOnce() -> T) -> T {
+    part()
 }
 
 pub fn integers(first: i64, count: u32) -> impl Iterator<Item = i64> {

@@ -192,9 +192,12 @@ impl Enum<'_> {
                 let field = binding(at);
                 quote!(ref #field)
             });
-            quote!(Self::#name #pattern => #body)
+            (
+                quote!(Self::#name { .. }),
+                quote!(Self::#name #pattern => #body),
+            )
         });
-        quote!(match *self { #(#arms),* })
+        match_in_parts(&quote!(*self), arms.collect(), None)
     }
 
     fn traits(&self) -> TokenStream {
@@ -259,13 +262,14 @@ impl Enum<'_> {
                 }
             });
             let (index, name) = (&variant.index, &variant.name);
-            quote!(#index => Self::#name #fields)
+            (quote!(#index), quote!(#index => Self::#name #fields))
         });
+        let assembled = match_in_parts(&quote!(index), arms.collect(), Some(&otherwise()));
         let path = &self.path;
         quote! {
             impl __search::Assembled for #path {
                 fn assemble(index: ::core::primitive::u32, bindings: __search::Bindings<'_>) -> Self {
-                    match index { #(#arms,)* _ => __search::no_such_variant() }
+                    #assembled
                 }
             }
         }
@@ -277,6 +281,31 @@ impl Enum<'_> {
             Extent::Integers { .. } | Extent::Unknown => None,
         }
     }
+}
+
+fn otherwise() -> TokenStream {
+    quote!(_ => __search::no_such_variant())
+}
+
+/// A `match`, given a pattern that binds nothing beside each arm. A long one is split among
+/// closures, since the time to compile one function grows faster than its length.
+fn match_in_parts(
+    subject: &TokenStream,
+    arms: Vec<(TokenStream, TokenStream)>,
+    last: Option<&TokenStream>,
+) -> TokenStream {
+    const PART: usize = 100;
+    let (patterns, mut arms): (Vec<_>, Vec<_>) = arms.into_iter().unzip();
+    if arms.len() > PART {
+        let otherwise = otherwise();
+        let part = |(patterns, arms): (&[TokenStream], &[TokenStream])| quote!(#(#patterns)|* => __search::apart(|| match #subject { #(#arms,)* #otherwise }));
+        arms = patterns
+            .chunks(PART)
+            .zip(arms.chunks(PART))
+            .map(part)
+            .collect();
+    }
+    quote!(match #subject { #(#arms,)* #last })
 }
 
 fn binding(position: usize) -> Ident {

@@ -76,11 +76,13 @@ pub fn verbatim(expr: &Expr) -> TokenStream {
     }
 }
 
+/// How many statements are compiled together.
+pub const PART: usize = 64;
+
 /// The statements in order, with a long list split among closures, since the time to compile one
 /// function grows faster than its length.
 pub fn in_parts(statements: Vec<TokenStream>) -> TokenStream {
-    const PART: usize = 32;
-    if statements.len() <= 2 * PART {
+    if statements.len() <= PART {
         return statements.into_iter().collect();
     }
     in_parts(

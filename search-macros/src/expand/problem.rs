@@ -9,9 +9,10 @@ use syn::spanned::Spanned;
 
 use super::attributes::{derive, documented};
 use super::goal::Goal;
-use super::operands::{builder, call_builder, in_parts, mention, rust_argument};
+use super::operands::{PART, builder, call_builder, in_parts, mention, rust_argument, verbatim};
 use crate::names::{self, fingerprint};
 use crate::report::{Report, lint_levels};
+use crate::syntax::names_in;
 use crate::syntax::tree::{Entry, Expr, Kind, Problem};
 
 pub fn problem(library: &TokenTree, problem: &Problem, report: &mut Report) -> TokenStream {
@@ -34,7 +35,7 @@ pub fn problem(library: &TokenTree, problem: &Problem, report: &mut Report) -> T
         let converter = quote_spanned!(ty.span()=> __domain::object_types::#ty);
         quote_spanned!(objects.span()=> #converter.list(#objects).fill(&mut #builder);)
     });
-    let init = init(&problem.init);
+    let init = init(&problem.init, &names_in(quote!(#generics #params)));
     let goal = Goal::new(&problem.locals, report).conjunction(&problem.goal);
     let checks = (report.error_count() == 0)
         .then(|| [object_list_check(problem), reachability_check(problem)]);
@@ -79,7 +80,8 @@ pub fn problem(library: &TokenTree, problem: &Problem, report: &mut Report) -> T
     }
 }
 
-fn init(entries: &[Entry]) -> TokenStream {
+/// `signature` holds every name that the problem's parameters might bind.
+fn init(entries: &[Entry], signature: &[Ident]) -> TokenStream {
     let atom = |atom: &Expr| {
         atom.as_atom()
             .map(|(name, args)| mention(atom.at, name, args.iter().map(rust_argument)))
@@ -98,13 +100,43 @@ fn init(entries: &[Entry]) -> TokenStream {
             let branches = control
                 .branches
                 .iter()
-                .map(|branch| (&branch.head, init(&branch.body)));
+                .map(|branch| (&branch.head, init(&branch.body, signature)));
             branches
                 .map(|(head, body)| quote!(#head { #body }))
                 .collect()
         }
     };
-    in_parts(entries.iter().map(entry).collect())
+
+    // Closures share their function's type inference, which slows as it grows. Entries that need
+    // no variable can have functions of their own.
+    let (constant, others): (Vec<_>, Vec<_>) = entries
+        .iter()
+        .partition(|entry| entries.len() > PART && is_constant(entry, signature));
+    let builder = builder();
+    let parts = constant.chunks(PART).map(|part| {
+        let statements = part.iter().copied().map(entry);
+        quote!({ #[inline(never)] fn __part(#builder: &mut __search::Builder) { #(#statements)* } __part(&mut #builder); })
+    });
+    let others = in_parts(others.into_iter().map(entry).collect());
+    quote!(#(#parts)* #others)
+}
+
+/// Whether an entry holds only literals, variants and constants.
+fn is_constant(entry: &Entry, signature: &[Ident]) -> bool {
+    let is_constant = |expr: &Expr| {
+        names_in(verbatim(expr))
+            .iter()
+            .all(|name| names::is_capitalized(name) && !signature.contains(name))
+    };
+    let has_constant_args = |atom: &Expr| {
+        atom.as_atom()
+            .is_some_and(|(_, args)| args.iter().all(is_constant))
+    };
+    match entry {
+        Entry::Fact(fact) => has_constant_args(fact),
+        Entry::Value(state, value) => has_constant_args(state) && is_constant(value),
+        Entry::Control(_) => false,
+    }
 }
 
 fn object_list_check(problem: &Problem) -> TokenStream {

@@ -9,6 +9,7 @@ mod problem;
 mod rust;
 mod stream;
 pub mod tree;
+mod variables;
 
 pub use attributes::Settled;
 pub use rust::{names_in, replace_super};
