@@ -36,12 +36,11 @@ problem! {
     }
 }
 
-/// The sizes in each tower of the right height, fewest blocks first, and the states expanded.
-fn towers(
-    target: u32,
-    sizes: &[u32],
-    prunes: bool,
-) -> Result<(Vec<Vec<u32>>, u64), Box<dyn Error>> {
+/// The sizes of the blocks in a tower.
+type Sizes = Vec<u32>;
+
+/// Each tower of the right height, fewest blocks first, and the states expanded.
+fn towers(target: u32, sizes: &[u32], prunes: bool) -> Result<(Vec<Sizes>, u64), Box<dyn Error>> {
     let problem = Tower::new(target, sizes)?;
     let is_too_tall =
         |state: &State| prunes && problem.value(state, tower::height()) > Some(target.into());
@@ -110,10 +109,10 @@ mod tests {
 
     #[test]
     fn finds_every_tower_and_pruning_saves_work() {
-        let cases: [(u32, &[u32], &[&[u32]]); 3] = [
-            (8, &[1, 2, 3, 4], &[&[1, 3, 4]]),
-            (9, &[5, 2, 3, 4], &[&[5, 4], &[2, 3, 4]]),
-            (5, &[2, 4, 6], &[]),
+        let cases = [
+            (8, &[1, 2, 3, 4][..], vec![vec![1, 3, 4]]),
+            (9, &[5, 2, 3, 4], vec![vec![5, 4], vec![2, 3, 4]]),
+            (5, &[2, 4, 6], vec![]),
         ];
         for (target, sizes, expected) in cases {
             let [pruned, whole] =

@@ -84,7 +84,7 @@ goals! { object_valued_state() = () {
 
 goals! { locals(cash: i64, item: String, prices: &[i64], price: impl Fn(&str) -> i64) = (5, "tea".into(), &[12], |_| 1) {
     true: [cash == 5, cash() == 12, cash() == prices[0], price(&item) == 1, basket == item, aisle(item) == 1, sold(item)]
-    true: [for p in prices { cash() == p, cash() >= *p - cash }, price("") < 2, item != ""]
+    true: [for p in prices { cash() == p, cash() >= *p - cash }, price("") < 2, item != "jam"]
 } }
 
 #[test]

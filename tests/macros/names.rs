@@ -68,13 +68,13 @@ fn a_variant_may_be_called_none() {
         mod tools {
             enum Tool { None, Axe }
             state { holding: Tool; }
-            op put_down() { pre: holding != None, { "x".parse::<u8>().ok() == None }; set: holding = None; }
+            op put_down() { pre: holding != None, { "x".parse::<u8>().ok().eq(&None) }; set: holding = None; }
         }
     }
     problem! {
         struct Tidy(tool: Option<Tool>) for tools {
             init: if let Some(tool) = tool { holding = tool } else { holding = None };
-            goal: holding == None, { !matches!(tool, None) };
+            goal: holding == None, { tool.ne(&None) };
         }
     }
     assert_eq!(cheapest(Tidy::new(Some(tools::Tool::Axe))), Some(1));
@@ -102,6 +102,7 @@ fn a_variant_may_be_named_like_a_type_or_a_problem() {
     struct Route(u8);
     ops! {
         mod plant {
+            #[allow(clippy::enum_variant_names)]
             enum Key { Key, Route, Factory, String }
             enum Factory {}
             state { output(Key); error; value; }

@@ -34,8 +34,8 @@ fn goals_combine() {
     );
     assert_eq!(
         (
-            cost(Goal::all([on(A, A); 0])),
-            cost(Goal::any([on(A, A); 0]))
+            cost(Goal::all(std::iter::empty::<blocks::Fact>())),
+            cost(Goal::any(std::iter::empty::<blocks::Fact>()))
         ),
         (Some(0), None)
     );

@@ -61,6 +61,7 @@ pub fn problem(library: &TokenTree, problem: &Problem, report: &mut Report) -> T
         }
 
         #[allow(unused_imports, unused_mut, unused_parens, unused_braces)]
+        #[allow(clippy::needless_borrows_for_generic_args)]
         #(#levels)*
         const _: () = {
             use #library::__private as __search;

@@ -109,7 +109,7 @@ planning::ops! {
 planning::problem! {
     pub struct WashingUp(dishes: &[&str], limit: i64) for kitchen {
         objects { Dish: dishes; Shelf: [(0, 0), (0, 1)]; }
-        init: facing = Left, water = 0, for dish in dishes { dirty(dish), home(dish) = (0, 1) };
+        init: facing = Left, water = 0, if limit < 0 { tired(&Hand::Left) }, for dish in dishes { dirty(dish), home(dish) = (0, 1) };
         goal: tidy, water <= limit + 1, -water < 1, facing != None,
               count(hand: Hand if hand != Left) { tired(hand) } < 2 || any(n: 1..3) { water == abs(n) },
               for dish in dishes { home(dish) == (0, 1), stored(dish, home(dish)) };
