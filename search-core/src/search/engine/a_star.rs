@@ -6,11 +6,6 @@ use super::{CostColumn, Frontier, Heuristic, Id, Next, Queue, Space, Tree};
 use crate::search::cost::Arithmetic;
 use crate::search::{Cost, Invalid};
 
-// What is remembered of an estimate, if not its value.
-const UNKNOWN: u16 = u16::MAX;
-const DEAD_END: u16 = u16::MAX - 1;
-const TOO_LARGE: u16 = u16::MAX - 2;
-
 /// The buffers and settings of A*. [`Self::guided_by`] makes a frontier of them.
 ///
 /// A state is reopened whenever a strictly cheaper path to it is found, so an admissible heuristic
@@ -20,9 +15,6 @@ pub struct AStar<C: Cost> {
     pub costs: CostColumn<C>,
     /// Multiplies every estimate.
     pub weight: f64,
-    /// Drops states whose cost plus unweighted estimate is not below this. May fall in mid-run.
-    pub bound: Option<C>,
-    estimates: Vec<u16>,
     queue: Queue<C>,
     ahead: Ahead<C>,
     /// A blind search tests states as it finds them; this many so far.
@@ -48,8 +40,6 @@ impl<C: Cost> Default for AStar<C> {
         Self {
             costs: CostColumn::default(),
             weight: 1.0,
-            bound: None,
-            estimates: Vec::new(),
             queue,
             tested: 0,
             may_hold_goal: false,
@@ -64,15 +54,14 @@ impl<C: Cost> Default for AStar<C> {
 }
 
 impl<C: Cost> AStar<C> {
-    /// Also resets the weight and the bound.
+    /// Also resets the weight.
     pub fn clear(&mut self) {
         self.costs.clear();
-        self.estimates.clear();
         self.queue.clear();
         (self.tested, self.may_hold_goal) = (0, false);
         self.ahead.block.clear();
         self.ahead.taken = None;
-        (self.weight, self.bound) = (1.0, None);
+        self.weight = 1.0;
     }
 
     #[inline]
@@ -85,19 +74,6 @@ impl<C: Cost> AStar<C> {
 
     pub fn reserve(&mut self, states: usize) {
         self.costs.reserve(states);
-    }
-
-    /// Call this on changing to another heuristic. Each waiting state is then estimated anew when
-    /// its turn comes, and goes back in the queue if it has become worse.
-    pub fn forget_estimates(&mut self, tree: &Tree) {
-        for estimate in self
-            .estimates
-            .iter_mut()
-            .filter(|estimate| **estimate != DEAD_END)
-        {
-            *estimate = UNKNOWN;
-        }
-        self.estimates.resize(tree.len(), UNKNOWN);
     }
 
     /// The open states, best first.
@@ -113,7 +89,7 @@ impl<C: Cost> AStar<C> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.costs.bytes() + size_of_val(&self.estimates[..]) + self.queue.bytes()
+        self.costs.bytes() + self.queue.bytes()
     }
 
     /// Puts each new goal at the front of the states of its cost. Where each cost has more states than
@@ -189,12 +165,6 @@ impl<C: Cost> AStar<C> {
     }
 
     #[inline]
-    fn is_out_of_bounds(&self, cost: C, estimate: C) -> bool {
-        self.bound
-            .is_some_and(|bound| cost.plus_saturating(estimate) >= bound)
-    }
-
-    #[inline]
     fn weighted(&self, estimate: C) -> C {
         if self.weight == 1.0 {
             estimate
@@ -218,35 +188,6 @@ pub struct Guided<'a, C: Cost, H> {
 
 impl<C: Cost, H> Guided<'_, C, H> {
     #[inline(always)]
-    fn estimate<State: ?Sized>(
-        &mut self,
-        tree: &mut Tree,
-        id: Id,
-        state: &State,
-    ) -> Result<Option<C>, Invalid>
-    where
-        H: Heuristic<State, C>,
-    {
-        if H::REMEMBERED {
-            if id as usize == self.open.estimates.len() {
-                self.open.estimates.push(UNKNOWN);
-            }
-            match self.open.estimates[id as usize] {
-                UNKNOWN | TOO_LARGE => {}
-                DEAD_END => return Ok(None),
-                known => return Ok(Some(C::widen(known.into()))),
-            }
-        }
-        tree.stats.evaluated += u64::from(H::INFORMED);
-        let estimate = self.heuristic.estimate(id, state)?;
-        if H::REMEMBERED {
-            let remembered = |estimate: C| estimate.coarse().min(TOO_LARGE.into()) as u16;
-            self.open.estimates[id as usize] = estimate.map_or(DEAD_END, remembered);
-        }
-        Ok(estimate)
-    }
-
-    #[inline(always)]
     fn enqueue<State: ?Sized>(
         &mut self,
         tree: &mut Tree,
@@ -257,8 +198,9 @@ impl<C: Cost, H> Guided<'_, C, H> {
     where
         H: Heuristic<State, C>,
     {
-        match self.estimate(tree, id, state)? {
-            Some(estimate) if !self.open.is_out_of_bounds(cost, estimate) => {
+        tree.stats.evaluated += u64::from(H::INFORMED);
+        match self.heuristic.estimate(state)? {
+            Some(estimate) => {
                 let estimate = if H::INFORMED {
                     self.open.weighted(estimate)
                 } else {
@@ -271,7 +213,7 @@ impl<C: Cost, H> Guided<'_, C, H> {
                 );
             }
             // Closing it voids any older entry in the queue.
-            _ => _ = tree.close(id),
+            None => _ = tree.close(id),
         }
         Ok(())
     }
@@ -293,20 +235,8 @@ impl<S: Space, H: Heuristic<S::State, S::Cost>> Frontier<S> for Guided<'_, S::Co
             let Some(id) = self.open.pop(space, tree, H::INFORMED) else {
                 return Ok(Next::Empty);
             };
-            if tree.is_closed(id) {
+            if !tree.close(id) {
                 continue;
-            }
-            if H::REMEMBERED && self.open.estimates[id as usize] == UNKNOWN {
-                self.enqueue(tree, id, space.state(id), self.open.costs.get(id))?;
-                return Ok(Next::Skip);
-            }
-            tree.close(id);
-            if self.open.bound.is_some() {
-                let estimate = self.estimate(tree, id, space.state(id))?;
-                let cost = self.open.costs.get(id);
-                if estimate.is_none_or(|estimate| self.open.is_out_of_bounds(cost, estimate)) {
-                    return Ok(Next::Skip);
-                }
             }
             let is_tested =
                 self.open.ahead.taken.is_some() || !(H::INFORMED || self.open.may_hold_goal);

@@ -77,7 +77,7 @@ impl Space for Graph<'_> {
 struct Table(Vec<Option<u64>>);
 
 impl Heuristic<[u64], u64> for Table {
-    fn estimate(&mut self, _: Id, record: &[u64]) -> Result<Option<u64>, Invalid> {
+    fn estimate(&mut self, record: &[u64]) -> Result<Option<u64>, Invalid> {
         Ok(self.0[node(record)])
     }
 }
@@ -100,7 +100,7 @@ fn distances_to_goal(edges: &[Vec<(u64, u64)>]) -> Vec<Option<u64>> {
 }
 
 #[test]
-fn a_star_stays_optimal_when_reused_bounded_and_given_a_new_heuristic() -> Result<(), Invalid> {
+fn a_star_stays_optimal_when_reused_and_given_an_inconsistent_heuristic() -> Result<(), Invalid> {
     let (mut store, mut open) = (PackedStore::default(), AStar::default());
     let mut search = FrontierLoop::default();
     for seed in 0..300 {
@@ -122,19 +122,13 @@ fn a_star_stays_optimal_when_reused_bounded_and_given_a_new_heuristic() -> Resul
         store.reset(start.len());
         open.clear();
         search.clear();
-        let bound = truth[0]
-            .filter(|_| rng.bool())
-            .map(|best| best + rng.u64(..2));
-        open.bound = bound;
         let start = store.insert(&start);
         let mut graph = Graph {
             edges: &edges,
             store: &mut store,
         };
-        search.start(&mut graph, &mut open.guided_by(&mut Blind), start)?;
-        let mut progress =
-            search.advance(&mut graph, &mut open.guided_by(&mut Blind), rng.u64(..40))?;
-        open.forget_estimates(&search.tree);
+        search.start(&mut graph, &mut open.guided_by(&mut erratic), start)?;
+        let mut progress = Progress::Paused;
         while progress == Progress::Paused {
             progress = search.advance(&mut graph, &mut open.guided_by(&mut erratic), 3)?;
         }
@@ -143,11 +137,7 @@ fn a_star_stays_optimal_when_reused_bounded_and_given_a_new_heuristic() -> Resul
             Progress::Goal(goal) => Some(open.costs.get(goal)),
             _ => None,
         };
-        assert_eq!(
-            found,
-            truth[0].filter(|&best| bound != Some(best)),
-            "seed {seed}"
-        );
+        assert_eq!(found, truth[0], "seed {seed}");
     }
     Ok(())
 }

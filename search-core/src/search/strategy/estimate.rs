@@ -1,6 +1,6 @@
 //! A user's heuristic, or the lack of one.
 
-use crate::search::engine::{Heuristic, Id};
+use crate::search::engine::Heuristic;
 use crate::search::{Cost, Invalid};
 
 /// Stands in the place of a heuristic, for a strategy that has none.
@@ -43,10 +43,9 @@ pub(super) struct Asked<'a, H>(pub &'a H);
 
 impl<State, C: Cost, H: Estimate<State, C>> Heuristic<State, C> for Asked<'_, H> {
     const INFORMED: bool = H::INFORMED;
-    const REMEMBERED: bool = false;
 
     #[inline(always)]
-    fn estimate(&mut self, _: Id, state: &State) -> Result<Option<C>, Invalid> {
+    fn estimate(&mut self, state: &State) -> Result<Option<C>, Invalid> {
         self.0.of(state)
     }
 }

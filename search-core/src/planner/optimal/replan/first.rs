@@ -70,7 +70,7 @@ pub(super) fn dive(
             ..Stats::default()
         },
     );
-    let mut left = heuristic.estimate(0, here).ok()??;
+    let mut left = heuristic.estimate(here).ok()??;
     while left > 0 && route.len() < MOST_DIVED {
         job.task.candidates(here, scratch, ops);
         ops.sort_unstable();
@@ -80,7 +80,7 @@ pub(super) fn dive(
             let rest = left.checked_sub(job.task.step(op, here, next, scratch).ok()??)?;
             stats.generated += 1;
             let is_move = next.iter().zip(&*here).any(|(new, old)| new != old);
-            (is_move && heuristic.estimate(0, next).ok()?? <= rest).then_some((op, rest))
+            (is_move && heuristic.estimate(next).ok()?? <= rest).then_some((op, rest))
         };
         let (op, rest) = ops.iter().find_map(|&op| is_on_track(op))?;
         route.push(job.origin(op));
@@ -150,11 +150,11 @@ struct Open<'a, H> {
 }
 
 impl<H: Heuristic<[u64], u64>> Open<'_, H> {
-    fn estimate(&mut self, tree: &mut Tree, id: Id, state: &[u64]) -> Result<u64, Invalid> {
+    fn estimate(&mut self, tree: &mut Tree, state: &[u64]) -> Result<u64, Invalid> {
         tree.stats.evaluated += u64::from(H::INFORMED);
         Ok(self
             .heuristic
-            .estimate(id, state)?
+            .estimate(state)?
             .map_or(u64::MAX, |estimate| estimate.min(u64::MAX - 1)))
     }
 
@@ -174,7 +174,7 @@ impl<H: Heuristic<[u64], u64>> Open<'_, H> {
 
 impl<H: Heuristic<[u64], u64>> Frontier<TaskSpace<'_>> for Open<'_, H> {
     fn start(&mut self, space: &mut TaskSpace<'_>, tree: &mut Tree, id: Id) -> Result<(), Invalid> {
-        let estimate = self.estimate(tree, id, space.job.start)?;
+        let estimate = self.estimate(tree, space.job.start)?;
         self.nodes.push(Node {
             cost: 0,
             place: 0,
@@ -236,7 +236,7 @@ impl<H: Heuristic<[u64], u64>> Frontier<TaskSpace<'_>> for Open<'_, H> {
                     .map_or(0, |shift| rank << shift);
             let id = store.insert(next);
             if tree.add(id, parent) {
-                let estimate = self.estimate(tree, id, next)?;
+                let estimate = self.estimate(tree, next)?;
                 self.nodes.push(Node {
                     cost,
                     place,

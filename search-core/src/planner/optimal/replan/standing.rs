@@ -8,7 +8,7 @@ use super::buckets::Buckets;
 use crate::planner::job::Job;
 use crate::planner::refine::{Portable, refine_for_any_start};
 use crate::search::Invalid;
-use crate::search::engine::{Heuristic, Id};
+use crate::search::engine::Heuristic;
 use crate::task::{Lists, Scratch};
 
 const SAMPLES: usize = 128;
@@ -108,7 +108,7 @@ impl Guide {
 
 impl Heuristic<[u64], u64> for Guide {
     #[inline]
-    fn estimate(&mut self, _: Id, state: &[u64]) -> Result<Option<u64>, Invalid> {
+    fn estimate(&mut self, state: &[u64]) -> Result<Option<u64>, Invalid> {
         let Some(lookup) = &mut self.lookup else {
             return Ok(Some(0));
         };

@@ -53,7 +53,7 @@ fn tables_never_overestimate_from_any_start_and_never_change_the_plan() {
                     start: &start,
                     ..standing.refined.job(base)
                 };
-                let estimate = guide.estimate(0, &start)?;
+                let estimate = guide.estimate(&start)?;
                 assert!(
                     optimum.is_none() || (estimate.is_some() && estimate <= optimum),
                     "seed {seed}"
