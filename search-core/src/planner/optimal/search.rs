@@ -22,8 +22,8 @@ use crate::search::engine::{
 /// an estimate by cuts that was abandoned.
 const GLANCED_AT: u8 = 1 << 7;
 const DEAD_END: u8 = u8::MAX;
-/// Taking a state gives up its turn after this many stale entries.
-const MOST_STALE: usize = 256;
+/// Taking a state gives up its turn after dealing or discarding this many entries of the queue.
+const MOST_ENTRIES: usize = 256;
 
 pub(super) struct Search<'a> {
     space: PrunedSpace<'a>,
@@ -256,11 +256,15 @@ impl Frontier<PrunedSpace<'_>> for Open {
     #[inline]
     fn take(&mut self, space: &mut PrunedSpace<'_>, tree: &mut Tree) -> Result<Next, Invalid> {
         if let (Some(id), Some(cuts)) = (self.cutting.take(), &mut self.cuts) {
-            let verdict = cuts.cut(space.job.pace);
+            let verdict = cuts.resume(space.job.pace);
             return Ok(self.settle(space, tree, id, verdict));
         }
-        for _ in 0..MOST_STALE {
+        for _ in 0..MOST_ENTRIES {
             let tie_of = |id, priority: u64| tie(priority.saturating_sub(self.costs.get(id)));
+            if let dealt @ 1.. = self.queue.deal_ahead(tie_of, MOST_ENTRIES) {
+                space.job.pace.charge(3 * dealt);
+                break;
+            }
             let Some((priority, id)) = self.queue.pop_with_priority(Some(tie_of)) else {
                 return Ok(Next::Empty);
             };

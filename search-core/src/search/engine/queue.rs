@@ -225,19 +225,11 @@ impl<C: Cost> Queue<C> {
             return None;
         }
         if self.summary == 0 {
-            while self.layers[self.current].is_empty() {
-                if limit.is_some_and(|limit| limit <= self.current_priority().key()) {
-                    return None;
-                }
-                self.current += 1;
-                if tie_of.is_some() {
-                    self.undealt_pops = self.pops / UNDEALT_SHARE;
-                }
-            }
+            self.climb(limit, tie_of.is_some())?;
             let Some(tie_of) = tie_of.filter(|_| self.undealt_pops == 0) else {
                 return Some(UNTIED);
             };
-            self.deal(tie_of);
+            self.deal(tie_of, usize::MAX);
             if self.summary == 0 {
                 return None;
             }
@@ -246,14 +238,41 @@ impl<C: Cost> Queue<C> {
         Some(word * 64 + self.occupied[word as usize].trailing_zeros())
     }
 
-    fn deal(&mut self, tie_of: impl Fn(Id, C) -> u32) {
-        let mut layer = std::mem::replace(&mut self.layers[self.current], Stack::EMPTY);
-        let priority = self.current_priority();
-        while !layer.is_empty() {
-            let id = self.pool.pop(&mut layer);
+    /// Moves up to the first layer that holds something, unless that lies past `limit`.
+    #[inline(always)]
+    fn climb(&mut self, limit: Option<C::Key>, has_ties: bool) -> Option<()> {
+        while self.layers[self.current].is_empty() {
+            if limit.is_some_and(|limit| limit <= self.current_priority().key()) {
+                return None;
+            }
+            self.current += 1;
+            if has_ties {
+                self.undealt_pops = self.pops / UNDEALT_SHARE;
+            }
+        }
+        Some(())
+    }
+
+    /// Deals up to `most` entries that the next pop would have to, and counts them.
+    /// Calling this until there are none keeps a large layer from holding up a time slice.
+    #[inline]
+    pub fn deal_ahead(&mut self, tie_of: impl Fn(Id, C) -> u32, most: usize) -> usize {
+        let limit = self.heap.peek().map(|top| top.key);
+        if self.pooled == 0 || self.summary == 0 && self.climb(limit, true).is_none() {
+            return 0;
+        }
+        self.deal(tie_of, most)
+    }
+
+    fn deal(&mut self, tie_of: impl Fn(Id, C) -> u32, most: usize) -> usize {
+        let (priority, mut dealt) = (self.current_priority(), 0);
+        while dealt < most && !self.layers[self.current].is_empty() {
+            let id = self.pool.pop(&mut self.layers[self.current]);
+            dealt += 1;
             self.pooled -= 1;
             self.push_current(tie_of(id, priority), id);
         }
+        dealt
     }
 
     /// `entries` and every entry of the queue, by priority and then by tie.

@@ -25,9 +25,16 @@ pub(super) enum Verdict {
     DeadEnd,
     /// It was abandoned at this value, which is above the one asked for.
     Above(u64),
-    /// It needs another [`Cuts::cut`].
+    /// It needs [`Cuts::resume`].
     Unfinished,
     Finished(u64),
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Stage {
+    Explore { enough: u64 },
+    Cut,
+    Spread,
 }
 
 /// Estimates one state at a time, and remembers the landmarks of those that it has finished.
@@ -42,6 +49,7 @@ pub(super) struct Cuts {
     left: Vec<u32>,
     landmarks: Landmarks,
     current: Id,
+    next: Stage,
     deficits: Vec<u64>,
     zone: Vec<Prop>,
     in_zone: Vec<bool>,
@@ -65,6 +73,7 @@ impl Cuts {
             left: costs.clone(),
             landmarks: Landmarks::new(numeric),
             current: 0,
+            next: Stage::Cut,
             deficits: Vec::new(),
             zone: Vec::new(),
             in_zone: vec![false; relaxation.props + 1],
@@ -102,26 +111,39 @@ impl Cuts {
         let source = step.map(|(parent, op)| (parent, Some(op)));
         pace.charge(self.landmarks.inherit(source, &mut self.left));
 
-        self.reach.reset();
+        self.reach.reset(pace);
         self.relaxation
             .seed(task, state, &mut self.deficits, |prop| {
                 self.reach.seed(prop)
             });
         pace.charge(task.vars.vars.len() + 4 * self.deficits.len());
+        self.explore(enough, pace)
+    }
+
+    fn explore(&mut self, enough: u64, pace: &Pace) -> Verdict {
         let (scale, known) = (self.scale, self.landmarks.total());
         let with = |distance: u32| scale.up(known.saturating_add(distance.into()));
-        match self
-            .reach
-            .explore(&self.left, |distance| with(distance) > enough, pace)
-        {
-            Explored::Unreachable => Verdict::DeadEnd,
-            Explored::TooFar(distance) => Verdict::Above(with(distance)),
-            Explored::Reached => Verdict::Unfinished,
+        let too_far = |distance| with(distance) > enough;
+        self.next = match self.reach.explore(&self.left, too_far, pace) {
+            Explored::Unreachable => return Verdict::DeadEnd,
+            Explored::TooFar(distance) => return Verdict::Above(with(distance)),
+            Explored::Paused => Stage::Explore { enough },
+            Explored::Reached => Stage::Cut,
+        };
+        Verdict::Unfinished
+    }
+
+    /// Does a little more for the state that was begun.
+    pub fn resume(&mut self, pace: &Pace) -> Verdict {
+        match self.next {
+            Stage::Explore { enough } => self.explore(enough, pace),
+            Stage::Spread if !self.reach.spread(&self.left, pace) => Verdict::Unfinished,
+            Stage::Spread | Stage::Cut => self.cut(pace),
         }
     }
 
     /// Finds one more landmark, if there is one.
-    pub fn cut(&mut self, pace: &Pace) -> Verdict {
+    fn cut(&mut self, pace: &Pace) -> Verdict {
         let Some(goal) = self.reach.farthest(&self.relaxation.goal) else {
             self.landmarks.keep_for(self.current);
             return Verdict::Finished(self.estimate());
@@ -134,6 +156,7 @@ impl Cuts {
             self.left[op as usize] -= std::mem::take(&mut self.shares[op as usize]);
         }
         self.reach.cheapen(&self.cut, &self.left, pace);
+        self.next = Stage::Spread;
         Verdict::Unfinished
     }
 

@@ -2,17 +2,21 @@
 //! kept up to date as operators become cheaper.
 
 use super::super::agenda::Agenda;
-use crate::pace::Pace;
+use crate::pace::{Pace, QUANTUM};
 use crate::planner::relaxed::{Action, NONE, Prop, Relaxation};
 use crate::task::{Lists, OpId};
 
 const UNREACHED: u32 = u32::MAX;
+/// The work after which a pass pauses. In tests it is so little that their small tasks pause too.
+const STINT: usize = if cfg!(test) { 24 } else { QUANTUM as usize };
 
 pub(super) enum Explored {
     Reached,
     /// The goal is at least this far.
     TooFar(u32),
     Unreachable,
+    /// It goes on at the next call.
+    Paused,
 }
 
 /// Where the parts of an action lie in [`Reach::props`].
@@ -34,6 +38,8 @@ pub(super) struct Reach {
     props: Vec<Prop>,
     is_goal: Vec<bool>,
     goals: usize,
+    /// Of a paused exploration, the goals still unreached and the distance so far.
+    front: (usize, u32),
     /// The number of preconditions of each action.
     needs: Vec<u32>,
     /// How many of them are still unreached.
@@ -78,6 +84,7 @@ impl Reach {
             actions_of: Lists::grouped(ops + 1, shapes.iter().map(|shape| shape.payer).zip(0..)),
             is_goal,
             goals: relaxation.goal.len(),
+            front: (0, 0),
             needs: pre.iter().map(|needs| needs.len() as u32).collect(),
             waiting: vec![0; shapes.len()],
             supporters: vec![NONE; shapes.len()],
@@ -99,7 +106,9 @@ impl Reach {
         Some(self.supporters[action as usize]).filter(|&prop| prop != NONE)
     }
 
-    pub fn reset(&mut self) {
+    pub fn reset(&mut self, pace: &Pace) {
+        pace.charge((self.shapes.len() + self.distances.len()) / 8);
+        self.front = (self.goals, 0);
         self.agenda.clear();
         self.distances.fill(UNREACHED);
         self.is_free.fill(false);
@@ -121,12 +130,15 @@ impl Reach {
         too_far: impl Fn(u32) -> bool,
         pace: &Pace,
     ) -> Explored {
-        let (mut goals, mut level) = (self.goals, 0);
-        let mut work = (self.shapes.len() + self.distances.len()) / 8;
+        let ((mut goals, mut level), mut work) = (self.front, 0);
         let (waiting, supporters) = (&mut self.waiting[..], &mut self.supporters[..]);
         let (shapes, props) = (&self.shapes[..], &self.props[..]);
         let (distances, is_free) = (&mut self.distances[..], &mut self.is_free[..]);
         let outcome = loop {
+            if work > STINT {
+                self.front = (goals, level);
+                break Explored::Paused;
+            }
             let Some((distance, prop)) = self.agenda.pop() else {
                 break if goals == 0 {
                     Explored::Reached
@@ -162,11 +174,11 @@ impl Reach {
         outcome
     }
 
-    /// Lowers the distances now that these operators cost less.
+    /// Notes that these operators cost less now. [`spread`](Self::spread) draws the consequences.
     pub fn cheapen(&mut self, ops: &[OpId], costs: &[u32], pace: &Pace) {
         let (shapes, props) = (&self.shapes[..], &self.props[..]);
         let (distances, supporters) = (&mut self.distances[..], &mut self.supporters[..]);
-        let mut work = 8 * ops.len();
+        pace.charge(8 * ops.len());
         for &action in ops.iter().flat_map(|&op| &self.actions_of[op]) {
             let supporter = &mut supporters[action as usize];
             if *supporter != NONE {
@@ -180,7 +192,16 @@ impl Reach {
                 );
             }
         }
-        while let Some((distance, prop)) = self.agenda.pop() {
+    }
+
+    /// Passes on lowered distances for a while, and says whether it is done.
+    pub fn spread(&mut self, costs: &[u32], pace: &Pace) -> bool {
+        let (shapes, props) = (&self.shapes[..], &self.props[..]);
+        let (distances, supporters) = (&mut self.distances[..], &mut self.supporters[..]);
+        let mut work = 0;
+        while work <= STINT
+            && let Some((distance, prop)) = self.agenda.pop()
+        {
             if distance > distances[prop as usize] {
                 continue;
             }
@@ -201,6 +222,7 @@ impl Reach {
             }
         }
         pace.charge(work);
+        work <= STINT
     }
 
     /// The farthest of these, unless all are free. Among equals it prefers one that no free action

@@ -83,6 +83,10 @@ impl Prober {
         costs: &[u32],
         pace: &Pace,
     ) -> Option<u32> {
+        // Growing in place would mean a long copy.
+        if self.reached.capacity() < walker.size {
+            self.reached = Vec::with_capacity(2 * walker.size + 1024);
+        }
         while self.reached.len() < walker.size {
             self.reached.resize(self.reached.len() + 1024, (DEAD, 0));
             pace.work(512).await;

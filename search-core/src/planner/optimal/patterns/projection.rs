@@ -37,6 +37,16 @@ pub(super) struct Workspace {
     settled: Vec<u32>,
     /// For each label, its cost and then what it needs of that.
     costs: Vec<u32>,
+    /// The target, source and label of each step of a projection that is being built.
+    steps: Vec<(u32, (u32, u32))>,
+    /// The most steps that it has held.
+    most_steps: usize,
+}
+
+impl Workspace {
+    pub fn bytes(&self) -> usize {
+        self.most_steps * size_of::<(u32, (u32, u32))>()
+    }
 }
 
 impl Projection {
@@ -52,7 +62,13 @@ impl Projection {
         let mut walker = Walker::new(views, pattern);
         let (label_of, labels) = label(&mut walker, views, pace).await;
         let mut nodes = vec![0; walker.size];
-        let (mut ranks, mut goals, mut steps) = (vec![0], Vec::new(), Vec::new());
+        let (mut ranks, mut goals, steps) = (vec![0], Vec::new(), &mut space.steps);
+        // Growing on the way would mean long copies.
+        steps.clear();
+        let likely = most_steps.min(walker.size.saturating_mul(labels.len()));
+        if steps.capacity() < likely {
+            *steps = Vec::with_capacity(2 * likely);
+        }
         ranks.extend(walker.starts(pace).await);
         ranks
             .iter()
@@ -75,10 +91,11 @@ impl Projection {
                     steps.push((*target, (source, label_of[op as usize])));
                 }
             });
+            space.most_steps = space.most_steps.max(steps.len());
             if steps.len() + ranks.len() > most_steps {
                 return None;
             }
-            held.set(2 * size_of_val(&*steps) + size_of_val(&*nodes));
+            held.set(2 * size_of_val(&**steps) + size_of_val(&*nodes));
             pace.work(8 + work + steps.len() - before).await;
             source += 1;
         }
@@ -86,7 +103,7 @@ impl Projection {
             pattern: pattern.clone(),
             nodes,
             goals,
-            incoming: Lists::grouped_at(pace, ranks.len(), &steps).await,
+            incoming: Lists::grouped_at(pace, ranks.len(), steps).await,
             labels,
             distances: Vec::new(),
             needs: Vec::new(),

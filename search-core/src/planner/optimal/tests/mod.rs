@@ -96,16 +96,19 @@ fn landmark_cuts_never_exceed_the_true_distance() {
             let mut steps = vec![None; truth.states.len()];
             for (id, state) in truth.states.iter().enumerate() {
                 let step = steps[id].filter(|_| id % 4 != 0);
-                if let Verdict::Above(bound) =
-                    cuts.begin(job.task, (id as Id, state), step, 0, job.pace)
-                {
+                let mut estimate = |enough| {
+                    let mut verdict =
+                        cuts.begin(job.task, (id as Id, state), step, enough, job.pace);
+                    while verdict == Verdict::Unfinished {
+                        verdict = cuts.resume(job.pace);
+                    }
+                    verdict
+                };
+                if let Verdict::Above(bound) = estimate(0) {
                     assert!(bound > 0 && truth.admits(id, Some(bound)), "{name}");
                     abandoned += 1;
                 }
-                let mut verdict = cuts.begin(job.task, (id as Id, state), step, u64::MAX, job.pace);
-                while verdict == Verdict::Unfinished {
-                    verdict = cuts.cut(job.pace);
-                }
+                let verdict = estimate(u64::MAX);
                 let Verdict::Finished(estimate) = verdict else {
                     assert_eq!(
                         (verdict, truth.distances[id]),

@@ -287,6 +287,6 @@ impl<'a> Pool<'a> {
 
     fn bytes(&self) -> usize {
         let tried = self.tried.len() * size_of::<(Pattern, u64)>();
-        self.member_bytes + self.views.bytes + self.prober.bytes() + tried
+        self.member_bytes + self.views.bytes + self.prober.bytes() + self.space.bytes() + tried
     }
 }
