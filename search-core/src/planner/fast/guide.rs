@@ -21,9 +21,9 @@ pub(super) struct Guide<'a> {
 }
 
 impl<'a> Guide<'a> {
-    /// With no landmarks, which is quicker.
+    /// With no landmarks but the goals, which is quicker.
     pub fn plain(job: Job<'a>, graph: &'a Graph<'a>) -> Self {
-        let landmarks = Landmarks::none(job);
+        let landmarks = Landmarks::goals(job);
         Self { graph, landmarks }
     }
 

@@ -12,9 +12,9 @@ use crate::planner::relaxed::{NONE, Prop};
 use crate::task::FactId;
 
 /// The memory for pairs. When it is full, the oldest class goes on with single facts alone.
-const PAIR_BYTES: usize = 12 << 20;
+const PAIR_BYTES: usize = 8 << 20;
 /// With room for fewer classes than this, none has pairs.
-const FEWEST_TABLES: usize = 16;
+const FEWEST_TABLES: usize = 12;
 
 /// The size of the smallest new set of facts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -35,14 +35,21 @@ pub(super) struct Landmarks<'a> {
 }
 
 impl<'a> Landmarks<'a> {
-    pub fn none(job: Job<'a>) -> Self {
+    /// The facts of the goal, which takes no analysis.
+    pub fn goals(job: Job<'a>) -> Self {
+        let (mut facts, mut unordered) = (Lists::default(), Lists::default());
+        for &goal in &job.goal.facts {
+            facts.push([goal]);
+            unordered.push([]);
+        }
+        let containing = facts.inverted(job.task.vars.facts.len());
         Self {
-            facts: Lists::default(),
-            containing: Lists::default().inverted(job.task.vars.facts.len()),
-            is_goal: Vec::new(),
-            enables: Lists::default(),
-            awaits: Lists::default(),
-            _held: job.pace.hold(0),
+            _held: job.pace.hold(containing.bytes()),
+            is_goal: vec![true; facts.len()],
+            facts,
+            containing,
+            enables: unordered.clone(),
+            awaits: unordered,
         }
     }
 
