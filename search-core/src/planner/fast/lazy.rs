@@ -21,6 +21,10 @@ use crate::search::Invalid;
 use crate::search::engine::{Frontier, Id, Next, Space, Tree};
 use crate::task::OpId;
 
+/// The lookaheads that follow each sign of progress. One may well end further from the goal than it
+/// began, and leave the gain to the next.
+const LOOKAHEADS: u32 = 4;
+
 /// What a queue is sorted by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Order {
@@ -66,7 +70,7 @@ pub(super) struct Style {
     pub queues: &'static [Queue],
     /// Otherwise FF counts steps.
     pub heeds_costs: bool,
-    /// Follows the relaxed plan of each state that is the best so far.
+    /// Follows the relaxed plan of each state that is the best so far, and of the next few.
     pub looks_ahead: bool,
     pub offers_partial: bool,
     /// Only plans that cost less than this count. A cheaper path then reopens a state.
@@ -103,6 +107,7 @@ pub(super) struct Lazy<'a> {
     closest: (u64, Id),
     fewest_due: u32,
     advances: u64,
+    lookaheads_left: u32,
 }
 
 impl<'a> Lazy<'a> {
@@ -145,6 +150,7 @@ impl<'a> Lazy<'a> {
             closest: (u64::MAX, 0),
             fewest_due: u32::MAX,
             advances: 0,
+            lookaheads_left: 0,
         }
     }
 
@@ -307,9 +313,11 @@ impl<'s> Frontier<TaskSpace<'s>> for Lazy<'_> {
         self.fewest_due = self.fewest_due.min(due);
         if is_progress {
             self.advances += 1;
+            self.lookaheads_left = LOOKAHEADS;
             self.open.boost();
         }
-        if self.style.looks_ahead && is_progress {
+        if self.style.looks_ahead && self.lookaheads_left > 0 {
+            self.lookaheads_left -= 1;
             self.lookahead.begin(self.ff.plan());
             self.phase = Phase::LookingAhead(id);
         }

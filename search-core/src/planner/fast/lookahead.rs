@@ -12,7 +12,7 @@ use crate::task::OpId;
 /// A step is repeated at most this often before the heuristic is asked again.
 const MOST_REPEATS: u32 = 1 << 10;
 /// Only this many of the nearest steps are in view, so that a long plan takes linear time.
-const WINDOW: usize = 384;
+const WINDOW: usize = 4096;
 
 pub(super) struct Lookahead<'a> {
     job: Job<'a>,
