@@ -39,3 +39,7 @@ mod readme {}
 #[cfg(doctest)]
 #[doc = include_str!("optimal.md")]
 mod optimal {}
+
+#[cfg(doctest)]
+#[doc = include_str!("fast.md")]
+mod fast {}

@@ -128,6 +128,6 @@ impl Open {
 pub(super) fn shuffle(ops: &mut [OpId], mut random: u64) {
     for last in 1..ops.len() {
         random = mix(random);
-        ops.swap(last, ((random >> 32) * (last as u64 + 1) >> 32) as usize);
+        ops.swap(last, (((random >> 32) * (last as u64 + 1)) >> 32) as usize);
     }
 }

@@ -1,7 +1,12 @@
-//! The public planner, on problems that are too large for blind search.
+//! Problems that are too large for blind search.
 
 use std::task::Poll;
 
+use crate::planner::fast::graph::Graph;
+use crate::planner::fast::guide::{Guide, Method};
+use crate::planner::fast::portfolio::DASH;
+use crate::planner::fast::search::Budget;
+use crate::planner::testing::plan_with;
 use crate::prelude::*;
 use crate::search::Ending;
 
@@ -170,4 +175,49 @@ fn a_stopped_anytime_run_has_a_plan_but_no_proof() {
     let mut plans = planner.plans(&fifteen());
     assert!(plans.by_ref().last().unwrap().cost() < first.cost());
     assert_eq!(plans.ending(), Some(&Ending::Stopped(Limit::Expansions)));
+}
+
+ops! {
+    mod trap {
+        state {
+            has_key;
+            used_key;
+            open;
+            stage: i64;
+            ticks: i64;
+        }
+
+        // The relaxation believes that the key can be both used up and kept.
+        op use_key() { pre: has_key; add: used_key; del: has_key; }
+        op take_key() { pre: !has_key; add: has_key; del: used_key; }
+        op cheat() { pre: has_key, used_key, stage == 0; add: open; }
+        op wait(length: 1..=20) { set: ticks += length; }
+        op climb() { pre: ticks >= 0; set: stage += 1; }
+        op arrive() { pre: stage >= 6; add: open; }
+    }
+}
+
+problem! {
+    struct Trap for trap {
+        init: has_key, stage = 0, ticks = 0;
+        goal: open;
+    }
+}
+
+#[test]
+fn an_endless_plateau_does_not_hide_a_plan() {
+    let problem = Trap::new().unwrap();
+    let plan = plan_with(problem.situation(), async |job| {
+        let (graph, budget) = (
+            Graph::new(job).await,
+            Budget {
+                work: 1 << 26,
+                patience: u64::MAX,
+            },
+        );
+        let guide = Guide::plain(job, &graph);
+        let route = guide.search(job, Method::Lazy(DASH), 0, budget).await?;
+        route.ok_or(NoPlan::GaveUp)
+    });
+    assert!(plan.unwrap().len() >= 7);
 }
