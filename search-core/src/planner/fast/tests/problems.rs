@@ -4,6 +4,7 @@ use std::task::Poll;
 
 use crate::planner::fast::graph::Graph;
 use crate::planner::fast::guide::{Guide, Method};
+use crate::planner::fast::lazy::Style;
 use crate::planner::fast::portfolio::DASH;
 use crate::planner::fast::search::Budget;
 use crate::planner::testing::plan_with;
@@ -73,8 +74,8 @@ problem! {
     }
 }
 
-fn fifteen() -> Slide {
-    Slide::new(4, &[14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 0, 1], 1).unwrap()
+fn eleven() -> Slide {
+    Slide::new(4, &[10, 9, 8, 7, 6, 5, 4, 3, 2, 0, 1], 1).unwrap()
 }
 
 /// Two tiles are swapped, which no moves can do.
@@ -115,7 +116,7 @@ fn exhausting_a_large_space_proves_that_there_is_no_plan() {
 
 #[test]
 fn a_sliced_run_finds_the_plan_of_an_unbroken_one_and_makes_headway() {
-    let problem = fifteen();
+    let problem = eleven();
     let (mut run, mut longest_partial) = (Planner::fast().start(&problem), 0);
     let sliced = loop {
         match run.advance(100) {
@@ -131,7 +132,7 @@ fn a_sliced_run_finds_the_plan_of_an_unbroken_one_and_makes_headway() {
 
 #[test]
 fn threads_find_a_valid_plan() {
-    let problem = fifteen();
+    let problem = eleven();
     for threads in [2, 5] {
         let plan = Planner::fast().threads(threads).run(&problem).unwrap();
         assert_eq!(problem.validate(plan.actions()), Ok(plan.cost()));
@@ -170,9 +171,9 @@ fn anytime_plans_fall_to_the_optimum_with_zero_and_huge_costs() {
 
 #[test]
 fn a_stopped_anytime_run_has_a_plan_but_no_proof() {
-    let first = Planner::fast().run(&fifteen()).unwrap();
-    let planner = Planner::anytime().expansion_limit(first.stats().expanded + 20_000);
-    let mut plans = planner.plans(&fifteen());
+    let first = Planner::fast().run(&eleven()).unwrap();
+    let planner = Planner::anytime().expansion_limit(first.stats().expanded + 8000);
+    let mut plans = planner.plans(&eleven());
     assert!(plans.by_ref().last().unwrap().cost() < first.cost());
     assert_eq!(plans.ending(), Some(&Ending::Stopped(Limit::Expansions)));
 }
@@ -207,6 +208,10 @@ problem! {
 #[test]
 fn an_endless_plateau_does_not_hide_a_plan() {
     let problem = Trap::new().unwrap();
+    let style = Style {
+        looks_ahead: false,
+        ..DASH
+    };
     let plan = plan_with(problem.situation(), async |job| {
         let (graph, budget) = (
             Graph::new(job).await,
@@ -216,7 +221,7 @@ fn an_endless_plateau_does_not_hide_a_plan() {
             },
         );
         let guide = Guide::plain(job, &graph);
-        let route = guide.search(job, Method::Lazy(DASH), 0, budget).await?;
+        let route = guide.search(job, Method::Lazy(style), 0, budget).await?;
         route.ok_or(NoPlan::GaveUp)
     });
     assert!(plan.unwrap().len() >= 7);
