@@ -72,6 +72,8 @@ problem! {
 
 type Outcome = Result<(), Box<dyn Error>>;
 
+type Part = fn() -> Outcome;
+
 /// Prints the mean time of a call.
 fn time<T>(name: &str, mut call: impl FnMut() -> T) {
     let (began, mut calls) = (Instant::now(), 0);
@@ -184,7 +186,7 @@ fn main() -> Outcome {
         .skip(1)
         .filter(|arg| !arg.starts_with('-'))
         .collect();
-    let parts: [(&str, fn() -> Outcome); 4] = [
+    let parts: [(&str, Part); 4] = [
         ("sussman", sussman),
         ("gripper", gripper),
         ("slices", slices),

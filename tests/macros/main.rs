@@ -5,6 +5,7 @@ mod conditions;
 mod effects;
 mod generated;
 mod goals;
+mod grounding;
 mod names;
 mod numbers;
 mod objects;

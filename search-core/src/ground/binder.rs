@@ -24,7 +24,7 @@ pub(super) struct Context<'a> {
     pub meter: &'a Meter,
 }
 
-/// Takes an effect that is neither `if` nor `for`.
+/// Takes a write, or an `if` whose condition may fail and so must be kept even if it has none.
 pub(super) type EffectSink<'a> = dyn FnMut(&mut Binder, &Effect) -> Result<(), Halt> + 'a;
 
 #[derive(Default)]
@@ -292,15 +292,19 @@ impl Binder {
             match effect {
                 Effect::If(condition, then, otherwise) => {
                     for (branch, truth) in [(then, true), (otherwise, false)] {
-                        if branch.is_empty() {
+                        if branch.is_empty() && !truth {
                             continue;
                         }
                         match self.test(cx, condition, truth)? {
                             Test::Constant(false) => {}
                             Test::Constant(true) => self.effects(cx, branch, sink)?,
                             guard => {
+                                let can_fail = guard.can_fail();
                                 self.guards.push(guard);
                                 self.guard_epoch += 1;
+                                if can_fail {
+                                    sink(self, effect)?;
+                                }
                                 self.effects(cx, branch, sink)?;
                                 self.guards.pop();
                                 self.guard_epoch += 1;

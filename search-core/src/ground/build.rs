@@ -236,7 +236,7 @@ fn write(
             }
             writes.push(Write::Update(word, update, binder.number(cx, amount)?));
         }
-        Effect::If(..) | Effect::For(..) => unreachable!("the binder unfolds these"),
+        Effect::If(..) | Effect::For(..) => {}
     }
     Meter::keep(writes.len())
 }

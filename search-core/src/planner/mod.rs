@@ -1,5 +1,6 @@
 //! Domain-independent planning.
 
+mod bits;
 mod blind;
 mod drive;
 mod fast;

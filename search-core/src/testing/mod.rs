@@ -16,7 +16,6 @@ use random_model::{Features, random_model};
 /// A random problem that grounds, with its whole state space.
 pub(crate) struct Case {
     pub seed: u64,
-    pub features: Features,
     pub instance: Instance,
     pub situation: Situation,
     pub graph: StateGraph,
@@ -28,7 +27,6 @@ impl Case {
         let situation = Situation::new(instance.clone()).ok()?;
         Some(Self {
             seed,
-            features,
             graph: StateGraph::explore(&instance)?,
             instance,
             situation,

@@ -86,9 +86,6 @@ fn an_edited_problem_has_the_verdict_and_cost_of_a_fresh_one() {
                     copy = edited;
                 }
                 (Err(_), Err(_)) => refused += 1,
-                // A grounding that serves more goals computes more recursive derived facts.
-                (Err(ProblemError::Unevaluable { place, .. }), Ok(_))
-                    if place == "a derived fact" && case.features.faults => {}
                 (ours, theirs) => {
                     panic!("seed {seed}: {:?} but fresh {:?}", ours.err(), theirs.err())
                 }
@@ -162,8 +159,6 @@ fn applying_and_reading_agree_with_the_interpreter_in_any_state() {
                     .apply(&now.0, &case.situation.action(step.into()));
                 match (ours, interpreter.apply(&now.1, step)) {
                     (Ok(next), Ok((twin, _))) => now = (next, twin),
-                    // Grounding may settle a recursive derived fact without meeting an error in it.
-                    (Ok(_), Err(StepError::Fault { .. })) if case.features.faults && case.features.derived_facts => {}
                     // An error in a constraint that the step cannot affect is not the step's.
                     (Ok(_), Err(_)) if interpreter.violations(&now.1).is_err() => {}
                     (ours, theirs) => assert_eq!(ours.err(), theirs.err(), "seed {seed}"),
@@ -219,6 +214,12 @@ fn a_follower_reaches_the_goal_whenever_it_can_be_reached() {
                 }
                 Ok(None) => {
                     assert_eq!(here.validate(&[]), Ok(0), "seed {seed}");
+                    break;
+                }
+                // An edit can lead to steps whose writes clash, which only some searches meet.
+                Err(FollowError::NoPlan(NoPlan::Invalid(fault)))
+                    if fault.to_string().contains("disagree") =>
+                {
                     break;
                 }
                 Err(error) => {

@@ -2,7 +2,6 @@
 
 mod agenda;
 mod anytime;
-mod bits;
 mod changes;
 mod ff;
 mod graph;

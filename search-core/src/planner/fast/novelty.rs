@@ -5,8 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::bits;
 use super::graph::Graph;
+use crate::planner::bits::{self, members};
 use crate::planner::job::Job;
 use crate::planner::relaxed::{NONE, Prop};
 use crate::task::FactId;
@@ -156,13 +156,4 @@ impl<'a> Novelty<'a> {
     pub fn bytes(&self) -> usize {
         8 * (self.singles.len() + self.pairs.len() * self.table_words + 3 * self.classes.len())
     }
-}
-
-/// The items of a set that lie in one of its words.
-fn members(word: usize, mut set: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| 64 * word as u32 + set.trailing_zeros())?;
-        set &= set - 1;
-        Some(lowest)
-    })
 }

@@ -6,7 +6,6 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::task::Poll;
 
-use super::bits;
 use super::changes::Changes;
 use super::ff::Ff;
 use super::graph::Graph;
@@ -16,6 +15,7 @@ use super::open::shuffle;
 use super::prices::Prices;
 use super::search::Policy;
 use crate::pace::QUANTUM;
+use crate::planner::bits;
 use crate::planner::job::Job;
 use crate::planner::relaxed::Prop;
 use crate::planner::space::{States, TaskSpace};

@@ -7,6 +7,7 @@
 
 use super::View;
 use crate::pace::Pace;
+use crate::planner::bits::{has, insert, members};
 use crate::search::NoPlan;
 use crate::task::{FactId, Lists, OpId, Var, Write};
 
@@ -20,14 +21,6 @@ const LEAST_SWEEPS: usize = 4;
 pub(super) struct Pairs {
     width: usize,
     bits: Vec<u64>,
-}
-
-fn has(row: &[u64], fact: FactId) -> bool {
-    row[fact as usize / 64] >> (fact % 64) & 1 == 1
-}
-
-fn insert(row: &mut [u64], fact: FactId) {
-    row[fact as usize / 64] |= 1 << (fact % 64);
 }
 
 fn intersect(row: &mut [u64], other: &[u64]) {
@@ -45,16 +38,8 @@ fn span(var: &Var) -> impl Iterator<Item = (usize, u64)> {
     })
 }
 
-fn ones(word: usize, mut bits: u64) -> impl Iterator<Item = FactId> {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| 64 * word as FactId + bits.trailing_zeros());
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
-}
-
 fn values<'a>(row: &'a [u64], var: &'a Var) -> impl Iterator<Item = FactId> + 'a {
-    span(var).flat_map(|(word, mask)| ones(word, row[word] & mask))
+    span(var).flat_map(|(word, mask)| members(word, row[word] & mask))
 }
 
 impl Pairs {
@@ -354,7 +339,7 @@ impl Reached {
         for fact in made.clone() {
             span(view.vars.var_of(fact)).for_each(|(word, mask)| row[word] &= !mask);
         }
-        made.clone().for_each(|fact| insert(row, fact));
+        made.clone().for_each(|fact| _ = insert(row, fact));
         allowed.narrow(row, to.iter().copied());
         let now = self.clock + 1;
         for fact in made.filter(|&fact| has(row, fact)) {
@@ -369,7 +354,7 @@ impl Reached {
                 }
                 self.pairs.row_mut(fact)[word] |= new;
                 (self.changed_at[fact as usize], self.clock) = (now, now);
-                for other in ones(word, new) {
+                for other in members(word, new) {
                     insert(self.pairs.row_mut(other), fact);
                     self.changed_at[other as usize] = now;
                     *work += 2;

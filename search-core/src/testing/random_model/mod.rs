@@ -213,7 +213,9 @@ impl Maker {
     fn define(&mut self) {
         for symbol in 0..self.domain.symbols.len() as SymbolId {
             if self.domain.symbol(symbol).kind == SymbolKind::Derived {
-                (self.readable, self.own_rule) = (symbol, Some(symbol));
+                // Grounding does not promise when it meets an error inside a recursion.
+                (self.readable, self.own_rule) =
+                    (symbol, Some(symbol).filter(|_| !self.features.faults));
                 self.domain
                     .symbol(symbol)
                     .params

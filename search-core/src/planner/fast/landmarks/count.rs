@@ -1,7 +1,7 @@
 //! Follows the landmarks along each path of a search (Büchner and others, 2023).
 
 use super::{Landmark, Landmarks};
-use crate::planner::fast::bits;
+use crate::planner::bits;
 use crate::planner::job::Job;
 use crate::search::engine::Id;
 use crate::task::FactId;

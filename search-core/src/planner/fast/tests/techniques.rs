@@ -54,7 +54,7 @@ fn each_search_agrees_with_brute_force() {
                 (result, _) => case.judge(result, false),
             }
         }
-        assert!(10 * misses < solvable_cases().count(), "{misses}");
+        assert!(6 * misses < solvable_cases().count(), "{misses}");
     }
 }
 

@@ -3,9 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::super::agenda::Agenda;
-use super::views::{Views, insert};
+use super::views::Views;
 use super::walker::{Pattern, Walker, rank_of};
 use crate::pace::Pace;
+use crate::planner::bits::insert;
 use crate::task::{Lists, OpId, Variables};
 
 /// The distance of an abstract state that lies on no way from the start to the goal.

@@ -2,6 +2,7 @@
 
 use super::super::Mutexes;
 use crate::pace::Pace;
+use crate::planner::bits::{has, insert, members};
 use crate::task::{FactId, Guard, Lists, OpId, Read, Task, VarId, Write};
 
 /// The effect of an operator that is not sure to write the variable.
@@ -9,26 +10,6 @@ pub(super) const NO_EFFECT: u32 = u32::MAX;
 
 /// A set of operators, a bit for each.
 pub(super) type OpSet = Vec<u64>;
-
-#[inline]
-pub(super) fn insert(set: &mut [u64], op: OpId) {
-    set[op as usize / 64] |= 1 << (op % 64);
-}
-
-#[inline]
-pub(super) fn contains(set: &[u64], op: OpId) -> bool {
-    set[op as usize / 64] >> (op % 64) & 1 != 0
-}
-
-/// The operators in one word of a set.
-#[inline]
-pub(super) fn members(word: usize, mut bits: u64) -> impl Iterator<Item = OpId> {
-    std::iter::from_fn(move || {
-        let op = (bits != 0).then(|| word as OpId * 64 + bits.trailing_zeros());
-        bits &= bits.wrapping_sub(1);
-        op
-    })
-}
 
 #[derive(Debug, Default)]
 pub(super) struct View {
@@ -150,7 +131,7 @@ impl<'a> Views<'a> {
         let (mut readers, mut renamed) = (vec![0; self.words], Vec::new());
         self.rare_writers[var]
             .iter()
-            .for_each(|&op| insert(&mut view.writers, op));
+            .for_each(|&op| _ = insert(&mut view.writers, op));
         for (fact, value) in facts.clone().zip(0..) {
             for &op in &self.producers[fact] {
                 insert(&mut view.writers, op);
@@ -158,7 +139,7 @@ impl<'a> Views<'a> {
             }
             self.consumers[fact]
                 .iter()
-                .for_each(|&op| insert(&mut readers, op));
+                .for_each(|&op| _ = insert(&mut readers, op));
             view.split(self.producers[fact].iter().copied(), &mut renamed);
             view.split(self.consumers[fact].iter().copied(), &mut renamed);
             pace.work(4 * (self.producers[fact].len() + self.consumers[fact].len()))
@@ -187,13 +168,13 @@ impl<'a> Views<'a> {
             );
             self.consumers[fact]
                 .iter()
-                .for_each(|&op| insert(&mut view.allowed[at..], op));
+                .for_each(|&op| _ = insert(&mut view.allowed[at..], op));
             pace.work(2 * (split + self.words)).await;
         }
         let mut related = vec![false; self.task.vars.vars.len()];
         for (word, (readers, writers)) in readers.iter().zip(&view.writers).enumerate() {
             for op in members(word, readers | writers) {
-                let needs = if contains(&view.writers, op) {
+                let needs = if has(&view.writers, op) {
                     &self.task.ops.pre[op]
                 } else {
                     &[]
@@ -227,10 +208,10 @@ impl<'a> Views<'a> {
             if (self.mutex)(fact, other) {
                 self.consumers[other]
                     .iter()
-                    .for_each(|&op| insert(&mut before, op));
+                    .for_each(|&op| _ = insert(&mut before, op));
                 self.producers[other]
                     .iter()
-                    .for_each(|&op| insert(&mut after, op));
+                    .for_each(|&op| _ = insert(&mut after, op));
                 work += 4 + self.consumers[other].len() + self.producers[other].len();
             }
         }

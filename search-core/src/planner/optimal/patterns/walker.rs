@@ -5,8 +5,9 @@
 
 use smallvec::SmallVec;
 
-use super::views::{NO_EFFECT, OpSet, View, Views, contains, members};
+use super::views::{NO_EFFECT, OpSet, View, Views};
 use crate::pace::Pace;
+use crate::planner::bits::{has, members};
 use crate::task::{FactId, OpId, Test, Var, VarId, Variables, Write};
 
 pub(super) type Pattern = SmallVec<[VarId; 8]>;
@@ -99,7 +100,7 @@ impl<'a> Walker<'a> {
     /// A number that only operators with the same abstract steps share, if one can be told.
     #[inline]
     pub fn class(&self, op: OpId) -> Option<u64> {
-        if contains(&self.views.intricate, op) {
+        if has(&self.views.intricate, op) {
             return None;
         }
         self.digits
@@ -175,7 +176,7 @@ impl<'a> Walker<'a> {
                     next += digit.weight * if effect == NO_EFFECT { value } else { effect };
                 }
                 work += 2 + digits.len() / 2;
-                if contains(&self.views.intricate, op) {
+                if has(&self.views.intricate, op) {
                     let outcomes = self.outcomes(op, values, next, &mut work);
                     outcomes
                         .into_iter()

@@ -7,9 +7,10 @@ use rustc_hash::FxHashSet;
 
 use super::super::flaws::Prices;
 use super::super::projection::DEAD;
-use super::super::views::{OpSet, insert};
+use super::super::views::OpSet;
 use super::super::walker::{Pattern, size_of_pattern};
 use super::{Attempt, Pool};
+use crate::planner::bits::insert;
 use crate::task::VarId;
 
 /// No pattern has more ranks.
@@ -109,7 +110,7 @@ impl Pool<'_> {
         left.iter()
             .zip(0..)
             .filter(|pair| *pair.0 == 0)
-            .for_each(|(_, op)| insert(&mut free, op));
+            .for_each(|(_, op)| _ = insert(&mut free, op));
         self.pace.charge(left.len() / 2);
         free
     }

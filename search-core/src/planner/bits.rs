@@ -20,3 +20,13 @@ pub(super) fn remove(set: &mut [u64], item: u32) -> bool {
     set[item as usize / 64] &= !(1 << (item % 64));
     was_there
 }
+
+/// The items of a set that lie in one of its words.
+#[inline]
+pub(super) fn members(word: usize, mut set: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let lowest = (set != 0).then(|| 64 * word as u32 + set.trailing_zeros())?;
+        set &= set - 1;
+        Some(lowest)
+    })
+}

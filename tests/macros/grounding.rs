@@ -1,0 +1,74 @@
+//! What grounding must keep, and what it must refuse.
+
+use search_core::prelude::*;
+
+ops! {
+    mod guild {
+        state { gold: i64; members: i64; feasted; }
+        derive rich: gold / members >= 10;
+        op recruit() { pre: members < 2; set: members += 1; }
+        op feast() { pre: members > 0, rich; add: feasted; }
+    }
+}
+
+problem! { struct Guild for guild { init: gold = 15, members = 0; goal: feasted; } }
+
+#[test]
+fn a_guard_protects_a_derived_fact_that_divides() {
+    let guild = Guild::new().unwrap();
+    let plan = guild.solve().unwrap();
+    assert_eq!(
+        plan.actions(),
+        [guild::Action::Recruit, guild::Action::Feast]
+    );
+    assert!(guild.holds(plan.end(), guild::rich()));
+}
+
+ops! {
+    mod crowd {
+        type Person = u32;
+        state { awake(Person); met; }
+        op meet(a: Person, b: Person, c: Person, d: Person) {
+            pre: awake(a), awake(b), awake(c), awake(d);
+            add: met;
+        }
+    }
+}
+
+problem! {
+    struct Crowd for crowd {
+        objects { Person: 0..1000; }
+        init: for person in 0..1000 { awake(person) };
+    }
+}
+
+#[test]
+fn an_operator_with_a_million_million_bindings_is_refused_without_trying_them() {
+    let error = Crowd::new().unwrap_err().to_string();
+    assert!(
+        error.starts_with("the operator `meet` takes the problem past the limit of 2000000000"),
+        "{error}"
+    );
+}
+
+ops! {
+    mod idle {
+        state { count: i64; allowed; done; }
+        op work() {
+            add: done;
+            set: count += 1;
+            if 6 / count > 1 { if allowed { del: done; } }
+        }
+    }
+}
+
+problem! { struct Idle for idle { init: count = 0; goal: done; } }
+
+#[test]
+fn a_condition_that_fails_is_an_error_even_if_its_effects_cannot_happen() {
+    let error = Idle::new().unwrap().solve().unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "the problem is invalid: in `work`, a number is divided by zero"
+    );
+}
