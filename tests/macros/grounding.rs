@@ -72,3 +72,26 @@ fn a_condition_that_fails_is_an_error_even_if_its_effects_cannot_happen() {
         "the problem is invalid: in `work`, a number is divided by zero"
     );
 }
+
+ops! {
+    mod depot {
+        state { open; loaded; weight: i64; }
+        derive heavy: loaded && weight > 9;
+        op load() { pre: open; add: loaded; }
+    }
+}
+
+problem! { struct Depot for depot { init: loaded; goal: loaded; } }
+
+#[test]
+fn a_goal_that_was_refused_does_not_spoil_later_plans() {
+    let depot = Depot::new().unwrap();
+    let refusal = depot.with_goal(depot::heavy()).unwrap_err();
+    assert_eq!(
+        refusal.to_string(),
+        "`derive heavy` reads `weight`, which was never given a value"
+    );
+    let mut now = depot.start();
+    depot.set(&mut now, depot::open(), true).unwrap();
+    assert_eq!(depot.starting_at(&now).unwrap().solve().unwrap().len(), 0);
+}

@@ -133,28 +133,32 @@ impl World {
                 return Ok(goal);
             }
             self.change_later(|later| {
-                // Twice at most: for the state, and then for the goal's derived facts.
-                let mut served = later.served.clone();
-                loop {
-                    if state.fits(&later.grounding) {
-                        match Goal::new(&later.grounding, condition, &[], &meter)? {
-                            Some(goal) => return Ok(goal),
-                            None => served.push(condition.clone()),
-                        }
-                    }
+                let mut ground = |served: &[Condition]| {
                     let grounding = Grounding::new(
                         &self.instance,
                         &self.given,
                         later.layout.clone(),
-                        &served,
+                        served,
                         &meter,
                     )?;
-                    *later = Later {
-                        layout: grounding.layout.clone(),
-                        grounding: Arc::new(grounding),
-                        served: served.clone(),
-                    };
+                    later.layout = grounding.layout.clone();
+                    Ok(Arc::new(grounding))
+                };
+                if !state.fits(&later.grounding) {
+                    later.grounding = ground(&later.served)?;
                 }
+                if let Some(goal) = Goal::new(&later.grounding, condition, &[], &meter)? {
+                    return Ok(goal);
+                }
+                let served = [&later.served[..], std::slice::from_ref(condition)].concat();
+                let grounding = ground(&served)?;
+                let goal = Goal::new(&grounding, condition, &[], &meter)?
+                    .expect("its rules were asked for");
+                // Rules that read values which were never given would burden every other goal.
+                if grounding.needs.len() <= later.grounding.needs.len() {
+                    (later.grounding, later.served) = (grounding, served);
+                }
+                Ok(goal)
             })
         })
     }

@@ -113,6 +113,16 @@ impl Lists<u32> {
         let pairs = lists.flat_map(|(items, list)| items.iter().map(move |&item| (item, list)));
         Self::grouped(count, pairs)
     }
+
+    /// Like [`inverted`](Self::inverted), for so many items that it must pause.
+    pub async fn inverted_at(&self, pace: &Pace, count: usize) -> Self {
+        let mut pairs = Vec::with_capacity(self.items.len());
+        for list in 0..self.len() as u32 {
+            pairs.extend(self[list].iter().map(|&item| (item, list)));
+            pace.work(1 + self[list].len()).await;
+        }
+        Self::grouped_at(pace, count, &pairs).await
+    }
 }
 
 impl<T> Index<u32> for Lists<T> {

@@ -67,7 +67,12 @@ impl Rules {
             let mut next = Some(latest);
             while let Some(index) = next {
                 let rule = &self.rules[index as usize];
-                if !vars.holds(rule.head, state) && rule.body.holds(vars, state)? {
+                // A task may serve other goals too. If this one read such a value, it was refused.
+                let holds = |state| match rule.body.holds(vars, state) {
+                    Err(Failure::Unstated) => Ok(false),
+                    outcome => outcome,
+                };
+                if !vars.holds(rule.head, state) && holds(state)? {
                     vars.establish(rule.head, state);
                     // Later rules have their turn still to come.
                     agenda.extend(

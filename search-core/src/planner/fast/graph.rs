@@ -24,10 +24,8 @@ impl<'a> Graph<'a> {
         let pace = job.pace;
         let relaxed = Relaxation::new(job.task, job.goal, pace).await;
         let held = pace.hold(2 * relaxed.bytes());
-        let consumers = relaxed.pre.inverted(relaxed.props);
-        pace.work(2 * consumers.items().len()).await;
-        let achievers = relaxed.effects.inverted(relaxed.props);
-        pace.work(2 * achievers.items().len()).await;
+        let consumers = relaxed.pre.inverted_at(pace, relaxed.props).await;
+        let achievers = relaxed.effects.inverted_at(pace, relaxed.props).await;
         let actions = 0..relaxed.ops.len() as Action;
         let unconditional = actions.filter(|&action| relaxed.pre[action].is_empty());
         let mut fact_of = vec![NONE; relaxed.props];

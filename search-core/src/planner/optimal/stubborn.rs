@@ -50,10 +50,8 @@ impl Stubborn {
             return None;
         }
         let (facts, ops) = (task.vars.facts.len(), &task.ops);
-        let producers = ops.effects.inverted(facts);
-        pace.work(2 * ops.effects.items().len()).await;
-        let consumers = ops.pre.inverted(facts);
-        pace.work(2 * ops.pre.items().len()).await;
+        let producers = ops.effects.inverted_at(pace, facts).await;
+        let consumers = ops.pre.inverted_at(pace, facts).await;
         Some(Self {
             producers,
             consumers,

@@ -76,7 +76,7 @@ pub(super) async fn groups(
         view,
         grounding,
         facts: Lists::grouped(symbols.len(), members),
-        adders: Lists::grouped(symbols.len(), adds.iter().copied()),
+        adders: Lists::grouped_at(pace, symbols.len(), &adds).await,
         group_of: vec![NO_GROUP; facts.len()],
     };
 

@@ -13,8 +13,7 @@ pub(super) async fn reachable(view: &View<'_>, ops: &mut [bool], pace: &Pace) ->
     if view.starts == Starts::Any {
         return vec![true; vars.facts.len()];
     }
-    let consumers = all.pre.inverted(vars.facts.len());
-    pace.work(2 * all.pre.items().len()).await;
+    let consumers = all.pre.inverted_at(pace, vars.facts.len()).await;
     let mut unmet: Vec<u32> = all.pre.iter().map(|pre| pre.len() as u32).collect();
     let mut agenda: Vec<FactId> = vars.facts_in(view.start).collect();
     agenda.extend(
@@ -62,12 +61,15 @@ pub(super) async fn relevant(view: &View<'_>, ops: &mut [bool], pace: &Pace) -> 
     let View { vars, ops: all, .. } = *view;
     // A cause is a fact or, numbered after those, a word.
     let first_word = vars.facts.len() as u32;
-    let pairs = all
-        .ids()
-        .filter(|&op| ops[op as usize])
-        .flat_map(|op| all.causes(op, first_word).map(move |cause| (cause, op)));
-    let makers: Lists<OpId> = Lists::grouped(vars.facts.len() + view.words, pairs);
-    pace.work(3 * makers.items().len()).await;
+    let mut pairs = Vec::with_capacity(all.effects.items().len());
+    for op in all.ids() {
+        if ops[op as usize] {
+            pairs.extend(all.causes(op, first_word).map(|cause| (cause, op)));
+        }
+        pace.work(8).await;
+    }
+    let makers: Lists<OpId> = Lists::grouped_at(pace, vars.facts.len() + view.words, &pairs).await;
+    drop(pairs);
     let mut rule_of = vec![
         None;
         if view.rules.is_empty() {

@@ -247,11 +247,13 @@ impl<'a> Draft<'a> {
 
     /// Keeps what can serve the goal, and numbers the thresholds first.
     async fn into_relevant(self, mut goal: Vec<Prop>, pace: &Pace) -> Relaxation {
-        let effects = self.effects.iter().zip(0..);
-        let pairs = effects
-            .flat_map(|(effects, action)| effects.iter().map(move |effect| (effect.0, action)));
-        let achievers: Lists<u32> = Lists::grouped(self.props as usize, pairs);
-        pace.work(2 * self.effects.items().len()).await;
+        let mut pairs = Vec::with_capacity(self.effects.items().len());
+        for action in 0..self.effects.len() as u32 {
+            pairs.extend(self.effects[action].iter().map(|effect| (effect.0, action)));
+            pace.work(1 + self.effects[action].len()).await;
+        }
+        let achievers: Lists<u32> = Lists::grouped_at(pace, self.props as usize, &pairs).await;
+        drop(pairs);
         let (mut needed, mut used) = (
             vec![false; self.props as usize],
             vec![false; self.ops.len()],

@@ -70,9 +70,9 @@ impl Reach {
             });
             pace.work(16).await;
         }
-        let achievers = relaxation.effects.inverted(count);
+        let achievers = relaxation.effects.inverted_at(pace, count).await;
         pace.work(props.len()).await;
-        let users = pre.inverted(count);
+        let users = pre.inverted_at(pace, count).await;
         pace.work(props.len()).await;
         let mut is_goal = vec![false; count];
         for &prop in &relaxation.goal {

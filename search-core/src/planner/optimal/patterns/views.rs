@@ -78,10 +78,8 @@ impl<'a> Views<'a> {
         goal.for_each_read(&mut |read| goal_vars.extend(stated_var(task, read)));
         goal_vars.sort_unstable();
         goal_vars.dedup();
-        let consumers = ops.pre.inverted(vars.facts.len());
-        pace.work(2 * ops.pre.items().len()).await;
-        let producers = ops.effects.inverted(vars.facts.len());
-        pace.work(2 * ops.effects.items().len()).await;
+        let consumers = ops.pre.inverted_at(pace, vars.facts.len()).await;
+        let producers = ops.effects.inverted_at(pace, vars.facts.len()).await;
         let rare_writers = Lists::grouped(vars.vars.len(), rare_writes.iter().copied());
         Self {
             bytes: consumers.bytes() + producers.bytes() + rare_writers.bytes(),
