@@ -124,6 +124,7 @@ fn slices_of(name: &str, problem: &impl Planning) {
     const SLICE: Duration = Duration::from_millis(1);
     for (strategy, planner) in [
         ("optimal", Planner::optimal()),
+        ("fast", Planner::fast()),
         ("anytime", Planner::anytime()),
     ] {
         let (mut run, mut lengths) = (planner.start(problem), Vec::new());

@@ -6,7 +6,7 @@ use crate::search::engine::{FrontierLoop, Id, Progress};
 use crate::search::{Invalid, Limit, NoPlan, Stats};
 
 /// Partial plans take at most one part in this many of a search's work.
-const PARTIAL_SHARE: u64 = 64;
+const PARTIAL_SHARE: u64 = 512;
 
 /// The frontier loop with its space and its frontier. These charge their work to the job's pace.
 pub(crate) trait Searcher {
