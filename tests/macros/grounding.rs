@@ -95,3 +95,22 @@ fn a_goal_that_was_refused_does_not_spoil_later_plans() {
     depot.set(&mut now, depot::open(), true).unwrap();
     assert_eq!(depot.starting_at(&now).unwrap().solve().unwrap().len(), 0);
 }
+
+ops! {
+    mod camp {
+        state { raining; fire; wood: i64; }
+        never wet_fire: fire, raining;
+        op gather() { set: wood += 1; }
+        op light() { pre: wood >= 2; add: fire; set: wood -= 2; }
+    }
+}
+
+problem! { struct Wet for camp { init: raining, wood = 0; goal: fire; } }
+
+#[test]
+fn a_step_that_always_breaks_a_constraint_is_no_way_out_of_an_endless_space() {
+    for planner in [Planner::optimal(), Planner::fast()] {
+        let result = planner.expansion_limit(100_000).run(&Wet::new().unwrap());
+        assert_eq!(result, Err(NoPlan::Unsolvable));
+    }
+}

@@ -1,10 +1,10 @@
 //! Which operators and facts can be reached from the start, and can matter to the goal.
 //!
-//! Both analyses are sound for every feature.
+//! These analyses are sound for every feature.
 
 use super::{Starts, View};
 use crate::pace::Pace;
-use crate::task::{FactId, Lists, OpId, Read, Write};
+use crate::task::{FactId, Guard, Lists, OpId, Read, Test, Write};
 
 /// Removes from `ops` those whose plain preconditions can never hold, and says which facts can.
 /// Other conditions are taken to hold, and derived facts to have both values.
@@ -48,6 +48,62 @@ pub(super) async fn reachable(view: &View<'_>, ops: &mut [bool], pace: &Pace) ->
         .zip(unmet)
         .for_each(|(live, unmet)| *live &= unmet == 0);
     reached
+}
+
+/// Removes from `ops` those that are sure to cause a violation, given the `facts` that can hold.
+/// Says whether there were any.
+pub(super) async fn allowed(
+    view: &View<'_>,
+    ops: &mut [bool],
+    facts: &[bool],
+    pace: &Pace,
+) -> bool {
+    let View { vars, ops: all, .. } = *view;
+    if view.violations.is_empty() || view.starts == Starts::Any {
+        return false;
+    }
+    let always_holds = |fact: FactId| {
+        vars.var_of(fact)
+            .facts()
+            .all(|other| facts[other as usize] == (other == fact))
+    };
+    // The facts that suffice for each violation. One that the start has may last.
+    let mut causes = Lists::default();
+    for violation in view
+        .violations
+        .iter()
+        .filter(|violation| violation.holds(vars, view.start) == Ok(false))
+    {
+        let mut guard = Guard::TRUE;
+        guard.assign(std::iter::once(violation.clone()), vars);
+        if guard.rest == Test::TRUE && !guard.facts.iter().any(|&fact| vars.var_of(fact).derived) {
+            causes.push(guard.facts.into_iter().filter(|&fact| !always_holds(fact)));
+        }
+        pace.work(64).await;
+    }
+    let watchers = causes.inverted_at(pace, facts.len()).await;
+    let mut dropped = false;
+    for op in all.ids() {
+        let holds_after = |fact: &FactId| {
+            let is_kept = || {
+                all.possible_effects(op)
+                    .all(|made| vars.var_id(made) != vars.var_id(*fact))
+            };
+            all.effects[op].contains(fact) || (all.pre[op].contains(fact) && is_kept())
+        };
+        let mut work = 4;
+        for &fact in &all.effects[op] {
+            work += 4 * watchers[fact].len();
+            if watchers[fact]
+                .iter()
+                .any(|&violation| causes[violation].iter().all(holds_after))
+            {
+                dropped |= std::mem::take(&mut ops[op as usize]);
+            }
+        }
+        pace.work(work).await;
+    }
+    dropped
 }
 
 /// What can matter to the goal.

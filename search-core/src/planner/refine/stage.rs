@@ -81,7 +81,7 @@ impl Stage {
         };
         let mutexes = Mutexes::new(groups, facts.len());
 
-        let mut dropped = false;
+        let mut dropped = live::allowed(view, &mut live, &facts, pace).await;
         for op in view.ops.ids().filter(|_| mutexes.groups.len() > 0) {
             if live[op as usize] && mutexes.clash(&view.ops.pre[op]) {
                 (live[op as usize], dropped) = (false, true);
