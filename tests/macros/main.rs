@@ -1,5 +1,5 @@
-//! `ops!` and `problem!`, from the source text to the plan. Each expected answer is worked out by
-//! hand or by a plain Rust program.
+//! `ops!` and `problem!`, from the source text to the plan. Each expected answer is worked out
+//! without the planner.
 
 mod conditions;
 mod effects;

@@ -1,4 +1,4 @@
-//! What each PDDL construct means. The costs are worked out by hand.
+//! What each PDDL construct means. The costs are worked out without the planner.
 
 use super::*;
 
