@@ -12,19 +12,16 @@ mod tests;
 
 use super::job::Job;
 use crate::search::NoPlan;
-use crate::task::{FactId, Guard, OpId, Task};
+use crate::task::{FactId, Task};
 use encoding::Fate;
 use pairs::Pairs;
 pub(crate) use portable::{Portable, refine_for_any_start};
-use stage::{Stage, Starts, View};
+use stage::{Restated, Stage, Starts, View};
 
 /// A refined task. Each of its plans is a plan of the original, at the same cost.
 #[derive(Debug)]
 pub(crate) struct Refined {
-    task: Task,
-    start: Vec<u64>,
-    goal: Guard,
-    origins: Vec<OpId>,
+    restated: Restated,
     /// The pairs that h² allows, and what each fact is called there.
     pairs: Option<(Pairs, Vec<FactId>)>,
     thorough: bool,
@@ -74,11 +71,14 @@ pub(crate) async fn refine(job: Job<'_>, h2_work: u64) -> Result<Refined, NoPlan
         origins,
         ..
     } = stage;
+    let task = Task::new(parts, pace).await;
     Ok(Refined {
-        task: Task::new(parts, pace).await,
-        start,
-        goal,
-        origins,
+        restated: Restated {
+            task,
+            start,
+            goal,
+            origins,
+        },
         pairs,
         thorough,
     })
@@ -87,13 +87,7 @@ pub(crate) async fn refine(job: Job<'_>, h2_work: u64) -> Result<Refined, NoPlan
 impl Refined {
     /// The same run as `base`, on this task.
     pub fn job<'a>(&'a self, base: Job<'a>) -> Job<'a> {
-        Job {
-            task: &self.task,
-            start: &self.start,
-            goal: &self.goal,
-            origins: Some(&self.origins),
-            ..base
-        }
+        self.restated.job(base)
     }
 
     /// Whether two facts are known never to hold together on the way from the start to the goal.
@@ -101,7 +95,7 @@ impl Refined {
         let excluded = |(pairs, names): &(Pairs, Vec<FactId>)| {
             !pairs.allows(names[a as usize], names[b as usize])
         };
-        (a != b && self.task.vars.var_id(a) == self.task.vars.var_id(b))
+        (a != b && self.restated.task.vars.var_id(a) == self.restated.task.vars.var_id(b))
             || self.pairs.as_ref().is_some_and(excluded)
     }
 
@@ -111,8 +105,8 @@ impl Refined {
     }
 
     pub fn bytes(&self) -> usize {
-        self.task.bytes()
-            + size_of_val(&*self.origins)
+        self.restated.task.bytes()
+            + size_of_val(&*self.restated.origins)
             + self.pairs.as_ref().map_or(0, |pairs| pairs.0.bytes())
     }
 }

@@ -1,18 +1,15 @@
 //! A refinement that serves many starts.
 
 use super::encoding::Fate;
-use super::{Stage, Starts, View};
+use super::{Restated, Stage, Starts, View};
 use crate::planner::job::Job;
-use crate::task::{FactId, Guard, Lists, OpId, Task, VarId, Word};
+use crate::task::{FactId, Lists, Task, VarId, Word};
 
 /// A task refined for one goal, and for every start that keeps some invariants.
 #[derive(Debug)]
 pub(crate) struct Portable {
-    task: Task,
-    goal: Guard,
-    origins: Vec<OpId>,
-    /// The problem's first start.
-    start: Vec<u64>,
+    /// Its start is the problem's first.
+    restated: Restated,
     /// A state in which no fact of any merged group holds.
     blank: Vec<u64>,
     /// The original variables that are kept, and what becomes of each original fact.
@@ -69,11 +66,14 @@ pub(crate) async fn refine_for_any_start(job: Job<'_>, invariants: bool) -> Port
         .zip(0..)
         .filter_map(|(new, old)| Some((old, (*new)?)))
         .collect();
+    let task = Task::new(parts, job.pace).await;
     Portable {
-        task: Task::new(parts, job.pace).await,
-        goal,
-        origins,
-        start,
+        restated: Restated {
+            task,
+            start,
+            goal,
+            origins,
+        },
         blank,
         sources,
         fates,
@@ -86,13 +86,7 @@ impl Portable {
     /// The same run as `base`, on this task, from the problem's first start.
     #[inline]
     pub fn job<'a>(&'a self, base: Job<'a>) -> Job<'a> {
-        Job {
-            task: &self.task,
-            start: &self.start,
-            goal: &self.goal,
-            origins: Some(&self.origins),
-            ..base
-        }
+        self.restated.job(base)
     }
 
     /// Restates a state of the original task, unless it breaks an invariant.
@@ -111,7 +105,7 @@ impl Portable {
         translated.clone_from(&self.blank);
         for &var in &self.sources {
             if let Fate::Fact(fact) = self.fates[vars.vars[var as usize].fact_in(state) as usize] {
-                self.task.vars.establish(fact, translated);
+                self.restated.task.vars.establish(fact, translated);
             }
         }
         for &(old, new) in &self.numbers {

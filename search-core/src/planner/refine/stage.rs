@@ -8,7 +8,7 @@ use crate::pace::Pace;
 use crate::planner::job::Job;
 use crate::search::NoPlan;
 use crate::task::{
-    Draft, FactId, Guard, Lists, OpId, Operators, Parts, Rule, Test, Variables, Word,
+    Draft, FactId, Guard, Lists, OpId, Operators, Parts, Rule, Task, Test, Variables, Word,
 };
 
 /// The states that plans may begin in.
@@ -188,6 +188,29 @@ impl Stage {
             starts: Starts::One,
             start: &self.start,
             goal: &self.goal,
+        }
+    }
+}
+
+/// A finished stage: a task that can be searched.
+#[derive(Debug)]
+pub(super) struct Restated {
+    pub task: Task,
+    pub start: Vec<u64>,
+    pub goal: Guard,
+    pub origins: Vec<OpId>,
+}
+
+impl Restated {
+    /// The same run as `base`, on this task.
+    #[inline]
+    pub fn job<'a>(&'a self, base: Job<'a>) -> Job<'a> {
+        Job {
+            task: &self.task,
+            start: &self.start,
+            goal: &self.goal,
+            origins: Some(&self.origins),
+            ..base
         }
     }
 }

@@ -13,9 +13,10 @@ fn refining_keeps_the_optimal_cost_and_the_verdict() {
             let once = refine(job, u64::MAX).await?;
             let twice = refine(first.job(job), u64::MAX).await?;
             let widest = |task: &crate::task::Task| task.vars.vars.iter().map(|var| var.size).max();
-            merged += usize::from(widest(&first.task) > widest(job.task));
-            pruned_by_pairs += usize::from(once.task.ops.len() < first.task.ops.len());
-            shrunk += usize::from(first.task.ops.len() < job.task.ops.len());
+            merged += usize::from(widest(&first.restated.task) > widest(job.task));
+            pruned_by_pairs +=
+                usize::from(once.restated.task.ops.len() < first.restated.task.ops.len());
+            shrunk += usize::from(first.restated.task.ops.len() < job.task.ops.len());
             let chosen = [&first, &once, &twice][case.seed as usize % 3];
             blind(chosen.job(job), u64::MAX)
                 .await?
@@ -37,9 +38,10 @@ fn no_state_on_a_cheapest_plan_holds_a_mutex() {
             let route = blind(refined.job(job), u64::MAX)
                 .await?
                 .ok_or(NoPlan::GaveUp)?;
-            let (task, mut state) = (&refined.task, refined.start.clone());
+            let (task, mut state) = (&refined.restated.task, refined.restated.start.clone());
             for original in &route {
                 let op = refined
+                    .restated
                     .origins
                     .iter()
                     .position(|origin| origin == original)

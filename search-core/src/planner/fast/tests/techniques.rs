@@ -54,7 +54,13 @@ fn each_search_agrees_with_brute_force() {
                 (result, _) => case.judge(result, false),
             }
         }
-        assert!(6 * misses < solvable_cases().count(), "{misses}");
+        // The incomplete search misses under a tenth of the usual cases, and about a ninth of others.
+        let share = if crate::testing::seeds() == (0..600) {
+            10
+        } else {
+            6
+        };
+        assert!(share * misses < solvable_cases().count(), "{misses}");
     }
 }
 
