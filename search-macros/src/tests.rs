@@ -14,7 +14,7 @@ fn domain_block() -> TokenStream {
             enum Gear { Low, #[default] High }
             enum Tide { Low, None }
             type Place = (i32, i32);
-            state { van: Place; gear: Gear; road(Place, Place); seen(place: Place); toll(Place): i64; fuel: i64; }
+            state { van: Place; gear: Gear; road(Place, Place); seen(place: Place); toll(Place): i64; fuel: i64 = -1; }
             derive served(p: Place): seen(p) || any(q: Place if road(q, p)) { served(q) };
             never broke: sum(p: Place if !seen(p), served(p)) { toll(p) } > 100;
             op move(to: Place, cans: -1..=3) {
@@ -22,7 +22,7 @@ fn domain_block() -> TokenStream {
                 pre: road(van, to), gear != Gear::Low && (fuel >= km || true), count(t: Tide) { t == Low } < 4;
                 set: van = to, fuel -= min(km, abs(-cans)) % 7;
                 for p: Place if p != to { if seen(p) { del: seen(p); } else if { p.1 > 0 } { add: seen(p); } else {} }
-                cost: 2 + cans;
+                cost: 2 + if seen(to) { cans } else if fuel > 0 { 1 } else { 2 };
             }
         }
     }
@@ -32,9 +32,11 @@ fn problem_block() -> TokenStream {
     quote! {
         #[allow(unused)]
         pub struct Round<'a>(places: &'a [(i32, i32)], (a, b): (usize, usize)) for crate::courier {
+            let (c, _) = places[0];
             objects { Place: places.iter().copied(); }
             init: van = places[a], gear = High, fuel = f::<u8, u8>(1),
-                  for (i, p) in places.iter().enumerate() { if let Some(q) = places.get(i + 1) { road(p, q) } else { seen(*p) } };
+                  for (i, p) in places.iter().enumerate() { if let Some(q) = places.get(i + 1) { road(p, q) } else { seen(*p) } }
+                  match c { 0 | 1 if a > b => seen(van), d => { let e = (d, d); seen(e) } };
             goal: !seen(van) || van == (0, 1), -fuel + toll(places[b]) >= max(a as i64, 2),
                   all(p: Place, n: 0..2 if { p.0 > 0 }) { sum(q: Place) { toll(q) } != n }, if a < b { gear == None };
         }
@@ -139,6 +141,7 @@ fn no_nesting_overflows_the_stack() {
         ("a + ", "a", ""),
         ("f(", "a", ")"),
         ("any(x: T) {", "a", "}"),
+        ("if a > 0 { 1 } else ", "{ 2 }", ""),
         ("& ", "a", ""),
         ("", "a", ".b"),
     ];

@@ -168,3 +168,32 @@ fn a_large_domain_is_compiled_in_parts() {
     assert_eq!(actions, expected.into());
     assert_eq!(problem.facts(plan.end()), [large::a0("x"), large::k9("x")]);
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Tile(u8);
+
+#[test]
+fn they_are_copy_if_the_users_types_are_and_goals_compare() {
+    ops! {
+        mod floor {
+            type Tile = Tile;
+            type Name = String;
+            state { on(Name): Tile; lit(Tile); }
+            op light(tile: Tile) { pre: any(name: Name) { on(name) == tile }; add: lit(tile); }
+        }
+    }
+    let (action, fact) = (floor::Action::Light { tile: Tile(1) }, floor::lit(Tile(1)));
+    assert_eq!([(action, fact)], [(action, fact)]);
+
+    let name = String::from("a");
+    let states = [
+        floor::on("a"),
+        floor::on(["a"].first().unwrap()),
+        floor::on(&name),
+        floor::on(name),
+    ];
+    let goals = states.clone().map(|state| state.is(Tile(1)).and(fact));
+    assert_eq!(std::collections::HashSet::from(states).len(), 1);
+    assert_ne!(goals[0], floor::on("a").is(Tile(2)).and(fact));
+    assert_eq!(std::collections::HashSet::from(goals).len(), 1);
+}

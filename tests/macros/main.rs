@@ -9,6 +9,7 @@ mod grounding;
 mod names;
 mod numbers;
 mod objects;
+mod problems;
 mod reference;
 mod states;
 

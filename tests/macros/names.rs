@@ -203,3 +203,29 @@ fn a_macro_may_write_the_macros() {
     // 14 = 6 + 6 + 2.
     assert_eq!(cheapest(Counting::new(0)), Some(3));
 }
+
+#[test]
+fn a_fragment_inside_rust_is_one_operand() {
+    macro_rules! doubled {
+        ($sum:expr, $negative:expr, $range:expr) => {{
+            ops! {
+                mod twice {
+                    type Slot = i64;
+                    state { n: i64; m: i64; }
+                    op step(_k: $range) { set: n += { 2 * $sum }, m += { $negative.abs() }; }
+                }
+            }
+            problem! {
+                struct Twice for twice {
+                    objects { Slot: $range.map(|slot| slot * $sum); }
+                    init: n = 2 * $sum, m = $negative.abs() - $sum;
+                    goal: n == i64::abs(4 * $sum), m == { 10 - $sum };
+                }
+            }
+            Twice::new().unwrap()
+        }};
+    }
+    let twice = doubled!(1 + 2, -5_i64, 0..1);
+    assert_eq!(twice.start().to_string(), "{n = 6, m = 2}");
+    assert_eq!(twice.solve().unwrap().end().to_string(), "{n = 12, m = 7}");
+}

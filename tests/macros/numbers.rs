@@ -149,3 +149,27 @@ fn a_number_given_twice_by_a_loop_is_refused() {
     problem! { struct Twice for dial { init: for n in 0..2 { at = n }; } }
     assert!(matches!(Twice::new(), Err(ProblemError::GivenTwice { name, .. }) if name == "at"));
 }
+
+#[test]
+fn if_chooses_a_number_and_reads_only_its_branch() {
+    ops! {
+        mod pick {
+            state { x: i64; y: i64; z: i64; }
+            op go() {
+                let sign = if x < 0 { -1 } else if x == 0 { 0 } else { 1 };
+                set: y = 1 + if x != 0, x != 5 { 60 / x } else { 7 } * sign,
+                     z = if x > 0 { 9223372036854775807 } else { -9223372036854775808 };
+                cost: if x > 2 { 3 } else { 8 } + if x > 0 { 2 } else { 1 };
+            }
+        }
+    }
+    problem! { struct Pick(x: i64) for pick { init: x = x, y = 0, z = 0; goal: z != 0; } }
+    for x in -6..=6_i64 {
+        let y = 1 + if x != 0 && x != 5 { 60 / x } else { 7 } * x.signum();
+        let z = if x > 0 { i64::MAX } else { i64::MIN };
+        let cost = if x > 2 { 3 } else { 8 } + if x > 0 { 2 } else { 1 };
+        let end = crate::after(&Pick::new(x).unwrap(), pick::Action::Go);
+        assert_eq!(end, format!("{{x = {x}, y = {y}, z = {z}}}"));
+        assert_eq!(cheapest(Pick::new(x)), Some(cost));
+    }
+}

@@ -10,7 +10,7 @@ use super::reads::{Reads, Side};
 use super::schema::{Block, Decoded};
 use crate::model::{
     Arithmetic, Atom, Comparison, Condition, Constraint, Domain, Effect, Extent, Number, Operator,
-    Rule, RustCall, Slot, Symbol, SymbolKind, Term, Update, Variable,
+    Rule, RustCall, Slot, Symbol, SymbolKind, Term, Update, Value, Variable,
 };
 
 pub(super) fn decode(code: &'static str, blocks: &'static [Block]) -> Decoded {
@@ -31,14 +31,17 @@ pub(super) fn decode(code: &'static str, blocks: &'static [Block]) -> Decoded {
         variant_ids.push(first..variants.len() as u32);
         name
     });
+    let mut defaults = Vec::new();
     reader.domain.symbols = reader.list(|reader| {
         let name = reader.name();
         facts.push(reader.word());
-        Symbol {
-            name,
-            params: reader.list(Reader::parse),
-            kind: reader.kind(),
-        }
+        let (params, kind) = (reader.list(Reader::parse), reader.kind());
+        defaults.extend(
+            reader
+                .default()
+                .map(|value| (facts.len() as u32 - 1, value)),
+        );
+        Symbol { name, params, kind }
     });
     reader.domain.operators = reader.list(|reader| {
         let name = reader.name();
@@ -73,6 +76,7 @@ pub(super) fn decode(code: &'static str, blocks: &'static [Block]) -> Decoded {
         variant_ids,
         facts,
         actions,
+        defaults,
     }
 }
 
@@ -114,6 +118,15 @@ impl Reader {
             "derived" => SymbolKind::Derived,
             "number" => SymbolKind::Number,
             "object" => SymbolKind::Object(self.parse()),
+            other => garbled(other),
+        }
+    }
+
+    fn default(&mut self) -> Option<Value> {
+        match self.word() {
+            "none" => None,
+            "number" => Some(Value::Number(self.parse())),
+            "object" => Some(Value::Object(self.parse())),
             other => garbled(other),
         }
     }

@@ -24,14 +24,14 @@ const MAX_DEPTH: u32 = 128;
 /// let cosy = camp::fed().and(!camp::cold()).or(camp::wood().at_least(5));
 /// assert_eq!(cosy.to_string(), "(fed && !cold) || wood >= 5");
 /// ```
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct Goal<F: Vocabulary> {
     node: Node<F>,
     depth: u32,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Node<F: Vocabulary> {
     Fact(F),
     Compare(F::Key, Comparison, i64),

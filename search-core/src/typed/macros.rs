@@ -39,7 +39,7 @@
 /// | --- | --- |
 /// | `enum Room { Hall, … }` | An object type whose objects are its variants. |
 /// | `type Place = u32;` | An object type whose objects each problem lists. |
-/// | `state { … }` | Facts, `i64` numbers, and state that holds one object. |
+/// | `state { … }` | Facts, `i64` numbers, and state that holds one object. The last two may have a default: `= 0`. |
 /// | `derive name(x: T): condition;` | A fact computed from the rest of the state. |
 /// | `never name(x: T): condition;` | What no state of a plan may satisfy. |
 /// | `op name(x: T, n: 1..=3) { … }` | An operator, with the clauses below. |
@@ -54,8 +54,9 @@
 /// | `for x: T if filter { … }`, `if condition { … } else { … }` | Effects for each object, or under a condition. |
 ///
 /// Conditions have `!`, `&&`, `||`, comparisons, `all(x: T) { … }` and `any(x: T) { … }`. Numbers
-/// have `+ - * / %`, `min`, `max`, `abs`, `count(x: T) { … }` and `sum(x: T) { … }`. A `{ block }`
-/// is pure Rust over the variables. `docs/language.md` is the full reference.
+/// have `+ - * / %`, `min`, `max`, `abs`, `count(x: T) { … }`, `sum(x: T) { … }` and
+/// `if … { … } else { … }`. A `{ block }` is pure Rust over the variables.
+/// `docs/language.md` is the full reference.
 #[macro_export]
 macro_rules! ops {
     ($($block:tt)*) => {
@@ -67,7 +68,8 @@ macro_rules! ops {
 ///
 /// The block becomes a struct that implements [`Problem`](crate::Problem),
 /// [`Planning`](crate::Planning) and [`Typed`](crate::Typed). Its `new` takes the parameters after
-/// the struct's name and gives a `Result<Self, ProblemError>`.
+/// the struct's name and gives a `Result<Self, ProblemError>`. `new_within` takes
+/// [`&Limits`](crate::Limits) before them.
 ///
 /// ```
 /// use search_core::prelude::*;
@@ -93,8 +95,9 @@ macro_rules! ops {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
-/// Arguments and values are Rust expressions, which are never moved, and `for` and `if` are Rust's
-/// own. A goal may use every condition of [`ops!`].
+/// Arguments and values are Rust expressions, which are never moved, and `for`, `if`, `match` and
+/// `let` are Rust's own. A goal may use every condition of [`ops!`]. The domain's types hide outer
+/// ones of the same name, which `self::Name` reaches.
 ///
 /// # Panics
 /// Where a step or the goal cannot be evaluated, as on an overflow, the struct's `successors` and

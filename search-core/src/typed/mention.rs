@@ -132,7 +132,7 @@ impl Amount for Mention<ANumber> {
 #[diagnostic::on_unimplemented(
     message = "a fact has no value",
     label = "a fact is neither given a value nor compared with one",
-    note = "write the fact by itself; in a goal, `!` before it means that it is false"
+    note = "write the fact by itself, or under an `if`; in a goal, `!` before it means that it is false"
 )]
 pub trait HasValue {
     type Value;

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::fmt::Debug;
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::FxBuildHasher;
 
@@ -100,6 +100,20 @@ impl Held {
             Self::Variant(id) => Part::Variant(*id),
             Self::Listed(ty, object) => Part::Listed(*ty, &**object),
         }
+    }
+}
+
+impl PartialEq for Held {
+    fn eq(&self, other: &Self) -> bool {
+        self.part() == other.part()
+    }
+}
+
+impl Eq for Held {}
+
+impl Hash for Held {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.part().hash(hasher);
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::decode::decode;
 use super::objects::Bindings;
-use crate::model::{Domain, ObjectId};
+use crate::model::{Domain, ObjectId, SymbolId, Value};
 
 /// Constant data, which is decoded when it is first needed.
 pub struct Schema {
@@ -30,6 +30,8 @@ pub struct Decoded {
     pub(super) facts: Vec<&'static str>,
     /// The variant of `Action` for each operator.
     pub(super) actions: Vec<&'static str>,
+    /// The symbols that have a value where `init` gives none.
+    pub(super) defaults: Vec<(SymbolId, Value)>,
 }
 
 impl Schema {

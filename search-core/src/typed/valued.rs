@@ -1,6 +1,7 @@
 //! The names of numbers and of object-valued state.
 
 use std::fmt::{self, Debug, Display, Formatter};
+use std::hash::{Hash, Hasher};
 
 use super::goal::{Goal, Node};
 use super::named::Vocabulary;
@@ -58,6 +59,20 @@ impl<F: Vocabulary> StateNumber<F> {
 pub struct StateObject<F: Vocabulary, T: 'static> {
     key: F::Key,
     ty: &'static ObjectType<T>,
+}
+
+impl<F: Vocabulary, T> PartialEq for StateObject<F, T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+impl<F: Vocabulary, T> Eq for StateObject<F, T> {}
+
+impl<F: Vocabulary, T> Hash for StateObject<F, T> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.key.hash(hasher);
+    }
 }
 
 #[doc(hidden)]

@@ -4,8 +4,11 @@ use std::collections::HashMap;
 
 use proc_macro2::Ident;
 
+use super::formula::{Value, Want};
 use super::recursion;
-use super::resolved::{Constraint, Domain, Extent, Rule, Symbol, SymbolKind, Type};
+use super::resolved::{
+    Constraint, Domain, Extent, Fixed, Number, Rule, Symbol, SymbolKind, Term, Type,
+};
 use super::scope::{Checker, Scope};
 use crate::names;
 use crate::report::{Report, with_help};
@@ -34,6 +37,7 @@ pub fn domain<'a>(syntax: &'a tree::Domain, report: &mut Report) -> Domain<'a> {
     };
     checker.types();
     checker.symbols();
+    checker.defaults();
     checker.rules();
     checker.constraints();
     checker.operators();
@@ -167,6 +171,7 @@ impl Checker<'_, '_> {
                 syntax,
                 params,
                 kind,
+                default: None,
             });
         }
         self.used_symbols = vec![false; self.domain.symbols.len()];
@@ -203,6 +208,39 @@ impl Checker<'_, '_> {
         };
         self.lose_type(error);
         SymbolKind::Unknown
+    }
+
+    fn defaults(&mut self) {
+        for symbol in 0..self.domain.symbols.len() {
+            let Symbol { syntax, kind, .. } = self.domain.symbols[symbol];
+            let Some(expr) = &syntax.default else {
+                continue;
+            };
+            self.enter(&syntax.attrs);
+            let errors = self.report.error_count();
+            let default = match kind {
+                SymbolKind::Number => match self.value(expr, Want::Number) {
+                    Value::Number(Number::Constant(value)) => Some(Fixed::Number(value)),
+                    _ => None,
+                },
+                SymbolKind::Object(ty) => match self.object(expr, ty) {
+                    Some(Term::Object(object)) => Some(Fixed::Object(object)),
+                    _ => None,
+                },
+                SymbolKind::Fact | SymbolKind::Derived => {
+                    let help = "it is false unless `init` lists it";
+                    self.report.help(expr.at, "a fact has no default", help);
+                    continue;
+                }
+                SymbolKind::Unknown => continue,
+            };
+            if default.is_none() && self.report.error_count() == errors {
+                let message = "a default is an integer literal or a variant";
+                self.report
+                    .help(expr.at, message, "give any other value in `init`");
+            }
+            self.domain.symbols[symbol].default = default;
+        }
     }
 
     fn rules(&mut self) {

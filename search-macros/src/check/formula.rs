@@ -150,6 +150,15 @@ impl Checker<'_, '_> {
             Kind::Quantified(quantifier, binder, body) => {
                 self.quantified(*quantifier, binder, body)
             }
+            Kind::Choice(parts) if matches!(want, Want::Number | Want::Operand) => {
+                self.choice(parts)
+            }
+            Kind::Choice(_) => {
+                let help = "put `if` around whole effects, as in `if a { set: …; } else { set: …; }`, or write a condition with `&&` and `||`";
+                self.report
+                    .help(expr.at, "here `if` can choose only a number", help);
+                Value::Broken
+            }
             Kind::Rust(_) | Kind::Control(_) | Kind::Broken => Value::Broken,
         }
     }
@@ -164,6 +173,40 @@ impl Checker<'_, '_> {
             self.number(left).into(),
             self.number(right).into(),
         ))
+    }
+
+    /// The model has only "this number if, else 0", so a choice is a sum of those.
+    fn choice(&mut self, [condition, then, otherwise]: &[Expr; 3]) -> Value {
+        let (at, before) = (condition.at, self.scope.bulk.size);
+        let holds = self.under(Polarity::Counted, |checker| checker.condition(condition));
+        // The condition is written twice.
+        if !self.grow(
+            Bulk {
+                size: self.scope.bulk.size - before,
+                depth: 0,
+            },
+            at,
+        ) {
+            return Value::Broken;
+        }
+        let fails = Condition::Not(holds.clone().into());
+        let only_if = |condition: Condition, number: Number| {
+            Number::Sum(Vec::new(), condition.into(), number.into())
+        };
+        let (left, right) = match (self.number(then), self.number(otherwise)) {
+            // In this form the planner sees that a cost is at least the lesser.
+            (Number::Constant(a), Number::Constant(b))
+                if let Ok(gap) = i64::try_from(a.abs_diff(b)) =>
+            {
+                let is_greater = if a > b { holds } else { fails };
+                (
+                    Number::Constant(a.min(b)),
+                    only_if(is_greater, Number::Constant(gap)),
+                )
+            }
+            (then, otherwise) => (only_if(holds, then), only_if(fails, otherwise)),
+        };
+        Value::Number(Number::Binary("+", left.into(), right.into()))
     }
 
     fn call(&mut self, at: Location, name: &Ident, args: &[Expr], want: Want) -> Value {
@@ -348,7 +391,7 @@ impl Checker<'_, '_> {
                 "for a variable `x`, the block `{ *x }` gives its Rust value"
             }
             (Value::Number(_) | Value::Block(_), Want::Object(_)) => {
-                "take the object as a parameter `x`, and test it in a block, as in `{ *x == 0 }`"
+                "mark the object with a fact in `init`, or take it as a parameter `x` and test it in a block, as in `{ *x == 0 }`"
             }
             _ => return self.report.error(expr.at, message),
         };

@@ -7,7 +7,7 @@ use super::resolved::{Atom, Extent, Number, Symbol, SymbolId, SymbolKind, Term};
 use super::scope::{Checker, Meaning};
 use crate::names;
 use crate::report::{Location, did_you_mean};
-use crate::syntax::tree::Expr;
+use crate::syntax::tree::{Expr, Holds, Objects};
 
 impl Checker<'_, '_> {
     /// A bare name. A variable hides a state, except that it cannot stand for a fact.
@@ -174,11 +174,14 @@ impl Checker<'_, '_> {
     /// Reports a name that means nothing, once in each declaration.
     fn unknown(&mut self, name: &Ident, arity: usize, want: Want) {
         let text = names::plain(name);
-        let could_be_lost = self
-            .domain
-            .types
-            .iter()
-            .any(|ty| matches!(ty.syntax.objects, crate::syntax::tree::Objects::Broken(_)));
+        let syntax = self.domain.syntax;
+        let could_be_lost = (syntax.types.iter())
+            .any(|ty| matches!(ty.objects, Objects::Broken(_)))
+            || (names::PRELUDE_VARIANTS.contains(&text.as_str())
+                && syntax
+                    .states
+                    .iter()
+                    .any(|state| matches!(state.holds, Holds::Broken(_))));
         if self.scope.reported.contains(&text) || (could_be_lost && names::is_capitalized(name)) {
             return;
         }

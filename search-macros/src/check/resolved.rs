@@ -41,6 +41,14 @@ pub struct Symbol<'a> {
     pub syntax: &'a tree::State,
     pub params: Vec<Variable>,
     pub kind: SymbolKind,
+    pub default: Option<Fixed>,
+}
+
+/// A literal, or a variant by its object id.
+#[derive(Clone, Copy)]
+pub enum Fixed {
+    Number(i64),
+    Object(usize),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,5 +1,7 @@
 //! What a `{ rust }` block sees and gives. Its code is for rustc to check.
 
+use std::collections::HashSet;
+
 use proc_macro2::Group;
 
 use super::formula::Value;
@@ -13,13 +15,16 @@ impl Checker<'_, '_> {
     pub fn block(&mut self, code: &Group) -> Value {
         let (mentioned, source) = (names_in(code.stream()), code.to_string());
         let mut args: Vec<Variable> = Vec::new();
+        let mut innermost = HashSet::new();
         for local in self.scope.locals.iter_mut().rev() {
             let text = &local.text;
+            if !innermost.insert(text.as_str()) {
+                continue;
+            }
             let is_formatted =
                 source.contains(&format!("{{{text}}}")) || source.contains(&format!("{{{text}:"));
             if let Meaning::Variable(variable) = &local.meaning
                 && (is_formatted || mentioned.iter().any(|name| names::plain(name) == *text))
-                && args.iter().all(|inner| names::plain(&inner.name) != *text)
             {
                 local.is_used = true;
                 args.push(variable.clone());

@@ -14,7 +14,7 @@ pub fn documented(attrs: &[Attribute], doc: impl FnOnce() -> String) -> TokenStr
 }
 
 /// Whether the user derives this trait themselves.
-fn derives(attrs: &[Attribute], name: &str) -> bool {
+pub fn derives(attrs: &[Attribute], name: &str) -> bool {
     let lists = attrs
         .iter()
         .filter(|attr| attr.path().is_ident("derive"))

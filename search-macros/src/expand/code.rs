@@ -6,7 +6,7 @@
 use std::fmt::{Display, Write};
 
 use crate::check::resolved::{
-    Atom, Condition, Domain, Effect, Extent, Number, SymbolKind, Term, Variable,
+    Atom, Condition, Domain, Effect, Extent, Fixed, Number, SymbolKind, Term, Variable,
 };
 use crate::names::{plain, variant};
 
@@ -35,6 +35,11 @@ pub fn of(domain: &Domain) -> String {
             SymbolKind::Derived => code.word("derived"),
             SymbolKind::Number => code.word("number"),
             SymbolKind::Object(ty) => code.word(format_args!("object {ty}")),
+        }
+        match symbol.default {
+            None => code.word("none"),
+            Some(Fixed::Number(value)) => code.word(format_args!("number {value}")),
+            Some(Fixed::Object(id)) => code.word(format_args!("object {id}")),
         }
     });
     code.list(&domain.operators, |code, operator| {

@@ -20,8 +20,8 @@ pub fn public(library: &TokenTree, domain: &Domain) -> TokenStream {
                 );
                 match param.extent {
                     Extent::Objects(id) if domain.listed_type(id).is_some_and(is_string) => (
-                        quote!(#name: impl ::core::convert::Into<#ty>),
-                        quote!(#name.into()),
+                        quote!(#name: impl #library::IntoObject<#ty>),
+                        quote!(#name.into_object()),
                     ),
                     _ => (quote!(#name: #ty), quote!(#name)),
                 }

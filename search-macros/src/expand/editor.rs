@@ -16,7 +16,8 @@ pub fn of(domain: &Domain) -> TokenStream {
             Holds::Value(ty) => type_name(ty),
             Holds::Fact | Holds::Broken(_) => TokenStream::new(),
         };
-        scope(&state.params, &body)
+        let default = state.default.as_ref().map(expr);
+        scope(&state.params, &quote!(#body #default))
     });
     let constraints = syntax
         .constraints
@@ -103,6 +104,7 @@ fn expr(whole: &Expr) -> TokenStream {
         Kind::Compare(_, left, right) | Kind::Arithmetic(_, left, right) => {
             [expr(left), expr(right)].into_iter().collect()
         }
+        Kind::Choice(parts) => parts.iter().map(expr).collect(),
         Kind::Quantified(_, binder, body) => bound(binder, &expr(body)),
         Kind::Integer(..)
         | Kind::Truth(_)

@@ -136,6 +136,19 @@ impl Enum<'_> {
             .map(|field| field.extent)
     }
 
+    /// The types of its fields that are declared with `type`.
+    fn listed_types(&self) -> Vec<Ident> {
+        let domain = self.domain;
+        let is_used = |&ty: &usize| {
+            domain.listed_type(ty).is_some()
+                && self.extents().any(|extent| extent == Extent::Objects(ty))
+        };
+        (0..domain.types.len())
+            .filter(is_used)
+            .map(|ty| domain.type_ident(ty))
+            .collect()
+    }
+
     fn public(&self, doc: &str) -> TokenStream {
         let (domain, here) = (self.domain, TokenStream::new());
         let variants = self.variants.iter().map(|variant| {
@@ -158,15 +171,7 @@ impl Enum<'_> {
             });
             quote!(#attrs #name { #(#fields),* })
         });
-        let is_used = |&ty: &usize| {
-            domain.listed_type(ty).is_some()
-                && self.extents().any(|extent| extent == Extent::Objects(ty))
-        };
-        let listed: Vec<_> = (0..domain.types.len())
-            .filter(is_used)
-            .map(|ty| domain.type_ident(ty))
-            .collect();
-        let (serde, path) = (serde(&[], &listed), &self.path);
+        let (serde, path) = (serde(&[], &self.listed_types()), &self.path);
         quote!(#[doc = #doc] #serde pub enum #path { #(#variants),* })
     }
 
@@ -233,7 +238,10 @@ impl Enum<'_> {
                 let name = &variant.name;
                 quote!(Self::#name #fields)
             });
-            (TokenStream::new(), clone)
+            // Rust refuses a bound that plainly fails, unless a lifetime makes it generic.
+            let listed = self.listed_types();
+            let copy = quote!(impl ::core::marker::Copy for #path where #(for<'any> super::#listed: ::core::marker::Copy),* {});
+            (copy, clone)
         };
         let is_action = self.is_action;
         quote! {

@@ -6,7 +6,9 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use super::operands::{builder, call_builder, in_parts, mention, rust_argument, verbatim};
+use super::operands::{
+    self, builder, call_builder, in_parts, loop_guard, mention, rust_argument, verbatim,
+};
 use crate::names;
 use crate::report::Report;
 use crate::syntax::tree::{Binder, Expr, Extent, Kind, Quantifier, Sign, builtin_arity};
@@ -69,15 +71,10 @@ impl<'a> Goal<'a> {
                     push(&condition)
                 };
             };
-            let branches = control.branches.iter().map(|branch| {
+            operands::control(control, |branch| {
                 let locals = branch.locals.iter().map(|name| (name.clone(), Local::Rust));
-                let (head, body) = (
-                    &branch.head,
-                    self.with(locals, |goal| goal.statements(&branch.body, false)),
-                );
-                quote!(#head { #body })
-            });
-            branches.collect()
+                self.with(locals, |goal| goal.statements(&branch.body, false))
+            })
         };
         in_parts(list.iter().map(statement).collect())
     }
@@ -282,7 +279,7 @@ impl<'a> Goal<'a> {
         let (collector, mut statement) = self.with(locals, |goal| {
             goal.quantified_body(quantifier, binder.filter.as_deref(), body)
         });
-        let builder = builder();
+        let (builder, guard) = (builder(), loop_guard());
         for variable in binder.variables.iter().rev() {
             let values = match &variable.extent {
                 Extent::Type(ty) => {
@@ -300,7 +297,7 @@ impl<'a> Goal<'a> {
                 }
             };
             let name = names::rust(&variable.name);
-            statement = quote!(for ref #name in #values { #statement });
+            statement = quote!(for ref #name in #values { #guard #statement });
         }
         collect(&collector, &statement)
     }

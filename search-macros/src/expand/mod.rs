@@ -7,6 +7,7 @@
 mod attributes;
 mod blocks;
 mod code;
+mod const_checks;
 mod constructors;
 mod domain;
 mod editor;

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 
 use crate::names::{self, PRELUDE_VARIANTS};
 use crate::report::Location;
-use crate::syntax::tree::{Expr, Kind};
+use crate::syntax::tree::{Branch, Control, Expr, Kind};
 
 /// The variable that collects the problem, which the user's code cannot see.
 pub fn builder() -> Ident {
@@ -73,6 +73,27 @@ pub fn verbatim(expr: &Expr) -> TokenStream {
             quote!(#left #(#sign)* #right)
         }
         _ => TokenStream::new(),
+    }
+}
+
+/// Begins the body of a loop, which ends once building has failed or has met a limit.
+pub fn loop_guard() -> TokenStream {
+    let builder = builder();
+    quote!(if #builder.must_stop() { break; })
+}
+
+/// Rust's own control, around the statements that `body` gives for each branch.
+pub fn control<T>(
+    control: &Control<T>,
+    mut body: impl FnMut(&Branch<T>) -> TokenStream,
+) -> TokenStream {
+    let branches = control.branches.iter().map(|branch| {
+        let (head, guard, body) = (&branch.head, branch.is_loop.then(loop_guard), body(branch));
+        quote!(#head { #guard #body })
+    });
+    match &control.subject {
+        Some(subject) => quote!(#subject { #(#branches)* }),
+        None => branches.collect(),
     }
 }
 

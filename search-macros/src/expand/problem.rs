@@ -1,59 +1,41 @@
 //! The struct that `problem!` becomes. Its `new` calls the domain's hidden functions with the
 //! user's own tokens, so rustc checks the names, arities and types.
 
-use std::collections::BTreeSet;
-
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::attributes::{derive, documented};
+use super::attributes::{derive, derives, documented};
+use super::const_checks;
 use super::goal::Goal;
-use super::operands::{PART, builder, call_builder, in_parts, mention, rust_argument, verbatim};
-use crate::names::{self, fingerprint};
+use super::operands::{
+    self, PART, builder, call_builder, in_parts, mention, rust_argument, verbatim,
+};
+use crate::names;
 use crate::report::{Report, lint_levels};
 use crate::syntax::names_in;
-use crate::syntax::tree::{Entry, Expr, Kind, Problem};
+use crate::syntax::tree::{Entry, Expr, Problem, RustParam};
 
 pub fn problem(library: &TokenTree, problem: &Problem, report: &mut Report) -> TokenStream {
     let Problem {
-        vis,
-        name,
-        generics,
-        params,
-        domain,
-        ..
+        vis, name, domain, ..
     } = problem;
-    let title = names::plain(name);
     let attrs = documented(&problem.attrs, || "A planning problem.".to_owned());
-    let derive = derive(&problem.attrs, &[("clone", "Clone"), ("fmt", "Debug")]);
+    let derive = derive(&problem.attrs, &[("clone", "Clone")]);
     let levels = lint_levels(&problem.attrs);
     let import = quote_spanned!(domain.segments.last().span()=> use #domain::__domain_declared_with_ops as __domain;);
 
-    let (builder, goal_name) = (builder(), Ident::new("goal", Span::mixed_site()));
-    let lists = problem.objects.iter().map(|(ty, objects)| {
-        let converter = quote_spanned!(ty.span()=> __domain::object_types::#ty);
-        quote_spanned!(objects.span()=> #converter.list(#objects).fill(&mut #builder);)
-    });
-    let init = init(&problem.init, &names_in(quote!(#generics #params)));
-    let goal = Goal::new(&problem.locals, report).conjunction(&problem.goal);
-    let checks = (report.error_count() == 0)
-        .then(|| [object_list_check(problem), reachability_check(problem)]);
-    let checks = checks.into_iter().flatten();
-    let constructor = quote! {
-        /// Builds the problem.
-        ///
-        /// # Errors
-        /// Refuses an object that is listed twice or not at all, a value that is given twice or
-        /// read and never given, and a start that breaks a `never`.
-        pub fn new #generics (#params) -> ::core::result::Result<Self, #library::ProblemError> {
-            let mut #builder = __search::Builder::new(#title, &__domain::SCHEMA);
-            #(#lists)*
-            #init
-            let #goal_name = #goal;
-            ::core::result::Result::Ok(Self { situation: #builder.finish(#goal_name)? })
+    let constructors = constructors(library, problem, report);
+    let checks = (report.error_count() == 0).then(|| const_checks::of(problem));
+    let debug = (!derives(&problem.attrs, "Debug")).then(|| {
+        quote! {
+            impl ::core::fmt::Debug for #name {
+                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    ::core::fmt::Debug::fmt(&self.situation, f)
+                }
+            }
         }
-    };
+    });
     quote! {
         #derive #attrs
         #vis struct #name {
@@ -69,19 +51,81 @@ pub fn problem(library: &TokenTree, problem: &Problem, report: &mut Report) -> T
             // The domain may have a type of the same name.
             type __Problem = #name;
             __search::problem_traits!(#name, __domain::Action, __domain::Fact);
-            #(#checks)*
+            #debug
+            #checks
 
             const _: () = {
                 use __domain::names::*;
                 use __search::{Fill as _, MirroredEquality as _, RustEquality as _};
 
-                impl __Problem { #constructor }
+                impl __Problem { #constructors }
             };
         };
     }
 }
 
-/// `signature` holds every name that the problem's parameters might bind.
+/// `new_within`, and `new`, which calls it.
+fn constructors(library: &TokenTree, problem: &Problem, report: &mut Report) -> TokenStream {
+    let Problem {
+        generics, preamble, ..
+    } = problem;
+    let (title, builder) = (names::plain(&problem.name), builder());
+    let [limits, goal_name] = ["limits", "goal"].map(|name| Ident::new(name, Span::mixed_site()));
+    let lists = problem.objects.iter().map(|(ty, objects)| {
+        let converter = quote_spanned!(ty.span()=> __domain::object_types::#ty);
+        quote_spanned!(objects.span()=> #converter.list(#objects).fill(&mut #builder);)
+    });
+    let (mut params, mut plain_params, mut args) = (Vec::new(), Vec::new(), Vec::new());
+    for (at, RustParam { attrs, pattern, ty }) in problem.params.iter().enumerate() {
+        let name = syn::parse2(pattern.clone())
+            .unwrap_or_else(|_| format_ident!("arg{}", at + 1, span = Span::mixed_site()));
+        let cfg: Vec<_> = attrs
+            .iter()
+            .filter(|attr| attr.path().is_ident("cfg"))
+            .collect();
+        params.push(quote!(#(#attrs)* #pattern: #ty));
+        plain_params.push(quote!(#(#cfg)* #name: #ty));
+        args.push(quote!(#(#cfg)* #name));
+    }
+    let generic_args = generics.params.iter().filter_map(|param| match param {
+        syn::GenericParam::Type(param) => Some(&param.ident),
+        syn::GenericParam::Const(param) => Some(&param.ident),
+        syn::GenericParam::Lifetime(_) => None,
+    });
+    let init = init(
+        &problem.init,
+        &names_in(quote!(#generics #(#params)* #preamble)),
+    );
+    let goal = Goal::new(&problem.locals, report).conjunction(&problem.goal);
+    let result = quote!(::core::result::Result<Self, #library::ProblemError>);
+    quote! {
+        /// Builds the problem.
+        ///
+        /// # Errors
+        /// Refuses an object that is listed twice or not at all, a value that is given twice or
+        /// read and never given, a start that breaks a `never`, and a problem that is too large.
+        #[allow(dead_code, clippy::used_underscore_binding)]
+        pub fn new #generics (#(#plain_params),*) -> #result {
+            Self::new_within::<#(#generic_args),*>(&#library::Limits::new(), #(#args),*)
+        }
+
+        /// Like [`new`](Self::new), under limits on the time and memory that building takes.
+        ///
+        /// # Errors
+        /// Those of `new`, and `ProblemError::Stopped`.
+        #[allow(clippy::too_many_arguments)]
+        pub fn new_within #generics (#limits: &#library::Limits, #(#params),*) -> #result {
+            let mut #builder = __search::Builder::new(#title, &__domain::SCHEMA, #limits);
+            #preamble
+            #(#lists)*
+            #init
+            let #goal_name = #goal;
+            ::core::result::Result::Ok(Self { situation: #builder.finish(#goal_name)? })
+        }
+    }
+}
+
+/// `signature` holds every name that the problem's parameters and `let` statements might bind.
 fn init(entries: &[Entry], signature: &[Ident]) -> TokenStream {
     let atom = |atom: &Expr| {
         atom.as_atom()
@@ -98,13 +142,7 @@ fn init(entries: &[Entry], signature: &[Ident]) -> TokenStream {
             quote!(#call;)
         }
         Entry::Control(control) => {
-            let branches = control
-                .branches
-                .iter()
-                .map(|branch| (&branch.head, init(&branch.body, signature)));
-            branches
-                .map(|(head, body)| quote!(#head { #body }))
-                .collect()
+            operands::control(control, |branch| init(&branch.body, signature))
         }
     };
 
@@ -137,82 +175,5 @@ fn is_constant(entry: &Entry, signature: &[Ident]) -> bool {
         Entry::Fact(fact) => has_constant_args(fact),
         Entry::Value(state, value) => has_constant_args(state) && is_constant(value),
         Entry::Control(_) => false,
-    }
-}
-
-fn object_list_check(problem: &Problem) -> TokenStream {
-    let listed = problem.objects.iter().map(|(ty, _)| fingerprint(ty));
-    let at = problem
-        .objects_keyword
-        .as_ref()
-        .unwrap_or(&problem.name)
-        .span();
-    let complaint = Ident::new("complaint", Span::mixed_site().located_at(at));
-    quote_spanned! {at=>
-        const _: () = if let ::core::option::Option::Some(#complaint) = __domain::TYPES.complaint(&[#(#listed),*]) {
-            ::core::panic!("{}", #complaint)
-        };
-    }
-}
-
-/// Warns of each kind of fact that the goal requires and that nothing leads to.
-fn reachability_check(problem: &Problem) -> TokenStream {
-    let (mut given, mut required) = (BTreeSet::new(), Vec::new());
-    given_facts(&problem.init, &mut given);
-    required_facts(&problem.goal, &mut required);
-    let mut seen = given.clone();
-    required.retain(|name| seen.insert(fingerprint(name)));
-    if required.is_empty() {
-        return TokenStream::new();
-    }
-    let checks = required.into_iter().map(|name| {
-        let note = format!(
-            "this goal can never be reached: no chain of operators leads to `{}` from the kinds of fact in `init`",
-            names::plain(name)
-        );
-        let (print, warning) = (fingerprint(name), Ident::new("unreachable", name.span()));
-        quote! {
-            const _: () = {
-                struct Goal<const REACHED: ::core::primitive::bool>;
-                impl Goal<true> { const fn #warning() {} }
-                impl Goal<false> { #[deprecated(note = #note)] const fn #warning() {} }
-                Goal::<{ REACHED.includes(#print) }>::#warning();
-            };
-        }
-    });
-    quote! {
-        #[allow(dead_code, long_running_const_eval)]
-        const _: () = {
-            const REACHED: __domain::Chains = __domain::CHAINS.followed_from(&[#(#given),*]);
-            #(#checks)*
-        };
-    }
-}
-
-fn given_facts(entries: &[Entry], facts: &mut BTreeSet<u64>) {
-    for entry in entries {
-        match entry {
-            Entry::Fact(fact) => facts.extend(fact.as_atom().map(|(name, _)| fingerprint(name))),
-            Entry::Value(..) => {}
-            Entry::Control(control) => control
-                .branches
-                .iter()
-                .for_each(|branch| given_facts(&branch.body, facts)),
-        }
-    }
-}
-
-fn required_facts<'a>(parts: &'a [Expr], facts: &mut Vec<&'a Ident>) {
-    for part in parts {
-        match &part.bare().kind {
-            Kind::Name(name) | Kind::Call(name, _) => facts.push(name),
-            Kind::And(parts) => required_facts(parts, facts),
-            Kind::Quantified(_, _, body) => required_facts(std::slice::from_ref(body), facts),
-            Kind::Control(control) => control
-                .branches
-                .iter()
-                .for_each(|branch| required_facts(&branch.body, facts)),
-            _ => {}
-        }
     }
 }

@@ -107,6 +107,7 @@ impl Parser {
                     name,
                     params,
                     holds: Holds::Derived(body),
+                    default: None,
                 }));
             }
             Some("never") => {
@@ -211,16 +212,13 @@ impl Parser {
             })
         });
         let signature = params.and_then(|params| {
-            let holds = if eat(input, ':') {
-                Holds::Value(name(input, "`i64` or an object type")?)
-            } else {
-                Holds::Fact
-            };
-            Ok((params, holds))
+            let holds = holds(input)?;
+            let default = eat(input, '=').then(|| self.expr(input)).transpose()?;
+            Ok((params, holds, default))
         });
-        let (params, holds) = signature.unwrap_or_else(|error| {
+        let (params, holds, default) = signature.unwrap_or_else(|error| {
             skip_until(input, |input| input.peek(Token![;]));
-            (Vec::new(), Holds::Broken(error))
+            (Vec::new(), Holds::Broken(error), None)
         });
         if input.peek(Token![,]) {
             self.report.push(expected(input, "`;`"));
@@ -233,6 +231,7 @@ impl Parser {
             name: state,
             params,
             holds,
+            default,
         }))
     }
 
@@ -291,6 +290,22 @@ impl Parser {
         }
         Ok((defined, params, body))
     }
+}
+
+/// Reads the `: Type` of a state, if it is there.
+fn holds(input: ParseStream) -> syn::Result<Holds> {
+    if !eat(input, ':') {
+        return Ok(Holds::Fact);
+    }
+    let ty = name(input, "`i64` or an object type")?;
+    if !input.peek(Token![<]) {
+        return Ok(Holds::Value(ty));
+    }
+    let help = "for none or several, declare a fact that takes the object as its last argument";
+    Err(syn::Error::new(
+        ty.span(),
+        with_help("a state holds one `i64` or exactly one object", help),
+    ))
 }
 
 fn at_declaration(input: ParseStream) -> bool {

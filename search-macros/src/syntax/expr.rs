@@ -2,12 +2,11 @@
 
 use proc_macro2::{Delimiter, Ident, Spacing, TokenTree};
 use syn::parse::ParseStream;
-use syn::parse::discouraged::Speculative;
 use syn::{Token, token};
 
 use super::stream::{at_label, bump, eat, expected, name, previous, since, within};
-use super::tree::{Expr, Kind, Quantifier, Rust, Sign, builtin_arity};
-use super::{Dialect, Parser, rust};
+use super::tree::{Expr, Kind, Quantifier, Sign, builtin_arity};
+use super::{Dialect, Parser};
 use crate::report::{Location, with_help};
 
 type Read = fn(&mut Parser, ParseStream) -> syn::Result<Expr>;
@@ -33,6 +32,11 @@ impl Parser {
     /// Reads an expression where a lone `=` can only be a slip for `==`.
     pub(super) fn condition(&mut self, input: ParseStream) -> syn::Result<Expr> {
         let expr = self.expr(input)?;
+        if let Some(arrow) = sign(input, &["=>", "->"]) {
+            let help = "write `!a || b`, or filter a quantifier, as in `all(x: Type if a) { b }`";
+            let message = format!("`{}` is not an operator", arrow.text);
+            return Err(syn::Error::new(arrow.span, with_help(message, help)));
+        }
         if let Some(assignment) = super::effects::assignment(input) {
             let help = match assignment.sign {
                 "=" => "compare with `==`",
@@ -133,11 +137,32 @@ impl Parser {
             if let Some(quantified) = self.quantified(input)? {
                 return Ok(quantified);
             }
+            if self.dialect == Dialect::Ops && input.peek(Token![if]) {
+                return self.choice(input);
+            }
         }
         match self.dialect {
             Dialect::Ops => self.primary(input),
             Dialect::Problem => self.primary_or_rust(input),
         }
+    }
+
+    /// Reads `if condition { number } else { number }`.
+    fn choice(&mut self, input: ParseStream) -> syn::Result<Kind> {
+        let keyword = input.parse::<Token![if]>()?;
+        let condition = self.conjunction(input)?;
+        let then = within(input, Delimiter::Brace, |input| self.conjunction(input))?;
+        if input.parse::<Option<Token![else]>>()?.is_none() {
+            let help = "as a condition, write `!a || b`";
+            let message = with_help("here `if` chooses a number, so it needs an `else`", help);
+            return Err(syn::Error::new(keyword.span, message));
+        }
+        let otherwise = if input.peek(Token![if]) {
+            self.unary(input)?
+        } else {
+            within(input, Delimiter::Brace, |input| self.conjunction(input))?
+        };
+        Ok(Kind::Choice(Box::new([condition, then, otherwise])))
     }
 
     fn quantified(&mut self, input: ParseStream) -> syn::Result<Option<Kind>> {
@@ -174,7 +199,7 @@ impl Parser {
         Ok(Some(Kind::Quantified(quantifier, binder, body.into())))
     }
 
-    fn primary(&mut self, input: ParseStream) -> syn::Result<Kind> {
+    pub(super) fn primary(&mut self, input: ParseStream) -> syn::Result<Kind> {
         const WHAT: &str = "a condition, a number or an object";
         let start = input.cursor();
         match start.token_tree() {
@@ -200,7 +225,7 @@ impl Parser {
                 }
                 _ => {
                     let help = format!(
-                        "compare a variable with it in Rust, as in `{{ *x == {literal} }}`"
+                        "mark the object with a fact in `init`, or compare a variable with it in Rust, as in `{{ *x == {literal} }}`"
                     );
                     Err(syn::Error::new(
                         literal.span(),
@@ -259,81 +284,6 @@ impl Parser {
             Ok(args)
         })
     }
-
-    /// An operand in a goal: one of the forms of `ops!` if it looks like one, and otherwise Rust.
-    fn primary_or_rust(&mut self, input: ParseStream) -> syn::Result<Kind> {
-        let start = input.cursor();
-        let ahead = input.fork();
-        rust::skip_operand(&ahead)?;
-        let tokens = since(start, &ahead);
-        let trees: Vec<_> = tokens.clone().into_iter().take(3).collect();
-        let is_group = |tree: &TokenTree, delimiter| matches!(tree, TokenTree::Group(group) if group.delimiter() == delimiter);
-        match &trees[..] {
-            [TokenTree::Ident(_)] => return self.primary(input),
-            [TokenTree::Ident(_), args] if is_group(args, Delimiter::Parenthesis) => {
-                return self.primary(input);
-            }
-            [TokenTree::Literal(_)] if input.peek(syn::LitInt) => return self.primary(input),
-            [group]
-                if is_group(group, Delimiter::Parenthesis) || is_group(group, Delimiter::None) =>
-            {
-                let attempt = self.primary(input);
-                if attempt.is_ok() || syn::parse2::<syn::Expr>(tokens.clone()).is_err() {
-                    return attempt;
-                }
-            }
-            _ => input.advance_to(&ahead),
-        }
-        let parsed = syn::parse::Parser::parse2(rust::expression, tokens.clone());
-        Ok(Kind::Rust(Rust {
-            tokens,
-            is_place: parsed.is_ok_and(|rust| rust.is_place),
-        }))
-    }
-
-    /// An argument in a goal: Rust, though a name or a call may turn out to be state.
-    fn goal_argument(&mut self, input: ParseStream) -> syn::Result<Expr> {
-        let start = input.span();
-        if let Some((_, rest)) = input.cursor().ident()
-            && let Some((_, _, rest)) = rest.group(Delimiter::Parenthesis)
-            && (rest.eof() || rest.punct().is_some_and(|(sign, _)| sign.as_char() == ','))
-        {
-            let head = name(input, "an argument")?;
-            let args = self.arguments(input, Self::goal_argument)?;
-            return Ok(spanning(start, input, Kind::Call(head, args)));
-        }
-        self.rust_argument(input)
-    }
-
-    /// A Rust expression. A lone name is kept as such, which also spares most arguments a parse.
-    pub(super) fn rust_argument(&mut self, input: ParseStream) -> syn::Result<Expr> {
-        let start = input.span();
-        let kind = match input.cursor().token_tree() {
-            Some((tree, rest))
-                if rest.eof()
-                    || rest
-                        .punct()
-                        .is_some_and(|(sign, _)| matches!(sign.as_char(), ',' | ';')) =>
-            {
-                match tree {
-                    TokenTree::Ident(name) if name != "true" && name != "false" => {
-                        bump(input);
-                        Kind::Name(name)
-                    }
-                    TokenTree::Literal(_) => {
-                        bump(input);
-                        Kind::Rust(Rust {
-                            tokens: tree.into(),
-                            is_place: false,
-                        })
-                    }
-                    _ => Kind::Rust(rust::expression(input)?),
-                }
-            }
-            _ => Kind::Rust(rust::expression(input)?),
-        };
-        Ok(spanning(start, input, kind))
-    }
 }
 
 /// An expression from `start` to the token just read.
@@ -360,6 +310,7 @@ pub fn sign(input: ParseStream, signs: &[&'static str]) -> Option<Sign> {
     if first.spacing() == Spacing::Joint
         && let Some((second, _)) = rest.punct()
         && (second.as_char() == '='
+            || (second.as_char() == '>' && "=-".contains(first.as_char()))
             || (second.as_char() == first.as_char() && "&|<>".contains(first.as_char())))
     {
         found.push(second.as_char());

@@ -1,10 +1,13 @@
 //! From tokens to a syntax tree. A mistake is reported, and reading resumes at the next entry.
 
 mod attributes;
+mod control;
 mod domain;
 mod effects;
 mod expr;
+mod fragments;
 mod limits;
+mod operands;
 mod problem;
 mod rust;
 mod stream;
@@ -64,7 +67,9 @@ impl Parser {
                 }
             }
         };
-        if let Err(error) = limits::check(&block).and_then(|()| read.parse2(block)) {
+        if let Err(error) = limits::check(&block)
+            .and_then(|()| read.parse2(fragments::bracket(block.clone()).unwrap_or(block)))
+        {
             self.report.push(error);
         }
         items

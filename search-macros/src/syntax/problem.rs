@@ -1,13 +1,16 @@
 //! The sections of `problem!`.
 
-use proc_macro2::{Delimiter, TokenStream};
+use proc_macro2::{Delimiter, Span, TokenStream};
 use syn::parse::ParseStream;
 use syn::{Token, token};
 
+use super::control::{Listed, at_control, statement};
 use super::effects::assignment;
 use super::expr::spanning;
-use super::stream::{Keywords, at_label, bump, eat, expected, name, since, skip_until, within};
-use super::tree::{Branch, Control, Entry, Expr, Kind, Problem};
+use super::stream::{
+    Keywords, at_label, at_word, bump, eat, expected, name, since, skip_until, within,
+};
+use super::tree::{Control, Entry, Expr, Kind, Problem, RustParam};
 use super::{Dialect, Parser, rust};
 use crate::report::with_help;
 
@@ -43,6 +46,7 @@ impl Parser {
             name,
             generics,
             params,
+            preamble: TokenStream::new(),
             locals,
             domain,
             objects_keyword: None,
@@ -51,6 +55,18 @@ impl Parser {
             goal: Vec::new(),
         };
         within(input, Delimiter::Brace, |input| {
+            while at_word(input, "let") {
+                match statement(input) {
+                    Ok((statement, locals)) => {
+                        problem.preamble.extend(statement);
+                        problem.locals.extend(locals);
+                    }
+                    Err(error) => {
+                        self.report.push(error);
+                        skip_section(input);
+                    }
+                }
+            }
             while !input.is_empty() {
                 if !eat(input, ';')
                     && let Err(error) = self.section(input, &mut problem)
@@ -65,6 +81,9 @@ impl Parser {
     }
 
     fn section(&mut self, input: ParseStream, problem: &mut Problem) -> syn::Result<()> {
+        if at_word(input, "let") {
+            return Err(misplaced_let(input));
+        }
         let word = name(input, "`objects`, `init` or `goal`")?;
         if input.peek(token::Paren) {
             let help = "separate the entries of `init:` and `goal:` with commas";
@@ -95,21 +114,35 @@ impl Parser {
             Some(keyword) => {
                 self.colon(input, keyword);
                 if keyword == "init" {
-                    problem.init.extend(self.entries(input, Self::init_entry));
+                    problem.init.extend(self.list(input));
                 } else {
-                    problem.goal.extend(self.entries(input, Self::goal_entry));
+                    problem.goal.extend(self.list(input));
                 }
-                self.semicolon(input);
             }
             None => skip_section(input),
         }
         Ok(())
     }
 
-    fn init_entry(&mut self, input: ParseStream) -> syn::Result<Entry> {
-        if at_control(input) {
-            return Ok(Entry::Control(self.control(input, Self::init_entry)?));
+    /// Reads the entries of `init` or `goal`. After a closing brace they need no `;`.
+    fn list<T: Listed>(&mut self, input: ParseStream) -> Vec<T> {
+        let mut ends_in_braces = false;
+        let entries = self.entries(input, |parser, input| {
+            ends_in_braces = at_control(input);
+            if at_word(input, "let") && input.peek2(syn::Ident) {
+                return Err(misplaced_let(input));
+            }
+            parser.listed(input)
+        });
+        if !ends_in_braces {
+            self.semicolon(input);
         }
+        entries
+    }
+}
+
+impl Listed for Entry {
+    fn plain(parser: &mut Parser, input: ParseStream) -> syn::Result<Self> {
         if input.peek(Token![!]) {
             let message = with_help(
                 "`init` lists only what is true",
@@ -120,7 +153,7 @@ impl Parser {
         let start = input.span();
         let head = name(input, "a fact or `name = value`")?;
         let atom = if input.peek(token::Paren) {
-            Kind::Call(head, self.arguments(input, Self::rust_argument)?)
+            Kind::Call(head, parser.arguments(input, Parser::rust_argument)?)
         } else {
             Kind::Name(head)
         };
@@ -134,7 +167,7 @@ impl Parser {
         match assignment(input) {
             None => Ok(Entry::Fact(atom)),
             Some(assignment) if assignment.sign == "=" => {
-                Ok(Entry::Value(atom, self.rust_argument(input)?))
+                Ok(Entry::Value(atom, parser.rust_argument(input)?))
             }
             Some(assignment) => Err(assignment.at.error(with_help(
                 "there is no earlier value to change",
@@ -143,59 +176,49 @@ impl Parser {
         }
     }
 
-    fn goal_entry(&mut self, input: ParseStream) -> syn::Result<Expr> {
-        if !at_control(input) {
-            return self.condition(input);
-        }
-        let start = input.span();
-        let control = self.control(input, Self::goal_entry)?;
-        Ok(spanning(start, input, Kind::Control(control)))
-    }
-
-    fn control<T>(
-        &mut self,
-        input: ParseStream,
-        entry: fn(&mut Self, ParseStream) -> syn::Result<T>,
-    ) -> syn::Result<Control<T>> {
-        let mut branches = Vec::new();
-        while branches.is_empty() || input.peek(Token![else]) {
-            let (head, locals) = rust::head(input)?;
-            let body = within(input, Delimiter::Brace, |input| {
-                let mut body = self.entries(input, entry);
-                while eat(input, ';') {
-                    body.extend(self.entries(input, entry));
-                }
-                Ok(body)
-            })?;
-            branches.push(Branch { head, locals, body });
-        }
-        Ok(Control { branches })
+    fn control(control: Control<Self>, _: Span, _: ParseStream) -> Self {
+        Self::Control(control)
     }
 }
 
-fn at_control(input: ParseStream) -> bool {
-    input
-        .cursor()
-        .ident()
-        .is_some_and(|(word, _)| word == "for" || word == "if")
+impl Listed for Expr {
+    fn plain(parser: &mut Parser, input: ParseStream) -> syn::Result<Self> {
+        parser.condition(input)
+    }
+
+    fn control(control: Control<Self>, start: Span, input: ParseStream) -> Self {
+        spanning(start, input, Kind::Control(control))
+    }
+}
+
+fn misplaced_let(input: ParseStream) -> syn::Error {
+    let help = "put it before the first section, or inside the braces of a `for` or an `if`";
+    syn::Error::new(input.span(), with_help("a `let` cannot go here", help))
 }
 
 /// Reads the parameters of a Rust function, and gives the variables that they bind.
-fn params(input: ParseStream) -> syn::Result<(TokenStream, Vec<String>)> {
-    let start = input.cursor();
-    let mut locals = Vec::new();
+fn params(input: ParseStream) -> syn::Result<(Vec<RustParam>, Vec<String>)> {
+    let (mut params, mut locals) = (Vec::new(), Vec::new());
     while !input.is_empty() {
-        input.call(syn::Attribute::parse_outer)?;
+        let attrs = input.call(syn::Attribute::parse_outer)?;
+        let start = input.cursor();
         locals.extend(rust::pattern(input)?);
+        let pattern = since(start, input);
         if !eat(input, ':') {
             return Err(expected(input, "`:` and a type, as in `sizes: &[i64]`"));
         }
+        let start = input.cursor();
         input.parse::<syn::Type>()?;
+        params.push(RustParam {
+            attrs,
+            pattern,
+            ty: since(start, input),
+        });
         if !eat(input, ',') {
             break;
         }
     }
-    Ok((since(start, input), locals))
+    Ok((params, locals))
 }
 
 fn skip_section(input: ParseStream) {

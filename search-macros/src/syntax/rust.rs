@@ -103,16 +103,38 @@ pub fn head(input: ParseStream) -> syn::Result<(TokenStream, Vec<String>)> {
         }
         head_expression(input)?;
     } else if input.parse::<Option<Token![if]>>()?.is_some() {
-        let ahead = input.fork();
-        head_expression(input)?;
-        while ahead.cursor() < input.cursor() {
-            if ahead.parse::<Option<Token![let]>>()?.is_some() {
-                locals.extend(pattern(&ahead)?);
-            }
-            bump(&ahead);
-        }
+        locals = condition(input, head_expression)?;
     }
     Ok((since(start, input), locals))
+}
+
+/// Reads `PATTERN =>` or `PATTERN if CONDITION =>`, and gives the variables that it binds.
+pub fn arm(input: ParseStream) -> syn::Result<(TokenStream, Vec<String>)> {
+    let start = input.cursor();
+    let mut locals = pattern(input)?;
+    if input.parse::<Option<Token![if]>>()?.is_some() {
+        locals.extend(condition(input, |input| {
+            input.parse::<syn::Expr>().map(drop)
+        })?);
+    }
+    input.parse::<Token![=>]>()?;
+    Ok((since(start, input), locals))
+}
+
+/// Steps over what follows an `if` with `skip`, and gives the variables that it binds.
+fn condition(
+    input: ParseStream,
+    skip: fn(ParseStream) -> syn::Result<()>,
+) -> syn::Result<Vec<String>> {
+    let (ahead, mut locals) = (input.fork(), Vec::new());
+    skip(input)?;
+    while ahead.cursor() < input.cursor() {
+        if ahead.parse::<Option<Token![let]>>()?.is_some() {
+            locals.extend(pattern(&ahead)?);
+        }
+        bump(&ahead);
+    }
+    Ok(locals)
 }
 
 fn head_expression(input: ParseStream) -> syn::Result<()> {

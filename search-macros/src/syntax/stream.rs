@@ -8,7 +8,8 @@ use syn::buffer::Cursor;
 use syn::parse::ParseStream;
 use syn::parse::discouraged::AnyDelimiter;
 
-use super::Parser;
+use super::control::at_control;
+use super::{Dialect, Parser};
 use crate::names;
 use crate::report::{did_you_mean, with_help};
 
@@ -157,9 +158,10 @@ impl Parser {
         };
         let mut entries = Vec::new();
         while !ended(input) {
+            let needs_no_comma = self.dialect == Dialect::Problem && at_control(input);
             let outcome = entry(self, input).and_then(|entry| {
                 entries.push(entry);
-                if ended(input) || input.peek(Token![,]) {
+                if needs_no_comma || ended(input) || input.peek(Token![,]) {
                     Ok(())
                 } else {
                     Err(expected(input, "`,` or `;`"))

@@ -39,6 +39,8 @@ pub struct State {
     pub name: Ident,
     pub params: Vec<Param>,
     pub holds: Holds,
+    /// The value of each instance that `init` leaves out.
+    pub default: Option<Expr>,
 }
 
 pub enum Holds {
@@ -141,7 +143,9 @@ pub enum Kind {
     Compare(Sign, Box<Expr>, Box<Expr>),
     Arithmetic(Sign, Box<Expr>, Box<Expr>),
     Quantified(Quantifier, Binder, Box<Expr>),
-    /// Rust's `for` or `if` around more of a goal.
+    /// `if condition { number } else { number }`, in `ops!`.
+    Choice(Box<[Expr; 3]>),
+    /// Rust's own control around more of a goal.
     Control(Control<Expr>),
     /// A mistake that has been reported.
     Broken,
@@ -160,8 +164,11 @@ pub struct Rust {
     pub is_place: bool,
 }
 
-/// A `for`, or a chain of `if` and `else`, in Rust's own syntax.
+/// A `for`, a `match`, a chain of `if` and `else`, or a `let` and the entries after it, in Rust's
+/// own syntax.
 pub struct Control<T> {
+    /// `match value`, if the branches are its arms.
+    pub subject: Option<TokenStream>,
     pub branches: Vec<Branch<T>>,
 }
 
@@ -170,6 +177,7 @@ pub struct Branch<T> {
     pub head: TokenStream,
     /// The variables that the head binds.
     pub locals: Vec<String>,
+    pub is_loop: bool,
     pub body: Vec<T>,
 }
 
@@ -178,8 +186,10 @@ pub struct Problem {
     pub vis: Visibility,
     pub name: Ident,
     pub generics: syn::Generics,
-    pub params: TokenStream,
-    /// The variables that the parameters bind.
+    pub params: Vec<RustParam>,
+    /// The `let` statements before the sections.
+    pub preamble: TokenStream,
+    /// The variables that those and the parameters bind.
     pub locals: Vec<String>,
     pub domain: syn::Path,
     /// The word `objects`, if it is there.
@@ -187,6 +197,13 @@ pub struct Problem {
     pub objects: Vec<(Ident, TokenStream)>,
     pub init: Vec<Entry>,
     pub goal: Vec<Expr>,
+}
+
+/// A parameter of a problem's `new`.
+pub struct RustParam {
+    pub attrs: Vec<Attribute>,
+    pub pattern: TokenStream,
+    pub ty: TokenStream,
 }
 
 /// An entry of `init`.

@@ -2,6 +2,7 @@
 
 use proc_macro2::Delimiter;
 use syn::parse::ParseStream;
+use syn::spanned::Spanned;
 use syn::{Attribute, Token, token};
 
 use super::Parser;
@@ -37,7 +38,15 @@ impl Parser {
 
     /// Reads `name: extent`. The name is declared even if its extent has a mistake.
     pub(super) fn param(&mut self, input: ParseStream) -> syn::Result<Param> {
-        let attrs = input.call(Attribute::parse_outer)?;
+        let mut attrs = input.call(Attribute::parse_outer)?;
+        for cfg in attrs.extract_if(.., |attr| attr.path().is_ident("cfg")) {
+            let help = "put it on the whole declaration, and write one for each case";
+            self.report.help(
+                cfg.path().span(),
+                "`#[cfg]` cannot remove a parameter",
+                help,
+            );
+        }
         let name = name(input, "a variable, as in `x: Type`")?;
         let extent = if eat(input, ':') {
             extent(input)

@@ -54,7 +54,7 @@ planning::ops! {
             tired(Hand);
             facing: Side;
             home(Dish): Shelf;
-            water: i64;
+            water: i64 = 0;
         }
 
         derive tidy: all(dish: Dish) { stored(dish, home(dish)) };
@@ -67,7 +67,7 @@ planning::ops! {
             add: tired(hand);
             del: dirty(dish);
             set: water += used;
-            cost: used;
+            cost: if tidy { 1 } else { used };
         }
 
         op store(dish: Dish, shelf: Shelf) {
@@ -116,7 +116,9 @@ planning::problem! {
     }
 
     pub struct Gate for gate {
-        objects { Badge: [Badge(1)]; Word: ["please"]; }
+        let word = "please";
+        objects { Badge: [Badge(1)]; Word: [word]; }
+        init: match word.len() { 0 => said(word), 1 => { let badge = Badge(1); shown(badge) } _ => {} }
         goal: shown(Badge(1));
     }
 

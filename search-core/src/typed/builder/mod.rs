@@ -1,0 +1,267 @@
+//! What the `new` of a `problem!` calls to build its instance.
+
+mod goal;
+mod support;
+
+use std::cell::{Cell, OnceCell};
+use std::sync::Arc;
+use std::time::Instant;
+
+use rustc_hash::FxHashSet;
+
+use goal::compared;
+pub use support::{Fill, Lent, apart, integers};
+
+use super::mention::{ANumber, Amount, HasValue, Mention, Operand, Stated, Truthful, ValueOf};
+use super::object::{Held, ObjectType};
+use super::objects::Objects;
+use super::schema::Schema;
+use crate::model::{
+    Args, Arithmetic, Comparison, Condition, Domain, GroundAtom, Instance, Number, ObjectId,
+    SymbolId, Value,
+};
+use crate::search::Watch;
+use crate::{Limits, ProblemError, Situation};
+
+/// The most objects of one type, which also ends an endless list.
+const MAX_OBJECTS: usize = 1 << 24;
+/// The most entries in a start, defaults included, and the most mentions of state in a goal.
+const MAX_PARTS: usize = 20_000_000;
+const ROUNDS_BETWEEN_CHECKS: u32 = 256;
+/// About what an object, an entry of the start or a part of the goal takes.
+const BYTES_PER_ITEM: usize = 80;
+
+/// It keeps the first error and carries on, so that generated code branches only to leave a loop.
+pub struct Builder {
+    name: &'static str,
+    objects: Objects,
+    members: Vec<Vec<ObjectId>>,
+    init: Vec<(GroundAtom, Value)>,
+    goal_parts: Cell<usize>,
+    error: OnceCell<ProblemError>,
+    limits: Limits,
+    watch: Watch,
+    /// Read only if there is a time limit.
+    began: Option<Instant>,
+    rounds: Cell<u32>,
+}
+
+impl Builder {
+    pub fn new(name: &'static str, schema: &'static Schema, limits: &Limits) -> Self {
+        let objects = Objects::new(schema);
+        let variants = objects.decoded.variant_ids.iter();
+        Self {
+            name,
+            members: variants.map(|ids| ids.clone().collect()).collect(),
+            objects,
+            init: Vec::new(),
+            goal_parts: Cell::new(0),
+            error: OnceCell::new(),
+            limits: limits.clone(),
+            watch: limits.watch(),
+            began: limits.time.map(|_| Instant::now()),
+            rounds: Cell::new(0),
+        }
+    }
+
+    pub fn finish(mut self, goal: Condition) -> Result<Situation, ProblemError> {
+        for &(symbol, value) in &self.objects.decoded.defaults {
+            self.give_default(symbol, value);
+        }
+        if let Some(error) = self.error.into_inner() {
+            return Err(error);
+        }
+        if let (Some(time), Some(began)) = (&mut self.limits.time, self.began) {
+            *time = time.saturating_sub(began.elapsed());
+        }
+        let instance = Instance {
+            name: self.name.to_owned(),
+            domain: Arc::clone(&self.objects.decoded.domain),
+            members: self.members,
+            init: self.init,
+            goal,
+            host: Arc::new(self.objects),
+        };
+        Situation::within(instance, &self.limits)
+    }
+
+    /// Counts one round of a loop, and says whether building has failed or has met a limit.
+    pub fn must_stop(&self) -> bool {
+        if self
+            .rounds
+            .replace(self.rounds.get().wrapping_add(1))
+            .is_multiple_of(ROUNDS_BETWEEN_CHECKS)
+        {
+            let objects: usize = self.members.iter().map(Vec::len).sum();
+            let items = objects + self.init.len() + self.goal_parts.get();
+            if let Err(limit) = self.watch.check(items.saturating_mul(BYTES_PER_ITEM), 0) {
+                self.fail(ProblemError::Stopped(limit));
+            }
+        }
+        if self.init.len() > MAX_PARTS {
+            self.overflow("`init`".to_owned(), MAX_PARTS);
+        } else if self.goal_parts.get() > MAX_PARTS {
+            self.overflow("the goal".to_owned(), MAX_PARTS);
+        }
+        self.error.get().is_some()
+    }
+
+    /// Gives `value` to each instance of `symbol` that has none.
+    fn give_default(&mut self, symbol: SymbolId, value: Value) {
+        let declared = self.objects.decoded.domain.symbol(symbol);
+        let choices: Vec<_> = declared
+            .params
+            .iter()
+            .map(|&ty| &self.members[ty as usize])
+            .collect();
+        let count = choices
+            .iter()
+            .map(|objects| objects.len())
+            .fold(1, usize::saturating_mul);
+        if count > MAX_PARTS {
+            return self.overflow(format!("the default of `{}`", declared.name), MAX_PARTS);
+        }
+        let given = self.init.iter().filter(|(atom, _)| atom.symbol == symbol);
+        let given: FxHashSet<Args> = given.map(|(atom, _)| atom.args.clone()).collect();
+        for mut index in 0..count {
+            if self.must_stop() {
+                return;
+            }
+            let digit = |objects: &&Vec<ObjectId>| {
+                let object = objects[index % objects.len()];
+                index /= objects.len();
+                object
+            };
+            let args: Args = choices.iter().map(digit).collect();
+            if !given.contains(&args) {
+                self.init.push((GroundAtom { symbol, args }, value));
+            }
+        }
+    }
+
+    fn overflow(&self, place: String, limit: usize) {
+        self.fail(ProblemError::TooLarge {
+            place,
+            limit: limit as u64,
+        });
+    }
+
+    fn fail(&self, error: ProblemError) {
+        self.error.get_or_init(|| error);
+    }
+
+    fn domain(&self) -> &Domain {
+        &self.objects.decoded.domain
+    }
+
+    fn list(&mut self, objects: &mut dyn Iterator<Item = Held>) {
+        for object in objects {
+            let Held::Listed(ty, object) = object else {
+                continue;
+            };
+            if self.members[ty as usize].len() == MAX_OBJECTS {
+                let place = format!("the list of `{}`", self.objects.type_name(ty));
+                return self.overflow(place, MAX_OBJECTS);
+            }
+            if self.must_stop() {
+                return;
+            }
+            match self.objects.add(ty, object) {
+                Ok(id) => self.members[ty as usize].push(id),
+                Err(error) => return self.fail(error),
+            }
+        }
+    }
+
+    /// The objects that a quantifier ranges over.
+    pub fn objects<T>(&self, ty: &ObjectType<T>) -> Vec<T> {
+        self.members[ty.id as usize]
+            .iter()
+            .map(|&id| ty.copy(self.objects.get(ty, id)))
+            .collect()
+    }
+
+    #[inline(never)]
+    pub fn fact<K: Stated>(&mut self, fact: Mention<K>) {
+        self.state(fact.operand, Value::Truth(true));
+    }
+
+    #[inline(never)]
+    pub fn give<K: HasValue>(&mut self, state: Mention<K>, value: impl ValueOf<K, K::Value>) {
+        let value = self.value(value.value_of(&state.kind));
+        self.state(state.operand, value);
+    }
+
+    fn value(&self, operand: Operand) -> Value {
+        match operand {
+            Operand::Number(number) if let Number::Constant(value) = *number => {
+                Value::Number(value)
+            }
+            other => Value::Object(self.id(&other)),
+        }
+    }
+
+    fn state(&mut self, state: Operand, value: Value) {
+        let (symbol, args) = into_state(state);
+        let args = args.iter().map(|arg| self.id(arg)).collect();
+        self.init.push((GroundAtom { symbol, args }, value));
+    }
+
+    fn id(&self, object: &Operand) -> ObjectId {
+        let Operand::Object(object) = object else {
+            unreachable!("`init` cannot read state")
+        };
+        self.objects.id(object.part()).unwrap_or_else(|error| {
+            self.fail(error);
+            0
+        })
+    }
+
+    #[inline(never)]
+    pub fn holds<K: Truthful>(&self, fact: Mention<K>) -> Condition {
+        self.condition(fact.operand)
+    }
+
+    pub fn number(&self, number: impl Amount) -> Number {
+        self.as_number(number.amount())
+    }
+
+    #[inline(never)]
+    pub fn compare(
+        &self,
+        comparison: Comparison,
+        left: impl Amount,
+        right: impl Amount,
+    ) -> Condition {
+        compared(comparison, self.number(left), self.number(right))
+    }
+
+    #[inline(never)]
+    pub fn arithmetic(
+        &self,
+        operation: Arithmetic,
+        left: impl Amount,
+        right: impl Amount,
+    ) -> Mention<ANumber> {
+        match (self.number(left), self.number(right)) {
+            (Number::Constant(left), Number::Constant(right))
+                if let Ok(value) = operation.apply(left, right) =>
+            {
+                Number::Constant(value)
+            }
+            (left, right) => Number::Binary(operation, left.into(), right.into()),
+        }
+        .into()
+    }
+
+    pub fn abs(&self, number: impl Amount) -> Mention<ANumber> {
+        Number::Abs(self.number(number).into()).into()
+    }
+}
+
+fn into_state(operand: Operand) -> (SymbolId, Vec<Operand>) {
+    let Operand::State(symbol, args) = operand else {
+        unreachable!("only state has the type of state")
+    };
+    (symbol, args)
+}

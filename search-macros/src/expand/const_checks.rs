@@ -1,0 +1,92 @@
+//! What a `problem!` has rustc check against the constants of its domain.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+
+use crate::names::{self, fingerprint};
+use crate::syntax::tree::{Entry, Expr, Kind, Problem};
+
+pub fn of(problem: &Problem) -> TokenStream {
+    [object_list_check(problem), reachability_check(problem)]
+        .into_iter()
+        .collect()
+}
+
+fn object_list_check(problem: &Problem) -> TokenStream {
+    let listed = problem.objects.iter().map(|(ty, _)| fingerprint(ty));
+    let at = problem
+        .objects_keyword
+        .as_ref()
+        .unwrap_or(&problem.name)
+        .span();
+    let complaint = Ident::new("complaint", Span::mixed_site().located_at(at));
+    quote_spanned! {at=>
+        const _: () = if let ::core::option::Option::Some(#complaint) = __domain::TYPES.complaint(&[#(#listed),*]) {
+            ::core::panic!("{}", #complaint)
+        };
+    }
+}
+
+/// Warns of each kind of fact that the goal requires and that nothing leads to.
+fn reachability_check(problem: &Problem) -> TokenStream {
+    let (mut given, mut required) = (BTreeSet::new(), Vec::new());
+    given_facts(&problem.init, &mut given);
+    required_facts(&problem.goal, &mut required);
+    let mut seen = given.clone();
+    required.retain(|name| seen.insert(fingerprint(name)));
+    if required.is_empty() {
+        return TokenStream::new();
+    }
+    let checks = required.into_iter().map(|name| {
+        let note = format!(
+            "this goal can never be reached: no chain of operators leads to `{}` from the kinds of fact in `init`",
+            names::plain(name)
+        );
+        let (print, warning) = (fingerprint(name), Ident::new("unreachable", name.span()));
+        quote! {
+            const _: () = {
+                struct Goal<const REACHED: ::core::primitive::bool>;
+                impl Goal<true> { const fn #warning() {} }
+                impl Goal<false> { #[deprecated(note = #note)] const fn #warning() {} }
+                Goal::<{ REACHED.includes(#print) }>::#warning();
+            };
+        }
+    });
+    quote! {
+        #[allow(dead_code, long_running_const_eval)]
+        const _: () = {
+            const REACHED: __domain::Chains = __domain::CHAINS.followed_from(&[#(#given),*]);
+            #(#checks)*
+        };
+    }
+}
+
+fn given_facts(entries: &[Entry], facts: &mut BTreeSet<u64>) {
+    for entry in entries {
+        match entry {
+            Entry::Fact(fact) => facts.extend(fact.as_atom().map(|(name, _)| fingerprint(name))),
+            Entry::Value(..) => {}
+            Entry::Control(control) => control
+                .branches
+                .iter()
+                .for_each(|branch| given_facts(&branch.body, facts)),
+        }
+    }
+}
+
+fn required_facts<'a>(parts: &'a [Expr], facts: &mut Vec<&'a Ident>) {
+    for part in parts {
+        match &part.bare().kind {
+            Kind::Name(name) | Kind::Call(name, _) => facts.push(name),
+            Kind::And(parts) => required_facts(parts, facts),
+            Kind::Quantified(_, _, body) => required_facts(std::slice::from_ref(body), facts),
+            Kind::Control(control) => control
+                .branches
+                .iter()
+                .for_each(|branch| required_facts(&branch.body, facts)),
+            _ => {}
+        }
+    }
+}
