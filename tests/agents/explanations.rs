@@ -130,3 +130,52 @@ fn each_step_that_builds_a_number_up_serves_the_goal() {
     );
     assert!(problem.why_this(&[]).is_err());
 }
+
+ops! {
+    mod upgrade {
+        type Patch = u8;
+        state { applied(Patch); after(Patch, Patch); locks(Patch); offline; saved; }
+        derive current: all(p: Patch) { applied(p) };
+        op stop() { add: offline; }
+        op save() { add: saved; }
+        op apply(p: Patch) {
+            pre: all(q: Patch if after(p, q)) { applied(q) }, !locks(p) || offline && saved;
+            add: applied(p);
+        }
+    }
+}
+
+problem! {
+    struct Upgrade(order: &[(u8, u8)]) for upgrade {
+        objects { Patch: 0..3; }
+        init: locks(0), for (later, earlier) in order { after(later, earlier) };
+        goal: current;
+    }
+}
+
+#[test]
+fn each_part_of_a_choice_or_a_derived_fact_has_its_link() {
+    use upgrade::Action::{Apply, Save, Stop};
+    let steps = [Stop, Save, Apply { p: 0 }, Apply { p: 1 }, Apply { p: 2 }];
+    let rationale = Upgrade::new(&[(1, 0), (2, 0)]).unwrap().why_this(&steps);
+    assert_eq!(
+        rationale.unwrap().to_string(),
+        "1. stop gives `offline` to step 3\n\
+         2. save gives `saved` to step 3\n\
+         3. apply(0) gives `applied(0)` to step 4, step 5 and the goal\n\
+         4. apply(1) gives `applied(1)` to the goal\n\
+         5. apply(2) gives `current` to the goal"
+    );
+}
+
+#[test]
+fn a_cycle_of_dependencies_is_called_one() {
+    assert_eq!(
+        Upgrade::new(&[(1, 2), (2, 1)])
+            .unwrap()
+            .why_not()
+            .unwrap()
+            .to_string(),
+        "`current` needs `applied(1)` needs `applied(2)`, which needs `applied(1)` again"
+    );
+}

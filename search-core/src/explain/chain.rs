@@ -14,7 +14,7 @@ const MOST_BINDINGS_PER_LINK: usize = 20_000;
 const MOST_BINDINGS: usize = 2_000_000;
 
 /// A condition that can never hold.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Missing {
     /// The condition, as the macros spell it.
@@ -26,7 +26,7 @@ pub struct Missing {
 }
 
 /// Why the last condition of a chain can never hold.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Root {
     /// No operator makes it true.
@@ -190,7 +190,9 @@ impl<'a> Tracer<'a> {
                         |part: &Want<'a>| is_choice && self.seen.contains(&self.name(part));
                     first.map(|first| {
                         if is_old(&first) {
-                            impossible.find(|part| !is_old(part)).unwrap_or(first)
+                            let is_better =
+                                |part: &Want<'a>| !is_old(part) && !self.is_fixed_filter(part);
+                            impossible.find(is_better).unwrap_or(first)
                         } else {
                             first
                         }
@@ -218,6 +220,13 @@ impl<'a> Tracer<'a> {
                 None => return want,
             }
         }
+    }
+
+    /// Whether this is `!fact` for a fact that never changes. A cycle is not blamed on that.
+    fn is_fixed_filter(&self, want: &Want) -> bool {
+        want.truth
+            && matches!(want.condition, Condition::Not(inner)
+                if matches!(&**inner, Condition::Fact(atom) if !self.grounding.may_change(atom.symbol)))
     }
 
     /// How far some conditions are from being possible, and the first part that is not.

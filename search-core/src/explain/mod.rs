@@ -1,11 +1,24 @@
 //! Explanations, in the user's own names: why there is no plan, and why a plan is as it is.
 
 mod chain;
+mod history;
 mod horizon;
+mod order;
 mod providers;
 mod rationale;
+mod resources;
 mod why_not;
 
 pub use chain::{Missing, Root};
 pub use rationale::{Link, Rationale};
 pub use why_not::WhyNot;
+
+/// `a`, `a and b`, or `a, b and c`.
+fn series(mut items: Vec<String>) -> String {
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() {
+        last
+    } else {
+        format!("{} and {last}", items.join(", "))
+    }
+}

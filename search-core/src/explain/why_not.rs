@@ -6,6 +6,7 @@ use std::task::Poll;
 
 use super::chain::{Missing, Root, Tracer};
 use super::horizon::Horizon;
+use super::series;
 use crate::ground::ProblemError;
 use crate::model::{Condition, Domain};
 use crate::planner::Planner;
@@ -42,7 +43,7 @@ const SLICES_PER_SLICE: u64 = 4;
 /// assert_eq!(reason.to_string(), "`bread` needs `coin`, which nothing provides");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WhyNot {
     /// A part of the goal could not hold even if no step ever undid anything.
@@ -70,17 +71,14 @@ pub enum WhyNot {
 
 impl fmt::Display for WhyNot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let list = |items: &[String], prefix: &str| {
-            let mut items: Vec<_> = items
-                .iter()
-                .map(|item| format!("`{prefix}{item}`"))
-                .collect();
-            let last = items.pop().unwrap_or_else(|| "the goal".to_owned());
-            if items.is_empty() {
-                last
-            } else {
-                format!("{} and {last}", items.join(", "))
-            }
+        let list = |items: &[String], prefix: &str| match items {
+            [] => "the goal".to_owned(),
+            _ => series(
+                items
+                    .iter()
+                    .map(|item| format!("`{prefix}{item}`"))
+                    .collect(),
+            ),
         };
         match self {
             Self::Unreachable { chain, root } => {
