@@ -116,3 +116,50 @@ fn a_search_in_slices_ends_in_the_same_action() {
         Some(Poll::Ready(Follower::new(&round).next_action(&now)))
     );
 }
+
+#[test]
+fn an_earlier_goal_is_not_forgotten_while_a_search_is_in_slices() {
+    let round = Round::new().unwrap();
+    let goals = [round.with_goal(!guard::alarm()).unwrap(), round.clone()];
+    let mut ringing = round.start();
+    round.set(&mut ringing, guard::alarm(), true).unwrap();
+    let mut barred = ringing.clone();
+    round.set(&mut barred, guard::locked(), true).unwrap();
+    let stroll = [
+        goals[0].clone(),
+        round.with_goal(guard::at().is(3)).unwrap(),
+    ];
+
+    // The first goal stops holding, or comes within reach, after each number of slices.
+    for (goals, before) in [(goals, round.start()), (stroll, barred)] {
+        for slices in 1..6 {
+            let mut follower = Follower::prioritized(goals.clone());
+            for _ in 0..slices {
+                let _ = follower.next_action_within(&before, Duration::ZERO);
+            }
+            let answers =
+                std::iter::repeat_with(|| follower.next_action_within(&ringing, Duration::ZERO));
+            let second = answers.take(1000).filter(Poll::is_ready).nth(1);
+            assert_eq!(
+                second,
+                Some(Poll::Ready(Ok(Some(Action::TakeKey)))),
+                "{slices}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_long_plan_is_mended_without_a_search() {
+    ops! { mod mine { state { gold: i64 = 0; } op dig() { set: gold += 1; } } }
+    problem! { struct Rush for mine { goal: gold >= 50_000; } }
+    let rush = Rush::new().unwrap();
+    let (mut follower, mut now) = (Follower::new(&rush), rush.start());
+    follower.next_action(&now).unwrap();
+    rush.set_value(&mut now, mine::gold(), 10).unwrap();
+    follower.next_action(&now).unwrap();
+    assert_eq!(
+        (follower.remaining().len(), follower.searches()),
+        (49_990, 1)
+    );
+}

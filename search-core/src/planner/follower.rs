@@ -13,9 +13,12 @@ use crate::situation::State;
 
 /// The most work spent on shortening a plan after one surprise.
 const TRIMMING_WORK: u64 = 50_000;
+/// The most spent on looking for an ending of the plan that works by itself.
+const SKIPPING_WORK: u64 = 1_000_000;
 
 /// Why a [`Follower`] has no action to give.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum FollowError {
     /// No plan can start from the observed state.
     #[error(transparent)]
@@ -72,6 +75,8 @@ struct Course<P: Planning> {
     /// For each goal of higher priority, whether it held and this plan undoes it. Turning back for
     /// such a goal would never end.
     sacrifices: Vec<bool>,
+    /// An earlier goal was found to be out of reach, but from another state.
+    needs_review: bool,
 }
 
 /// A search that a time slice has interrupted.
@@ -80,6 +85,8 @@ struct Attempt<P> {
     run: PlannerRun<P>,
     /// What the searches for the goals before it came to.
     verdict: Option<NoPlan>,
+    /// The world moved while they ran.
+    is_doubtful: bool,
 }
 
 type Answer<P> = Result<Option<<P as crate::Problem>::Action>, FollowError>;
@@ -116,7 +123,7 @@ impl<P: Planning> Follower<P> {
     ///
     /// # Errors
     /// See [`FollowError`].
-    pub fn next_action(&mut self, state: &State) -> Answer<P> {
+    pub fn next_action(&mut self, state: &State) -> Result<Option<P::Action>, FollowError> {
         self.search = None;
         match self.decide(state, None) {
             Poll::Ready(answer) => answer,
@@ -126,7 +133,14 @@ impl<P: Planning> Follower<P> {
 
     /// Like [`next_action`](Self::next_action), but searches for about `slice` at most, and goes on
     /// from there in the next call. What it finds is checked against the state of that call.
-    pub fn next_action_within(&mut self, state: &State, slice: Duration) -> Poll<Answer<P>> {
+    ///
+    /// # Errors
+    /// Those of [`next_action`](Self::next_action).
+    pub fn next_action_within(
+        &mut self,
+        state: &State,
+        slice: Duration,
+    ) -> Poll<Result<Option<P::Action>, FollowError>> {
         self.decide(state, Some((std::time::Instant::now(), slice)))
     }
 
@@ -152,7 +166,10 @@ impl<P: Planning> Follower<P> {
         state: &State,
         slice: Option<(std::time::Instant, Duration)>,
     ) -> Poll<Answer<P>> {
-        let mut resumed = self.search.take();
+        let mut resumed = self
+            .search
+            .take()
+            .filter(|attempt| !self.is_overtaken(attempt, state));
         if resumed.is_none() && self.is_on_course(state) {
             return Poll::Ready(Ok(self.remaining().first().cloned()));
         }
@@ -160,6 +177,7 @@ impl<P: Planning> Follower<P> {
         let has_moved = resumed
             .as_ref()
             .is_some_and(|attempt| attempt.run.problem().situation().start_state() != state);
+        let is_doubtful = has_moved || resumed.as_ref().is_some_and(|attempt| attempt.is_doubtful);
         let weakened = |verdict| {
             if has_moved && verdict == NoPlan::Unsolvable {
                 NoPlan::GaveUp
@@ -191,6 +209,7 @@ impl<P: Planning> Follower<P> {
             if let Some(mut course) = self.course.take_if(|course| course.goal == goal) {
                 if let Some(plan) = mend(&problem, &course.plan.actions()[course.next..]) {
                     (course.plan, course.next) = (plan, 0);
+                    course.needs_review = is_doubtful && verdict.is_some();
                     self.course = Some(course);
                     return Poll::Ready(Ok(self.remaining().first().cloned()));
                 } else if course.sacrifices.contains(&true) {
@@ -208,7 +227,12 @@ impl<P: Planning> Follower<P> {
                     let Poll::Ready(result) =
                         run.advance_for(slice.saturating_sub(began.elapsed()))
                     else {
-                        self.search = Some(Attempt { goal, run, verdict });
+                        self.search = Some(Attempt {
+                            goal,
+                            run,
+                            verdict,
+                            is_doubtful,
+                        });
                         return Poll::Pending;
                     };
                     result
@@ -222,7 +246,7 @@ impl<P: Planning> Follower<P> {
                 }
             }) {
                 Ok(Some(plan)) => {
-                    self.adopt(goal, plan);
+                    self.adopt(goal, plan, is_doubtful && verdict.is_some());
                     return Poll::Ready(Ok(self.remaining().first().cloned()));
                 }
                 // The world has moved on while the search ran, so it starts again.
@@ -241,9 +265,17 @@ impl<P: Planning> Follower<P> {
         Poll::Ready(verdict.map_or(Ok(None), |verdict| Err(verdict.into())))
     }
 
+    /// Whether an earlier goal has stopped holding since a search began.
+    fn is_overtaken(&self, attempt: &Attempt<P>, state: &State) -> bool {
+        let began = attempt.run.problem().situation().start_state();
+        self.goals[..attempt.goal].iter().any(|earlier| {
+            earlier.try_is_goal(began) == Ok(true) && earlier.try_is_goal(state) != Ok(true)
+        })
+    }
+
     /// Whether `state` is the last one seen or the next one expected, with a step still to take.
     fn is_on_course(&mut self, state: &State) -> bool {
-        let Some(course) = &mut self.course else {
+        let Some(course) = self.course.as_mut().filter(|course| !course.needs_review) else {
             return false;
         };
         let expected = &course.plan.states()[course.next..course.plan.len()];
@@ -255,7 +287,7 @@ impl<P: Planning> Follower<P> {
             .is_some()
     }
 
-    fn adopt(&mut self, goal: usize, plan: PlanFor<P>) {
+    fn adopt(&mut self, goal: usize, plan: PlanFor<P>, needs_review: bool) {
         let undoes = |earlier: &P| {
             let holds = |state| earlier.try_is_goal(state) == Ok(true);
             plan.states()
@@ -269,6 +301,7 @@ impl<P: Planning> Follower<P> {
             plan,
             next: 0,
             sacrifices,
+            needs_review,
         });
     }
 }
@@ -302,8 +335,10 @@ fn mend<P: Planning>(problem: &P, actions: &[P::Action]) -> Option<PlanFor<P>> {
 
 fn mended_route(job: Job<'_>, ops: &[u32]) -> Option<Route> {
     let mut replayer = Replayer::new(job);
+    // Trying every ending would take quadratic time.
     let from = (0..ops.len())
         .rev()
+        .take_while(|_| job.pace.spent() < SKIPPING_WORK)
         .find(|&from| replayer.works(&ops[from..]))
         .unwrap_or(0);
     let Ok(route) = job
