@@ -1,8 +1,9 @@
 //! Each case is one search of one space, by this library and by `pathfinding`.
 
+use crate::applied::{Dungeon, Errands, Network, Pancakes, Roads};
 use crate::spaces::{Grid, Hanoi, Ladder, Space, Terrain, Tiles};
 use ordered_float::OrderedFloat;
-use pathfinding::num_traits::Zero;
+use pathfinding::num_traits::{AsPrimitive, Zero};
 use pathfinding::prelude::{astar, bfs, dijkstra, idastar};
 use search_core::prelude::*;
 use std::cell::LazyCell;
@@ -10,12 +11,20 @@ use std::hint::black_box;
 use std::rc::Rc;
 
 /// A cost, and the totally ordered form in which `pathfinding` needs it.
-pub trait SharedCost: Cost + Into<f64> {
-    type Ordered: Ord + Copy + Zero + From<Self> + Into<f64>;
+pub trait SharedCost: Cost + AsPrimitive<f64> {
+    type Ordered: Ord + Copy + Zero + From<Self> + AsPrimitive<f64>;
 }
 
 impl SharedCost for u32 {
     type Ordered = u32;
+}
+
+impl SharedCost for u64 {
+    type Ordered = u64;
+}
+
+impl SharedCost for f32 {
+    type Ordered = OrderedFloat<f32>;
 }
 
 impl SharedCost for f64 {
@@ -56,13 +65,13 @@ fn ours<S: Space>(space: &S, algorithm: Algorithm) -> Result<f64, NoPlan> {
         Algorithm::BreadthFirst => black_box(Search::breadth_first().run(&problem)?).len() as f64,
         Algorithm::UniformCost => black_box(Search::uniform_cost().run(&problem)?)
             .cost()
-            .into(),
+            .as_(),
         Algorithm::AStar => black_box(Search::a_star(estimate).run(&problem)?)
             .cost()
-            .into(),
+            .as_(),
         Algorithm::IdaStar => black_box(Search::ida_star(estimate).run(&problem)?)
             .cost()
-            .into(),
+            .as_(),
     })
 }
 
@@ -79,11 +88,11 @@ fn theirs<S: Space>(space: &S, algorithm: Algorithm) -> Option<f64> {
     let estimate = |state: &S::State| ordered(space.estimate(state));
     Some(match algorithm {
         Algorithm::BreadthFirst => (black_box(bfs(&start, next_states, is_goal)?).len() - 1) as f64,
-        Algorithm::UniformCost => black_box(dijkstra(&start, moves, is_goal)?).1.into(),
-        Algorithm::AStar => black_box(astar(&start, moves, estimate, is_goal)?).1.into(),
+        Algorithm::UniformCost => black_box(dijkstra(&start, moves, is_goal)?).1.as_(),
+        Algorithm::AStar => black_box(astar(&start, moves, estimate, is_goal)?).1.as_(),
         Algorithm::IdaStar => black_box(idastar(&start, moves, estimate, is_goal)?)
             .1
-            .into(),
+            .as_(),
     })
 }
 
@@ -103,8 +112,13 @@ fn on<S: Space>(name: &str, algorithms: &[Algorithm], space: fn() -> S) -> Vec<C
     algorithms.iter().map(case).collect()
 }
 
+/// The sets of cases, by name.
+pub fn sets() -> [(&'static str, Vec<Case>); 2] {
+    [("classic", classic()), ("applied", applied())]
+}
+
 /// IDA* takes exponential time where many paths lead to a state, so it gets small towers and no grid.
-pub fn all() -> Vec<Case> {
+fn classic() -> Vec<Case> {
     use Algorithm::*;
     let storing = &[BreadthFirst, UniformCost, AStar];
     let groups = [
@@ -127,6 +141,33 @@ pub fn all() -> Vec<Case> {
         on("tiny-grid", storing, || Grid::new(9)),
         on("tiny-hanoi", storing, || Hanoi { discs: 3 }),
         on("tiny-tiles", &[AStar, IdaStar], || Tiles::scrambled(12)),
+    ];
+    groups.into_iter().flatten().collect()
+}
+
+/// Each space is tiny, of a usual size, and about ten times that.
+fn applied() -> Vec<Case> {
+    use Algorithm::*;
+    let by_cost = &[UniformCost, AStar];
+    let groups = [
+        on("roads-8", by_cost, || Roads::new(8)),
+        on("roads-150", by_cost, || Roads::new(150)),
+        on("roads-500", by_cost, || Roads::new(500)),
+        on("dungeon-12", &[BreadthFirst, AStar], || Dungeon::new(12)),
+        on("dungeon-128", &[BreadthFirst, AStar], || Dungeon::new(128)),
+        on("dungeon-400", &[BreadthFirst, AStar], || Dungeon::new(400)),
+        on("pancakes-5", &[BreadthFirst, AStar], || {
+            Pancakes::shuffled(5)
+        }),
+        on("pancakes-8", &[BreadthFirst], || Pancakes::shuffled(8)),
+        on("pancakes-9", &[BreadthFirst], || Pancakes::shuffled(9)),
+        on("pancakes-24", &[AStar, IdaStar], || Pancakes::shuffled(24)),
+        on("errands-6", by_cost, || Errands::new(6)),
+        on("errands-14", by_cost, || Errands::new(14)),
+        on("errands-17", by_cost, || Errands::new(17)),
+        on("network-100", &[UniformCost], || Network::new(100)),
+        on("network-10000", &[UniformCost], || Network::new(10_000)),
+        on("network-100000", &[UniformCost], || Network::new(100_000)),
     ];
     groups.into_iter().flatten().collect()
 }

@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench toolbox -- [FILTER] [--quick]`
 
+mod applied;
 mod cases;
 mod spaces;
 
@@ -15,9 +16,19 @@ fn main() {
         .warm_up_time(Duration::from_millis(30))
         .measurement_time(Duration::from_millis(200))
         .configure_from_args();
+    let timed = cases::sets().map(|(set, cases)| (set, time(&mut criterion, set, cases)));
+    for (set, rows) in timed.iter().filter(|(_, rows)| !rows.is_empty()) {
+        print_table(set, rows);
+    }
+}
+
+/// The name of a case, our seconds and theirs.
+type Row = (String, f64, f64);
+
+fn time(criterion: &mut Criterion, set: &str, cases: Vec<cases::Case>) -> Vec<Row> {
     let mut rows = Vec::new();
-    for case in cases::all() {
-        let mut group = criterion.benchmark_group(&case.name);
+    for case in cases {
+        let mut group = criterion.benchmark_group(format!("{set}/{}", case.name));
         group.sampling_mode(SamplingMode::Flat);
         let mut answers = [0.0; 2];
         let medians = [0, 1].map(|library| {
@@ -40,9 +51,12 @@ fn main() {
             rows.push((case.name.clone(), ours, theirs));
         }
     }
+    rows
+}
 
+fn print_table(set: &str, rows: &[Row]) {
     println!("\n| Case | {} | Speed-up |", cases::LIBRARIES.join(" | "));
-    for (name, ours, theirs) in &rows {
+    for (name, ours, theirs) in rows {
         let [a, b] = [ours, theirs].map(|&seconds| Duration::from_secs_f64(seconds));
         println!(
             "| {name:24} | {a:9.2?} | {b:9.2?} | {:5.2} |",
@@ -54,7 +68,7 @@ fn main() {
         .map(|(_, ours, theirs)| (theirs / ours).ln())
         .sum();
     println!(
-        "geometric mean of {} cases: {:.2}",
+        "geometric mean of {} {set} cases: {:.2}",
         rows.len(),
         (logs / rows.len() as f64).exp()
     );

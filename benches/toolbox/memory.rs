@@ -3,6 +3,7 @@
 //!
 //! `cargo bench --bench toolbox_memory -- [FILTER]`
 
+mod applied;
 mod cases;
 mod spaces;
 
@@ -15,8 +16,9 @@ fn main() {
         .find(|arg| !arg.starts_with("--"))
         .unwrap_or_default();
     println!("| Case | {} | Share |", cases::LIBRARIES.join(" | "));
-    for case in cases::all()
+    for case in cases::sets()
         .iter()
+        .flat_map(|(_, cases)| cases)
         .filter(|case| case.name.contains(&filter))
     {
         (case.prepare)();

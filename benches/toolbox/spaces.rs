@@ -137,7 +137,7 @@ impl Grid {
     }
 }
 
-const DIRECTIONS: [(i32, i32); 8] = [
+pub const DIRECTIONS: [(i32, i32); 8] = [
     (1, 0),
     (0, 1),
     (-1, 0),
