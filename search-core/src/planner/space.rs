@@ -90,6 +90,12 @@ impl Space for TaskSpace<'_> {
     }
 
     #[inline]
+    fn grow_in_steps(&mut self) -> bool {
+        let work = self.states.store.grow_in_steps();
+        work.map(|work| self.job.pace.charge(work)).is_some()
+    }
+
+    #[inline]
     fn is_goal(&mut self, id: Id) -> Result<bool, Invalid> {
         self.job.is_goal(self.state(id))
     }

@@ -54,6 +54,9 @@ impl<S> Search<S> {
 impl<S, K, F> Search<S, K, F> {
     /// Searches until there is a plan or a reason why there is none.
     ///
+    /// A time limit covers the freeing of the search's memory too, so a search that holds hundreds
+    /// of megabytes may stop somewhat before it.
+    ///
     /// # Errors
     /// See [`NoPlan`].
     pub fn run<P: Problem>(&self, problem: &P) -> Result<PlanFor<P>, NoPlan>
@@ -63,6 +66,7 @@ impl<S, K, F> Search<S, K, F> {
         F: Prune<P::State>,
     {
         let mut driver = Driver::new(self);
+        driver.guard.leave_time_to_free();
         driver.seek(self, problem, &mut (), Budget::UNLIMITED)?;
         Ok(driver.plan(problem)?)
     }

@@ -5,8 +5,8 @@ use std::fmt::{Debug, Display};
 
 /// The cost of a step or a path: any primitive integer or float.
 ///
-/// A negative or NaN cost, and a total that the type cannot hold, end a search with
-/// [`NoPlan::Invalid`](super::NoPlan::Invalid). Nothing wraps.
+/// A negative or NaN cost ends a search with [`NoPlan::Invalid`](super::NoPlan::Invalid). So does a
+/// total that the type cannot hold, if the answer depends on that path. Nothing wraps.
 #[diagnostic::on_unimplemented(note = "a cost is a primitive integer or float")]
 pub trait Cost: Arithmetic + Copy + PartialOrd + Debug + Display + Send + Sync + 'static {}
 
@@ -17,6 +17,8 @@ pub trait Arithmetic: Sized {
     /// An integer that sorts as the cost does.
     type Key: Ord + Copy + Into<u128> + Debug + Send + Sync;
     const ZERO: Self;
+    /// Where a saturating sum ends up: the greatest integer, or infinity.
+    const CEILING: Self;
     const IS_FLOAT: bool;
 
     fn validated(self) -> Result<Self, BadCost>;
@@ -61,6 +63,7 @@ macro_rules! integer_costs {
         impl Arithmetic for $integer {
             type Key = $key;
             const ZERO: Self = 0;
+            const CEILING: Self = Self::MAX;
             const IS_FLOAT: bool = false;
 
             #[inline]
@@ -117,6 +120,7 @@ macro_rules! float_costs {
         impl Arithmetic for $float {
             type Key = $bits;
             const ZERO: Self = 0.0;
+            const CEILING: Self = Self::INFINITY;
             const IS_FLOAT: bool = true;
 
             #[inline]

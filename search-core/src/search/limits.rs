@@ -162,6 +162,11 @@ impl Watch {
     }
 
     #[inline]
+    pub fn deadline(&self) -> Option<Instant> {
+        self.deadline
+    }
+
+    #[inline]
     pub fn expansions_left(&self, expansions: u64) -> u64 {
         self.limits.expansions.saturating_sub(expansions)
     }

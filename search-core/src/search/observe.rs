@@ -53,6 +53,8 @@ impl<State, Action, Cost, O: Observer<State, Action, Cost>> Observer<State, Acti
     }
 }
 
+/// The observer that [`Run::observe`](super::Run::observe) makes of a closure.
+#[derive(Clone, Debug)]
 pub struct OnTaken<W>(pub(super) W);
 
 impl<State, Action, Cost, W: FnMut(&Visit<'_, State>)> Observer<State, Action, Cost>

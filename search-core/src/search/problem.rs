@@ -1,7 +1,7 @@
 //! The description of a state space.
 
 use super::{Cost, Invalid};
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 
 /// A start, a goal test, and the moves from each state.
 ///
@@ -42,6 +42,9 @@ pub trait Problem {
     fn is_goal(&self, state: &Self::State) -> bool;
 
     /// Calls `emit(action, next state, cost)` for each move from `state`.
+    ///
+    /// Limits hold even within a very long list. If the list still goes on 10 ms after a limit was
+    /// reached, `emit` unwinds out of this method, and the search reports that limit.
     fn successors(
         &self,
         state: &Self::State,
@@ -79,16 +82,11 @@ pub trait Problem {
 
     /// The heap memory that `state` owns, which counts towards the memory limit.
     ///
-    /// The default takes it from the number of bytes that the state hashes, which is close for
-    /// strings and collections. Override it for states that share their data.
+    /// The default takes it from what the state hashes, which is close for strings and vectors,
+    /// nested ones too. Override it for states that share their data, or own more than they hash.
     #[inline]
     fn heap_bytes(&self, state: &Self::State) -> usize {
-        if !std::mem::needs_drop::<Self::State>() {
-            return 0;
-        }
-        let mut count = ByteCount(ALLOCATION_OVERHEAD);
-        state.hash(&mut count);
-        count.0
+        super::footprint::heap_bytes(state)
     }
 }
 
@@ -104,19 +102,4 @@ pub trait Reversible: Problem {
         state: &Self::State,
         emit: impl FnMut(Self::Action, Self::State, Self::Cost),
     );
-}
-
-const ALLOCATION_OVERHEAD: usize = 16;
-
-struct ByteCount(usize);
-
-impl Hasher for ByteCount {
-    #[inline]
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 += bytes.len();
-    }
-
-    fn finish(&self) -> u64 {
-        self.0 as u64
-    }
 }

@@ -1,8 +1,7 @@
 //! Which states count as the same, which are hopeless, and what becomes of repeats.
 
-use super::engine::mix;
-use rustc_hash::FxBuildHasher;
-use std::hash::{BuildHasher, Hash};
+use super::engine::hash_state;
+use std::hash::Hash;
 
 /// Tells when two states are the same: [`WholeState`], or a function from a state to its key.
 pub trait Sameness<State> {
@@ -23,7 +22,7 @@ impl<State: Eq + Hash> Sameness<State> for WholeState {
 
     #[inline(always)]
     fn hash(&self, state: &State) -> u32 {
-        mix(FxBuildHasher.hash_one(state)) as u32
+        hash_state(state)
     }
 
     #[inline(always)]

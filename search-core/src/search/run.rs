@@ -1,11 +1,10 @@
 //! A search in progress, and the iterator of its plans.
 
 use super::driver::{Budget, Driver};
-use super::observe::OnTaken;
 use super::rules::Repeats;
 use super::store::StateSet;
 use super::{Ending, KeepAll, NoPlan, Observer, PlanFor, Problem, Prune, Sameness, Search, Stats};
-use super::{Strategy, Visit, WholeState};
+use super::{OnTaken, Strategy, Visit, WholeState};
 use std::fmt;
 use std::iter::FusedIterator;
 use std::task::Poll;
@@ -14,7 +13,7 @@ use std::time::{Duration, Instant};
 /// A search that can be advanced a little at a time, made by [`Search::start`].
 ///
 /// However it is sliced, it finds the plan that [`Search::run`] would. Once it has an outcome, it
-/// gives that outcome again.
+/// gives that outcome again. If a panic passes through it, it gives [`NoPlan::Invalid`] from then on.
 ///
 /// ```
 /// # use search_core::prelude::*;
@@ -146,7 +145,8 @@ where
     /// The best path so far, for a search that was stopped, paused or failed. It leads to the state
     /// with the lowest estimate; or, without a heuristic, to the state reached last.
     ///
-    /// `None` before the first advance, or if the problem misbehaves on that path.
+    /// `None` before the first advance, after a panic or an endless list of moves, or if the problem
+    /// misbehaves on that path.
     ///
     /// ```
     /// # use search_core::prelude::*;
@@ -156,8 +156,8 @@ where
     /// assert_eq!(run.partial_plan().unwrap().end(), &10);
     /// ```
     pub fn partial_plan(&self) -> Option<PlanFor<P>> {
-        let route = self.search.strategy.partial(&self.driver.engine)?;
-        route.into_plan(self.problem, self.stats()).ok()
+        self.driver
+            .partial_plan(&self.search.strategy, self.problem)
     }
 
     /// The work done so far.
@@ -239,6 +239,20 @@ impl<P: Problem, S: Strategy<P>, K, F, O> Plans<'_, P, S, K, F, O> {
     pub fn stats(&self) -> Stats {
         self.run.driver.stats()
     }
+
+    fn is_first_at(&mut self, goal: &P::State) -> bool
+    where
+        K: Sameness<P::State>,
+        F: Prune<P::State>,
+    {
+        let before = self.reached.bytes();
+        let is_new = self.reached.insert(goal, &self.run.search.rules);
+        if is_new {
+            let owned = self.run.problem.heap_bytes(goal);
+            self.run.driver.other_bytes += self.reached.bytes() - before + owned;
+        }
+        is_new
+    }
 }
 
 impl<P: Problem, S: Strategy<P>, K, F, O> Iterator for Plans<'_, P, S, K, F, O>
@@ -254,8 +268,7 @@ where
         while self.ending.is_none() {
             self.run.outcome = None;
             match self.run.finish() {
-                Ok(plan)
-                    if per_state && !self.reached.insert(plan.end(), &self.run.search.rules) => {}
+                Ok(plan) if per_state && !self.is_first_at(plan.end()) => {}
                 Ok(plan) => {
                     if self.good_enough.is_some_and(|enough| plan.cost() <= enough) {
                         self.ending = Some(Ending::GoodEnough);

@@ -172,6 +172,12 @@ impl Space for PrunedSpace<'_> {
     }
 
     #[inline]
+    fn grow_in_steps(&mut self) -> bool {
+        let work = self.store.grow_in_steps();
+        work.map(|work| self.job.pace.charge(work)).is_some()
+    }
+
+    #[inline]
     fn is_goal(&mut self, id: Id) -> Result<bool, Invalid> {
         self.job.is_goal(self.state(id))
     }

@@ -1,15 +1,20 @@
 //! A*, and with it uniform-cost search and weighted A*.
 
 use super::frontier_loop::BLOCK;
-use super::queue::Entry;
+use super::heap::{Busy, Entry};
 use super::{CostColumn, Frontier, Heuristic, Id, Next, Queue, Space, Tree};
 use crate::search::cost::Arithmetic;
 use crate::search::{Cost, Invalid};
+use std::collections::BTreeSet;
+
+/// Taking a state gives up its turn after this many entries that are out of date.
+const MOST_STALE_ENTRIES: usize = 64;
 
 /// The buffers and settings of A*. [`Self::guided_by`] makes a frontier of them.
 ///
 /// A state is reopened whenever a strictly cheaper path to it is found, so an admissible heuristic
-/// need not be consistent.
+/// need not be consistent. A path whose cost overflows is set aside, since any other is cheaper; it
+/// is an error only if the search runs dry without another way to its last state.
 #[derive(Debug)]
 pub struct AStar<C: Cost> {
     pub costs: CostColumn<C>,
@@ -20,6 +25,11 @@ pub struct AStar<C: Cost> {
     /// A blind search tests states as it finds them; this many so far.
     tested: Id,
     may_hold_goal: bool,
+    /// The states that were first reached by a path that overflowed. Each is closed, at the
+    /// ceiling of costs, until another path reaches it.
+    overflowed: BTreeSet<Id>,
+    /// Tells the error that ends such a search from one that the problem gave.
+    pub has_only_overflows_left: bool,
 }
 
 /// Entries that left the queue early, for the space to prepare. Each still waits for its turn.
@@ -43,6 +53,8 @@ impl<C: Cost> Default for AStar<C> {
             queue,
             tested: 0,
             may_hold_goal: false,
+            overflowed: BTreeSet::new(),
+            has_only_overflows_left: false,
             ahead: Ahead {
                 block: Vec::new(),
                 next: 0,
@@ -59,6 +71,8 @@ impl<C: Cost> AStar<C> {
         self.costs.clear();
         self.queue.clear();
         (self.tested, self.may_hold_goal) = (0, false);
+        self.overflowed.clear();
+        self.has_only_overflows_left = false;
         self.ahead.block.clear();
         self.ahead.taken = None;
         self.weight = 1.0;
@@ -88,8 +102,43 @@ impl<C: Cost> AStar<C> {
         tree.still_open(self.queue.sorted(ahead, tie_of(&self.costs)))
     }
 
+    /// The cost of the best path to a stored state, unless that overflows.
+    #[inline]
+    pub fn cost_of(&self, id: Id) -> Option<C> {
+        Some(self.costs.get(id)).filter(|&cost| cost < C::CEILING || !self.overflowed.contains(&id))
+    }
+
+    #[inline]
     pub fn bytes(&self) -> usize {
-        self.costs.bytes() + self.queue.bytes()
+        self.costs.bytes() + self.queue.bytes() + 3 * size_of::<Id>() * self.overflowed.len()
+    }
+
+    /// Records a step whose total is the ceiling or more. Returns whether to queue its state.
+    #[cold]
+    fn reach_ceiling(&mut self, tree: &mut Tree, parent: Id, id: Id, fits: bool) -> bool {
+        if tree.add(id, parent) {
+            self.costs.push(C::CEILING);
+            if !fits {
+                tree.close(id);
+                self.overflowed.insert(id);
+            }
+            return fits;
+        }
+        let is_better = fits && self.cost_of(id).is_none();
+        if is_better {
+            self.overflowed.remove(&id);
+            tree.reparent(id, parent);
+        }
+        is_better
+    }
+
+    #[cold]
+    fn run_dry(&mut self) -> Result<Next, Invalid> {
+        self.has_only_overflows_left = self.overflowed.iter().any(|&id| self.cost_of(id).is_none());
+        if self.has_only_overflows_left {
+            return Err(Invalid::CostOverflow);
+        }
+        Ok(Next::Empty)
     }
 
     /// Puts each new goal at the front of the states of its cost. Where each cost has more states than
@@ -112,7 +161,7 @@ impl<C: Cost> AStar<C> {
         space: &mut S,
         tree: &mut Tree,
         has_ties: bool,
-    ) -> Option<Id> {
+    ) -> Result<Option<Id>, Busy> {
         if space.looks_ahead() {
             if self.ahead.next >= self.ahead.block.len() && self.queue.len() >= 2 * BLOCK {
                 self.look_ahead(space, tree, has_ties);
@@ -125,19 +174,18 @@ impl<C: Cost> AStar<C> {
             } = self;
             ahead.taken = None;
             if let Some(&(entry, cost)) = ahead.block.get(ahead.next)
-                && !queue.has_better_than(&entry, has_ties.then(|| tie_of(costs)))
+                && !queue.has_better_than(&entry, has_ties.then(|| tie_of(costs)))?
             {
                 // The successors were sifted for the cost that the state had then.
                 if ahead.is_prepared && cost == costs.get(entry.id()) {
                     ahead.taken = Some(ahead.next);
                 }
                 ahead.next += 1;
-                return Some(entry.id());
+                return Ok(Some(entry.id()));
             }
         }
-        self.queue
-            .pop(has_ties.then(|| tie_of(&self.costs)))
-            .map(Entry::id)
+        let entry = self.queue.pop(has_ties.then(|| tie_of(&self.costs)))?;
+        Ok(entry.map(Entry::id))
     }
 
     #[inline(never)]
@@ -149,17 +197,20 @@ impl<C: Cost> AStar<C> {
             ..
         } = self;
         ahead.block.clear();
-        while ahead.block.len() < BLOCK
-            && let Some(entry) = queue.pop(has_ties.then(|| tie_of(costs)))
-        {
+        for _ in 0..BLOCK {
+            let Ok(Some(entry)) = queue.pop(has_ties.then(|| tie_of(costs))) else {
+                break;
+            };
             if !tree.is_closed(entry.id()) {
                 ahead.block.push((entry, costs.get(entry.id())));
             }
         }
         let ids = ahead.block.iter().map(|(entry, _)| entry.id());
-        let is_cheaper =
-            |place: usize, id, step| ahead.block[place].1.plus_saturating(step) < costs.get(id);
-        let repeats = space.prepare(ids, has_ties || self.may_hold_goal, is_cheaper);
+        let matters = |place: usize, id, step| {
+            let cost = ahead.block[place].1.plus_saturating(step);
+            (cost < costs.get(id)) | (cost == C::CEILING)
+        };
+        let repeats = space.prepare(ids, has_ties || self.may_hold_goal, matters);
         tree.stats.generated += repeats.unwrap_or(0);
         (ahead.next, ahead.is_prepared) = (0, repeats.is_some());
     }
@@ -231,9 +282,11 @@ impl<S: Space, H: Heuristic<S::State, S::Cost>> Frontier<S> for Guided<'_, S::Co
         if !H::INFORMED {
             self.open.spot_goals(space, tree);
         }
-        loop {
-            let Some(id) = self.open.pop(space, tree, H::INFORMED) else {
-                return Ok(Next::Empty);
+        for _ in 0..MOST_STALE_ENTRIES {
+            let id = match self.open.pop(space, tree, H::INFORMED) {
+                Ok(Some(id)) => id,
+                Ok(None) => return self.open.run_dry(),
+                Err(Busy) => break,
             };
             if !tree.close(id) {
                 continue;
@@ -246,6 +299,7 @@ impl<S: Space, H: Heuristic<S::State, S::Cost>> Frontier<S> for Guided<'_, S::Co
                 Next::State(id)
             });
         }
+        Ok(Next::Skip)
     }
 
     #[inline(always)]
@@ -257,8 +311,13 @@ impl<S: Space, H: Heuristic<S::State, S::Cost>> Frontier<S> for Guided<'_, S::Co
             #[inline(always)]
             |id, state, step| {
                 tree.stats.generated += 1;
-                let cost = so_far.plus(step)?;
-                if tree.add(id, parent) {
+                let cost = so_far.plus_saturating(step);
+                if cost >= S::Cost::CEILING {
+                    let fits = so_far.plus(step).is_ok();
+                    if !self.open.reach_ceiling(tree, parent, id, fits) {
+                        return Ok(());
+                    }
+                } else if tree.add(id, parent) {
                     self.open.costs.push(cost);
                 } else if cost < self.open.costs.get(id) {
                     self.open.costs.set(id, cost);

@@ -3,12 +3,12 @@
 use super::Id;
 use crate::search::Cost;
 
-/// Holds wide integers in 32 bits each until one of them needs more.
+/// Holds wide integers in 32 bits each, up to the first that needs more.
 #[derive(Debug)]
 pub struct CostColumn<C> {
     narrow: Vec<u32>,
+    /// The costs that follow the narrow ones.
     wide: Vec<C>,
-    widened: bool,
 }
 
 impl<C> Default for CostColumn<C> {
@@ -16,75 +16,66 @@ impl<C> Default for CostColumn<C> {
         Self {
             narrow: Vec::new(),
             wide: Vec::new(),
-            widened: false,
         }
     }
 }
 
 impl<C: Cost> CostColumn<C> {
-    #[inline]
-    fn is_wide(&self) -> bool {
-        C::IS_FLOAT || size_of::<C>() <= size_of::<u32>() || self.widened
-    }
+    const NARROWS: bool = !C::IS_FLOAT && size_of::<C>() > size_of::<u32>();
 
     pub fn clear(&mut self) {
         self.narrow.clear();
         self.wide.clear();
-        self.widened = false;
     }
 
+    #[inline]
     pub fn reserve(&mut self, states: usize) {
-        if self.is_wide() {
-            self.wide.reserve(states)
-        } else {
+        if Self::NARROWS {
             self.narrow.reserve(states)
-        }
-    }
-
-    #[inline]
-    pub fn get(&self, id: Id) -> C {
-        if self.is_wide() {
-            self.wide[id as usize]
         } else {
-            C::widen(self.narrow[id as usize])
+            self.wide.reserve(states)
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn get(&self, id: Id) -> C {
+        if !Self::NARROWS {
+            return self.wide[id as usize];
+        }
+        match self.narrow.get(id as usize) {
+            Some(&narrow) => C::widen(narrow),
+            None => self.wide[id as usize - self.narrow.len()],
+        }
+    }
+
+    #[inline(always)]
     pub fn push(&mut self, cost: C) {
-        match self.narrowed(cost) {
-            Some(narrow) => self.narrow.push(narrow),
-            None => self.wide.push(cost),
+        match cost.narrow() {
+            Some(narrow) if Self::NARROWS && self.wide.is_empty() => self.narrow.push(narrow),
+            _ => self.wide.push(cost),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, id: Id, cost: C) {
-        match self.narrowed(cost) {
-            Some(narrow) => self.narrow[id as usize] = narrow,
-            None => self.wide[id as usize] = cost,
+        if !Self::NARROWS {
+            return self.wide[id as usize] = cost;
+        }
+        match (self.narrow.get_mut(id as usize), cost.narrow()) {
+            (Some(old), Some(narrow)) => *old = narrow,
+            (Some(_), None) => self.widen_all_and_set(id, cost),
+            (None, _) => self.wide[id as usize - self.narrow.len()] = cost,
         }
     }
 
-    /// The narrow form of `cost`; or none, and then the column is wide.
-    #[inline]
-    fn narrowed(&mut self, cost: C) -> Option<u32> {
-        if self.is_wide() {
-            return None;
-        }
-        if cost.narrow().is_none() {
-            self.widen();
-        }
-        cost.narrow()
-    }
-
+    /// Only a cost that rises gets here.
     #[cold]
-    fn widen(&mut self) {
-        self.wide
-            .extend(self.narrow.iter().map(|&narrow| C::widen(narrow)));
-        self.widened = true;
+    fn widen_all_and_set(&mut self, id: Id, cost: C) {
+        self.wide.splice(..0, self.narrow.drain(..).map(C::widen));
+        self.wide[id as usize] = cost;
     }
 
+    #[inline]
     pub fn bytes(&self) -> usize {
         size_of_val(&self.narrow[..]) + size_of_val(&self.wide[..])
     }

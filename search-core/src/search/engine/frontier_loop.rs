@@ -20,6 +20,13 @@ pub trait Space {
         visit: impl FnMut(Id, &Self::State, Self::Cost) -> Result<(), Invalid>,
     ) -> Result<(), Invalid>;
 
+    /// Takes one short step to enlarge the store, if that is due, and says so. The loop then pauses,
+    /// and asks again before it does anything else.
+    #[inline]
+    fn grow_in_steps(&mut self) -> bool {
+        false
+    }
+
     /// Whether a frontier should name its next states in advance, through [`Self::prepare`].
     #[inline]
     fn looks_ahead(&self) -> bool {
@@ -135,6 +142,9 @@ impl FrontierLoop {
         frontier: &mut impl Frontier<S>,
         mut steps: u64,
     ) -> Result<Progress, Invalid> {
+        if (steps > 0 || self.pending.is_none()) && space.grow_in_steps() {
+            return Ok(Progress::Paused);
+        }
         let mut pending = self.pending.take();
         loop {
             if steps == 0 && pending.is_some() {

@@ -8,6 +8,8 @@ mod a_star;
 mod breadth_first;
 mod column;
 mod frontier_loop;
+mod hash;
+mod heap;
 mod heuristic;
 mod hints;
 mod packed;
@@ -22,11 +24,12 @@ pub(crate) use a_star::AStar;
 pub(crate) use breadth_first::BreadthFirst;
 pub(crate) use column::CostColumn;
 pub(crate) use frontier_loop::{Frontier, FrontierLoop, Next, Progress, Space};
+pub(crate) use hash::{hash_state, mix};
 pub(crate) use heuristic::{Blind, Heuristic};
 pub(crate) use hints::prefetch;
 pub(crate) use packed::PackedStore;
 pub(crate) use queue::Queue;
-pub(crate) use table::{IdTable, mix};
+pub(crate) use table::IdTable;
 pub(crate) use tree::Tree;
 
 /// A stored state. Ids count up from 0 in the order in which states are first stored.

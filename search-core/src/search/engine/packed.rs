@@ -138,6 +138,16 @@ impl PackedStore {
         });
     }
 
+    /// See [`Space::grow_in_steps`](super::Space::grow_in_steps). It returns the work done, in
+    /// turns of a tight loop.
+    #[inline]
+    pub fn grow_in_steps(&mut self) -> Option<usize> {
+        let hash_of = |id| hash(record(&self.words, self.width, id));
+        self.table
+            .grow_in_steps(self.len, hash_of)
+            .then_some(IdTable::STEP_WORK)
+    }
+
     pub fn bytes(&self) -> usize {
         size_of_val(&self.words[..]) + size_of_val(&self.batch.words[..]) + self.table.bytes()
     }

@@ -1,11 +1,10 @@
 //! A priority queue of ids: buckets for small integers, and a heap for everything else.
 
 use super::Id;
+use super::heap::{Busy, Entry, Heap, MOST_MOVES};
 use super::stacks::{Pool, Stack};
 use crate::search::Cost;
 use smallvec::SmallVec;
-use std::cmp::Ordering;
-use std::collections::BinaryHeap;
 
 /// Ties from here up go to the heap. Two levels of 64-bit masks cover the rest.
 const TIES: u32 = 64 * 64;
@@ -14,6 +13,8 @@ const UNTIED: u32 = 1;
 /// Deferring ties adds at most one part in this many to the work.
 const UNDEALT_SHARE: usize = 8;
 const FIRST_LAYERS: usize = 32;
+/// The most layers that are added at once.
+const MOST_NEW_LAYERS: usize = 1 << 16;
 const FIRST_CHUNKS: usize = 8;
 
 /// Gives ids by lowest priority and then lowest tie.
@@ -22,7 +23,7 @@ const FIRST_CHUNKS: usize = 8;
 /// four bytes. When its turn comes, the stack is dealt into a bucket per tie.
 #[derive(Debug)]
 pub struct Queue<C: Cost> {
-    heap: BinaryHeap<Entry<C::Key>>,
+    heap: Heap<C::Key>,
     pool: Pool,
     /// How many entries are in the pool.
     pooled: usize,
@@ -35,6 +36,8 @@ pub struct Queue<C: Cost> {
     /// A bit for each bucket of `ties` that holds something, and a bit for each word of those.
     occupied: SmallVec<[u64; 2]>,
     summary: u64,
+    /// Whether only a part of the current layer has been dealt.
+    is_dealing: bool,
     /// Ties matter only in the last layer, and dealing is dear. So if this is set, a layer is used
     /// as a plain stack until it has had its share of the work; `undealt_pops` counts that down.
     pub defers_ties: bool,
@@ -46,7 +49,7 @@ impl<C: Cost> Default for Queue<C> {
     #[inline]
     fn default() -> Self {
         Self {
-            heap: BinaryHeap::new(),
+            heap: Heap::default(),
             pool: Pool::default(),
             pooled: 0,
             layers: Vec::new(),
@@ -55,6 +58,7 @@ impl<C: Cost> Default for Queue<C> {
             ties: Vec::new(),
             occupied: SmallVec::new(),
             summary: 0,
+            is_dealing: false,
             defers_ties: false,
             undealt_pops: 0,
             pops: 0,
@@ -70,7 +74,7 @@ impl<C: Cost> Queue<C> {
         self.ties.clear();
         self.occupied.clear();
         (self.pooled, self.current, self.summary) = (0, 0, 0);
-        (self.undealt_pops, self.pops) = (0, 0);
+        (self.undealt_pops, self.pops, self.is_dealing) = (0, 0, false);
     }
 
     #[inline]
@@ -78,7 +82,7 @@ impl<C: Cost> Queue<C> {
         self.pooled + self.heap.len()
     }
 
-    /// With no `tie`, an entry may leave before or after those of its priority that have one.
+    /// Either every push and pop has a tie, or none has.
     #[inline(always)]
     pub fn push(&mut self, priority: C, tie: impl Into<Option<u32>>, id: Id) {
         let tie = tie.into();
@@ -108,26 +112,23 @@ impl<C: Cost> Queue<C> {
         let layer =
             (u64::from(priority).wrapping_sub(self.base.into())).min(u32::MAX.into()) as usize;
         if layer < self.layers.len() {
-            Some(layer)
-        } else {
-            self.add_layer(priority, id)
+            return Some(layer);
         }
+        // Layers are few beside the states, so that passing over empty ones stays cheap.
+        let most = (2 * id as usize + FIRST_LAYERS).min(self.layers.len() + MOST_NEW_LAYERS);
+        (layer <= most || self.layers.is_empty()).then(|| self.add_layer(priority))
     }
 
     #[inline(never)]
-    fn add_layer(&mut self, priority: u32, id: Id) -> Option<usize> {
+    fn add_layer(&mut self, priority: u32) -> usize {
         if self.layers.is_empty() {
             self.base = priority;
             self.pool.reserve(FIRST_CHUNKS);
         }
-        let layer = priority.checked_sub(self.base)? as usize;
-        // Layers are few beside the states, so that passing over empty ones stays cheap.
-        if layer > 2 * id as usize + FIRST_LAYERS {
-            return None;
-        }
-        self.layers
-            .resize((layer + layer / 2).max(FIRST_LAYERS), Stack::EMPTY);
-        Some(layer)
+        let layer = (priority - self.base) as usize;
+        let layers = layer + (layer / 2).min(MOST_NEW_LAYERS);
+        self.layers.resize(layers.max(FIRST_LAYERS), Stack::EMPTY);
+        layer
     }
 
     #[inline(always)]
@@ -155,17 +156,19 @@ impl<C: Cost> Queue<C> {
 
     /// `tie_of(id, priority)` tells again the tie that an entry was pushed with.
     #[inline(always)]
-    pub fn pop(&mut self, tie_of: Option<impl Fn(Id, C) -> u32>) -> Option<Entry<C::Key>> {
-        let Some(tie) = self.least_pooled(self.heap.peek().map(|top| top.key), tie_of.as_ref())
-        else {
+    pub fn pop(
+        &mut self,
+        tie_of: Option<impl Fn(Id, C) -> u32>,
+    ) -> Result<Option<Entry<C::Key>>, Busy> {
+        if C::IS_FLOAT || self.pooled == 0 {
+            return self.heap.pop();
+        }
+        let rival = self.heap.peek()?.map(|top| (top.key, top.tie()));
+        let Some(tie) = self.least_pooled(rival.map(|rival| rival.0), tie_of.as_ref())? else {
             return self.heap.pop();
         };
         let key = self.current_priority().key();
-        if self
-            .heap
-            .peek()
-            .is_some_and(|top| (top.key, top.tie()) < (key, tie))
-        {
+        if rival.is_some_and(|rival| rival < (key, tie)) {
             return self.heap.pop();
         }
         self.pooled -= 1;
@@ -173,28 +176,29 @@ impl<C: Cost> Queue<C> {
             self.pops += usize::from(self.defers_ties);
             self.undealt_pops = self.undealt_pops.saturating_sub(1);
         }
-        if self.summary == 0 {
-            return Some(Entry::new(
-                key,
-                tie,
-                self.pool.pop(&mut self.layers[self.current]),
-            ));
+        if tie_of.is_none() || self.summary == 0 {
+            let id = self.pool.pop(&mut self.layers[self.current]);
+            return Ok(Some(Entry::new(key, tie, id)));
         }
         let (bucket, word) = (&mut self.ties[tie as usize], tie as usize / 64);
         let id = self.pool.pop(bucket);
         let occupied = &mut self.occupied[word];
         *occupied &= !(u64::from(bucket.is_empty()) << (tie % 64));
         self.summary &= !(u64::from(*occupied == 0) << word);
-        Some(Entry::new(key, tie, id))
+        Ok(Some(Entry::new(key, tie, id)))
     }
 
-    /// [`Self::pop`], as the key of the priority and the id.
+    /// [`Self::pop`], however long it takes, as the key of the priority and the id.
     #[inline(always)]
     pub fn pop_with_priority(
         &mut self,
         tie_of: Option<impl Fn(Id, C) -> u32>,
     ) -> Option<(C::Key, Id)> {
-        self.pop(tie_of).map(|entry| (entry.key, entry.id()))
+        loop {
+            if let Ok(entry) = self.pop(tie_of.as_ref()) {
+                return entry.map(|entry| (entry.key, entry.id()));
+            }
+        }
     }
 
     /// Whether something would now leave before `popped`, which left earlier.
@@ -203,15 +207,17 @@ impl<C: Cost> Queue<C> {
         &mut self,
         popped: &Entry<C::Key>,
         tie_of: Option<impl Fn(Id, C) -> u32>,
-    ) -> bool {
+    ) -> Result<bool, Busy> {
         let is_better =
             |key, tie| (key < popped.key) | ((key == popped.key) & (tie < popped.tie()));
-        let least = self.least_pooled(Some(popped.key), tie_of);
-        least.is_some_and(|tie| is_better(self.current_priority().key(), tie))
-            || self
-                .heap
-                .peek()
-                .is_some_and(|top| is_better(top.key, top.tie()))
+        let least = self.least_pooled(Some(popped.key), tie_of)?;
+        Ok(
+            least.is_some_and(|tie| is_better(self.current_priority().key(), tie))
+                || self
+                    .heap
+                    .peek()?
+                    .is_some_and(|top| is_better(top.key, top.tie())),
+        )
     }
 
     /// Moves up to the first layer that holds something, but not past `limit`, and gives its least tie.
@@ -220,22 +226,27 @@ impl<C: Cost> Queue<C> {
         &mut self,
         limit: Option<C::Key>,
         tie_of: Option<impl Fn(Id, C) -> u32>,
-    ) -> Option<u32> {
+    ) -> Result<Option<u32>, Busy> {
         if C::IS_FLOAT || self.pooled == 0 {
-            return None;
+            return Ok(None);
         }
-        if self.summary == 0 {
-            self.climb(limit, tie_of.is_some())?;
+        if tie_of.is_none() || self.summary == 0 || self.is_dealing {
+            if self.climb(limit, tie_of.is_some()).is_none() {
+                return Ok(None);
+            }
             let Some(tie_of) = tie_of.filter(|_| self.undealt_pops == 0) else {
-                return Some(UNTIED);
+                return Ok(Some(UNTIED));
             };
-            self.deal(tie_of, usize::MAX);
-            if self.summary == 0 {
-                return None;
+            self.deal(tie_of, MOST_MOVES);
+            // Dealing may also have sent entries to the heap.
+            if self.is_dealing || self.summary == 0 {
+                return Err(Busy);
             }
         }
         let word = self.summary.trailing_zeros();
-        Some(word * 64 + self.occupied[word as usize].trailing_zeros())
+        Ok(Some(
+            word * 64 + self.occupied[word as usize].trailing_zeros(),
+        ))
     }
 
     /// Moves up to the first layer that holds something, unless that lies past `limit`.
@@ -257,7 +268,9 @@ impl<C: Cost> Queue<C> {
     /// Calling this until there are none keeps a large layer from holding up a time slice.
     #[inline]
     pub fn deal_ahead(&mut self, tie_of: impl Fn(Id, C) -> u32, most: usize) -> usize {
-        let limit = self.heap.peek().map(|top| top.key);
+        let Ok(limit) = self.heap.peek().map(|top| top.map(|top| top.key)) else {
+            return MOST_MOVES;
+        };
         if self.pooled == 0 || self.summary == 0 && self.climb(limit, true).is_none() {
             return 0;
         }
@@ -272,6 +285,7 @@ impl<C: Cost> Queue<C> {
             self.pooled -= 1;
             self.push_current(tie_of(id, priority), id);
         }
+        self.is_dealing = !self.layers[self.current].is_empty();
         dealt
     }
 
@@ -282,7 +296,7 @@ impl<C: Cost> Queue<C> {
         tie_of: impl Fn(Id, C) -> u32,
     ) -> Vec<Id> {
         let current = self.ties.iter().map(|&stack| (self.current, stack));
-        entries.extend(&self.heap);
+        entries.extend(self.heap.iter());
         for (layer, stack) in current.chain(self.layers.iter().copied().enumerate()) {
             let priority = C::widen(self.base.saturating_add(layer as u32));
             let entry = |id| Entry::new(priority.key(), tie_of(id, priority), id);
@@ -292,59 +306,8 @@ impl<C: Cost> Queue<C> {
         entries.into_iter().rev().map(Entry::id).collect()
     }
 
+    #[inline]
     pub fn bytes(&self) -> usize {
-        size_of_val(self.heap.as_slice()) + self.pool.bytes() + size_of_val(&self.layers[..])
-    }
-}
-
-/// Greatest when it should leave the heap first. Among equals the newest state leaves first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Entry<K> {
-    key: K,
-    tie_then_age: u64,
-}
-
-impl<K> Entry<K> {
-    #[inline]
-    fn new(key: K, tie: u32, id: Id) -> Self {
-        Self {
-            key,
-            tie_then_age: u64::from(tie) << 32 | u64::from(!id),
-        }
-    }
-
-    #[inline]
-    fn tie(&self) -> u32 {
-        (self.tie_then_age >> 32) as u32
-    }
-
-    #[inline]
-    pub fn id(self) -> Id {
-        !(self.tie_then_age as u32)
-    }
-}
-
-impl<K: Ord + Copy + Into<u128>> Ord for Entry<K> {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        (&other.key, other.tie_then_age).cmp(&(&self.key, self.tie_then_age))
-    }
-}
-
-impl<K: Ord + Copy + Into<u128>> PartialOrd for Entry<K> {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-
-    // The heap sifts with `<=`, whose result cannot be predicted; one wide comparison has no branch.
-    #[inline]
-    fn le(&self, other: &Self) -> bool {
-        let wide = |entry: &Self| entry.key.into() << 64 | u128::from(entry.tie_then_age);
-        if size_of::<K>() <= size_of::<u64>() {
-            wide(other) <= wide(self)
-        } else {
-            self.cmp(other).is_le()
-        }
+        self.heap.bytes() + self.pool.bytes() + size_of_val(&self.layers[..])
     }
 }

@@ -4,26 +4,37 @@ use super::Id;
 use super::hints::{lanes_equal, prefer_huge_pages, prefetch};
 
 const FIRST_SLOTS: usize = 64;
-/// Up to this many slots the table sits in a near cache.
-const CACHED_SLOTS: usize = 1 << 16;
-/// Up to this many slots the table is kept sparse, and searched a slot at a time.
-const SPARSE_SLOTS: usize = 1 << 12;
+/// Up to this many slots a table grows fourfold, since its memory hardly counts.
+const SMALL_SLOTS: usize = 1 << 12;
+/// Up to this many slots a table sits in a near cache.
+const CACHED_SLOTS: usize = 1 << 18;
+/// The same for a dense table, which is meant to give up its spare slots early.
+const DENSE_CACHED_SLOTS: usize = 1 << 12;
 const GROUP: usize = 4;
 const OCCUPIED: u32 = 1 << 31;
+/// One step of growth clears this many slots, or files this many ids. Either takes some 30 µs.
+const SLOTS_PER_STEP: usize = 1 << 16;
+const IDS_PER_STEP: usize = 1 << 12;
 
-/// Linear probing over 32-bit slots. A table of 2^k slots holds fewer than 2^k ids, so a slot has
+/// Open addressing over 32-bit slots. A table of 2^k slots holds fewer than 2^k ids, so a slot has
 /// k bits for the id. The top k bits of a hash pick the first slot; the others go in the slot as a
 /// tag, which settles most mismatches without a look at the state.
 ///
 /// A small table is kept sparse, so that most look-ups end at their first slot. In a large one,
-/// look-ups begin at a group of four slots, and compare all four at once.
+/// look-ups compare a group of four slots at once.
+///
+/// It grows by filing every id anew, so the old slots are freed before the new ones are made.
 #[derive(Debug, Default)]
 pub struct IdTable {
     slots: Vec<u32>,
     id_bits: u32,
-    /// How many ids fit before the table must grow.
+    /// How many ids fit before the table must grow. None do while it is growing.
     room: usize,
+    /// While the table grows, how many ids have been filed anew.
+    refiled: Option<usize>,
+    is_large: bool,
     /// Lets a large table fill to three quarters, not a half, which saves memory and costs time.
+    /// The hashes must then be well mixed.
     pub is_dense: bool,
 }
 
@@ -34,13 +45,16 @@ pub struct Vacancy {
 }
 
 impl IdTable {
+    /// About the turns of a tight loop that one step of growth takes.
+    pub const STEP_WORK: usize = 2 * IDS_PER_STEP;
+
     #[inline]
     pub fn clear(&mut self) {
         self.slots.clear();
-        self.room = 0;
+        (self.id_bits, self.room, self.refiled, self.is_large) = (0, 0, None, false);
     }
 
-    /// Makes room for `more` ids beyond the `stored` ones, which are `0..stored`.
+    /// Makes room at once for `more` ids beyond the `stored` ones, which are `0..stored`.
     #[inline]
     pub fn reserve(&mut self, stored: usize, more: usize, hash_of: impl Fn(Id) -> u32) {
         if stored + more > self.room {
@@ -48,24 +62,66 @@ impl IdTable {
         }
     }
 
-    fn room_in(&self, slots: usize) -> usize {
-        let quarters = if slots > CACHED_SLOTS && self.is_dense {
-            3
-        } else if slots > 4 * FIRST_SLOTS && slots <= SPARSE_SLOTS {
-            1
+    /// Takes one short step of growth if a large table is nearly full, and says so. After a step,
+    /// nothing may be looked up until this returns false or room has been reserved.
+    ///
+    /// The first step writes no memory, but [`Self::bytes`] then counts all that the others will.
+    #[inline]
+    pub fn grow_in_steps(&mut self, stored: usize, hash_of: impl Fn(Id) -> u32) -> bool {
+        let is_due = self.is_large && stored + self.size() / 16 > self.room;
+        if is_due {
+            self.take_step(stored, &hash_of);
+        }
+        is_due
+    }
+
+    /// The number of slots, once any growth is over.
+    #[inline]
+    fn size(&self) -> usize {
+        1 << self.id_bits
+    }
+
+    fn is_large_at(&self, size: usize) -> bool {
+        size > if self.is_dense {
+            DENSE_CACHED_SLOTS
         } else {
-            2
+            CACHED_SLOTS
+        }
+    }
+
+    /// A large table has a sixteenth to spare, for what comes between two offers to grow in steps.
+    fn room_in(&self, size: usize) -> usize {
+        let sixteenths = match (self.is_large_at(size), self.is_dense) {
+            (true, true) if size > 1 << 16 => 13,
+            (true, _) => 9,
+            (false, _) if size <= 4 * FIRST_SLOTS => 8,
+            (false, _) => 4,
         };
-        slots / 4 * quarters
+        size / 16 * sixteenths
     }
 
     #[inline(never)]
     fn grow(&mut self, stored: usize, more: usize, hash_of: impl Fn(Id) -> u32) {
-        let mut size = self.slots.len().max(FIRST_SLOTS);
+        let mut size = self.size().max(FIRST_SLOTS);
         while self.room_in(size) < stored + more {
-            size *= if size < CACHED_SLOTS { 4 } else { 2 };
+            size *= if size < SMALL_SLOTS { 4 } else { 2 };
         }
-        (self.room, self.id_bits) = (self.room_in(size), size.ilog2());
+        self.begin_growth(size);
+        if self.is_large {
+            while self.refiled.is_some() {
+                self.take_step(stored, &hash_of);
+            }
+        } else {
+            self.slots.resize(size, 0);
+            (self.room, self.refiled) = (self.room_in(size), None);
+            (0..stored as Id).for_each(|id| self.insert_new(hash_of(id), id));
+        }
+    }
+
+    #[inline]
+    fn begin_growth(&mut self, size: usize) {
+        (self.id_bits, self.is_large) = (size.ilog2(), self.is_large_at(size));
+        (self.room, self.refiled) = (0, Some(0));
         if size > self.slots.capacity() {
             // The old slots are not needed, so they go before the new ones come.
             self.slots = Vec::new();
@@ -73,14 +129,23 @@ impl IdTable {
             prefer_huge_pages(&mut self.slots);
         }
         self.slots.clear();
-        self.slots.resize(size, 0);
+    }
 
-        if !self.is_large() {
-            return (0..stored as Id).for_each(|id| self.insert_new(hash_of(id), id));
-        }
+    #[inline(never)]
+    fn take_step(&mut self, stored: usize, hash_of: &impl Fn(Id) -> u32) {
         const AHEAD: usize = 64;
-        for first in (0..stored as Id).step_by(AHEAD) {
-            let ids = first..(first + AHEAD as Id).min(stored as Id);
+        let size = self.size();
+        let Some(refiled) = self.refiled else {
+            return self.begin_growth(2 * size);
+        };
+        if self.slots.len() < size {
+            return self
+                .slots
+                .resize(size.min(self.slots.len() + SLOTS_PER_STEP), 0);
+        }
+        let end = stored.min(refiled + IDS_PER_STEP);
+        for first in (refiled..end).step_by(AHEAD) {
+            let ids = first as Id..end.min(first + AHEAD) as Id;
             let mut hashes = [0; AHEAD];
             for (hash, id) in hashes.iter_mut().zip(ids.clone()) {
                 *hash = hash_of(id);
@@ -90,12 +155,16 @@ impl IdTable {
                 self.insert_new(hash, id);
             }
         }
+        self.refiled = (end < stored).then_some(end);
+        if end == stored {
+            self.room = self.room_in(size);
+        }
     }
 
     /// Whether a look-up is likely to wait for memory, so that prefetching pays.
     #[inline(always)]
     pub fn is_large(&self) -> bool {
-        self.slots.len() > CACHED_SLOTS
+        self.is_large
     }
 
     #[inline(always)]
@@ -110,6 +179,13 @@ impl IdTable {
         ((shifted >> 32) as usize, shifted as u32 | OCCUPIED)
     }
 
+    /// An odd distance between probes. It differs among the hashes that share a first slot, so
+    /// states that a weak hash crowds together part at once.
+    #[inline(always)]
+    fn stride(tag: u32) -> usize {
+        (tag.wrapping_mul(0x9e37_79b9) >> 24) as usize | 1
+    }
+
     #[inline(always)]
     pub fn prefetch(&self, hash: u32) {
         prefetch(&self.slots, self.split(hash).0 / GROUP * GROUP);
@@ -118,7 +194,7 @@ impl IdTable {
     /// The id with this hash that `is_it` accepts.
     #[inline(always)]
     pub fn find(&self, hash: u32, is_it: impl FnMut(Id) -> bool) -> Result<Id, Vacancy> {
-        if self.slots.len() > SPARSE_SLOTS {
+        if self.is_large {
             self.find_by_group(hash, is_it)
         } else {
             self.find_by_slot(hash, is_it)
@@ -128,13 +204,14 @@ impl IdTable {
     #[inline(always)]
     fn find_by_slot(&self, hash: u32, mut is_it: impl FnMut(Id) -> bool) -> Result<Id, Vacancy> {
         let (mut index, tag) = self.split(hash);
+
         while let Some(&slot) = self.slots.get(index)
             && slot != 0
         {
             if ((slot ^ tag) as usize) < self.slots.len() && is_it(slot ^ tag) {
                 return Ok(slot ^ tag);
             }
-            index = (index + 1) & (self.slots.len() - 1);
+            index = (index + Self::stride(tag)) & (self.slots.len() - 1);
         }
         Err(Vacancy { index, tag })
     }
@@ -158,7 +235,9 @@ impl IdTable {
                     tag,
                 });
             }
-            index = (index + GROUP) & (self.slots.len() - 1);
+            // Full groups are common in a dense table, and the next is likely in the cache.
+            let groups = if self.is_dense { 1 } else { Self::stride(tag) };
+            index = (index + groups * GROUP) & (self.slots.len() - 1);
         }
     }
 
@@ -184,25 +263,19 @@ impl IdTable {
     /// Room must have been reserved before `vacancy` was found.
     #[inline(always)]
     pub fn fill(&mut self, vacancy: Vacancy, id: Id) {
+        debug_assert!((id as usize) < self.room);
         self.slots[vacancy.index] = vacancy.tag | id;
     }
 
     #[inline(always)]
     pub fn insert_new(&mut self, hash: u32, id: Id) {
-        if let Err(vacancy) = self.find(hash, |_| false) {
-            self.fill(vacancy, id);
+        if let Err(Vacancy { index, tag }) = self.find(hash, |_| false) {
+            self.slots[index] = tag | id;
         }
     }
 
     #[inline]
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.slots[..])
+        self.size() * size_of::<u32>()
     }
-}
-
-/// Spreads every bit of `word` over the whole result.
-#[inline]
-pub(crate) fn mix(word: u64) -> u64 {
-    let product = u128::from(word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
-    (product >> 64) as u64 ^ product as u64
 }

@@ -21,8 +21,8 @@ fn the_queue_always_gives_a_least_entry() {
                 held.insert((key, keys.len() as Id));
                 keys.push(key);
             } else if let Some(id) = queue
-                .pop(Some(|id: Id, _| keys[id as usize].1))
-                .map(queue::Entry::id)
+                .pop_with_priority(Some(|id: Id, _| keys[id as usize].1))
+                .map(|(_, id)| id)
             {
                 let key = keys[id as usize];
                 let least = held.first().unwrap().0;

@@ -92,13 +92,10 @@ impl<P: Problem, R: Ruling<P::State>, O> Stored<'_, '_, P, R, O> {
         R::BY_KEY && !self.store.has_node_per_path && self.store.paths.is_superseded(id)
     }
 
-    /// Stores a start state, unless it is hopeless.
-    pub fn add_start(&mut self, state: P::State) -> Result<Option<Id>, Invalid> {
+    /// Stores a start state, unless an earlier one stands for it.
+    pub fn add_start(&mut self, state: P::State) -> Option<Id> {
         let rules = self.context.rules;
         self.store.has_node_per_path = rules.repeats() != Repeats::Merged;
-        if rules.is_hopeless(&state) {
-            return Ok(None);
-        }
         self.admit(
             None,
             Successor {
@@ -111,11 +108,7 @@ impl<P: Problem, R: Ruling<P::State>, O> Stored<'_, '_, P, R, O> {
     }
 
     #[inline(always)]
-    fn admit(
-        &mut self,
-        parent: Option<Id>,
-        new: Successor<P::State, P::Cost>,
-    ) -> Result<Option<Id>, Invalid> {
+    fn admit(&mut self, parent: Option<Id>, new: Successor<P::State, P::Cost>) -> Option<Id> {
         let is_plain = self.is_plain();
         let Context { problem, rules, .. } = *self.context;
         let Store {
@@ -126,12 +119,12 @@ impl<P: Problem, R: Ruling<P::State>, O> Stored<'_, '_, P, R, O> {
         } = &mut *self.store;
         let mut count = |state: &P::State| *heap_bytes += problem.heap_bytes(state);
         if is_plain {
-            return Ok(Some(set.intern(new.state, new.hash, rules, count)));
+            return Some(set.intern(new.state, new.hash, rules, count));
         }
         let stored = set.states.len();
-        let id = paths.admit(&mut set.states, parent, new, rules, self.preference)?;
+        let id = paths.admit(&mut set.states, parent, new, rules, self.preference);
         set.states.get(stored).map(&mut count);
-        Ok(id)
+        id
     }
 }
 
@@ -169,7 +162,7 @@ where
         self.context.successors(
             &set.states[parent as usize].clone(),
             #[inline(always)]
-            |_, state, cost| {
+            |_, _, state, cost| {
                 let id = set.intern(state.clone(), rules.hash(&state), rules, |_| ());
                 if let Err(error) = visit(id, &state, cost) {
                     fault = Some(error);
@@ -177,6 +170,12 @@ where
             },
         )?;
         fault.map_or(Ok(()), Err)
+    }
+
+    #[inline]
+    fn grow_in_steps(&mut self) -> bool {
+        let (Store { set, paths, .. }, rules) = (&mut *self.store, self.context.rules);
+        set.grow_in_steps(rules) || paths.grow_in_steps(&set.states, rules)
     }
 
     #[inline(always)]
@@ -211,7 +210,7 @@ where
                 .successors(
                     parent,
                     #[inline(always)]
-                    |_, state, cost| {
+                    |_, _, state, cost| {
                         let hash = rules.hash(&state);
                         set.table.prefetch(hash);
                         successors.made.push(Successor {
@@ -263,7 +262,7 @@ where
         self.context.successors(
             &set.states[parent as usize],
             #[inline(always)]
-            |place, state, cost| {
+            |place, _, state, cost| {
                 let hash = if rules.repeats() == Repeats::Kept {
                     0
                 } else {
@@ -279,9 +278,16 @@ where
             },
         )?;
         let mut emptied = std::mem::take(batch);
-        for new in emptied.drain(..) {
+        for (place, new) in (0..).zip(emptied.drain(..)) {
+            if self
+                .context
+                .guard
+                .cuts(place, self.context.problem, &new.state)
+            {
+                break;
+            }
             let cost = new.cost;
-            if let Some(id) = self.admit(Some(parent), new)? {
+            if let Some(id) = self.admit(Some(parent), new) {
                 visit(id, self.store.state(id), cost)?;
             }
         }

@@ -1,9 +1,9 @@
 //! Node bookkeeping for the searches in which one state, or one key, may have several nodes.
 
 use super::Successor;
+use crate::search::Cost;
 use crate::search::engine::{Id, IdTable};
 use crate::search::rules::{Repeats, Ruling};
-use crate::search::{Cost, Invalid};
 
 /// What makes one path to a key better than another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +56,7 @@ impl<C: Cost> Paths<C> {
         new: Successor<State, C>,
         rules: &impl Ruling<State>,
         preference: Preference,
-    ) -> Result<Option<Id>, Invalid> {
+    ) -> Option<Id> {
         let id = states.len() as Id;
         let mut node = Node {
             parent,
@@ -66,14 +66,14 @@ impl<C: Cost> Paths<C> {
             cost: C::ZERO,
         };
         if let Some(parent) = parent.map(|parent| &self.nodes[parent as usize]) {
-            (node.depth, node.cost) = (parent.depth + 1, parent.cost.plus(new.cost)?);
+            (node.depth, node.cost) = (parent.depth + 1, parent.cost.plus_saturating(new.cost));
         }
         if rules.repeats() != Repeats::Kept {
             node.class = self.classify(states, &new, rules);
             let Class { first, best } = self.classes[node.class as usize];
             if first != id && rules.repeats() == Repeats::LoopFree {
                 if self.repeats_an_ancestor(&node, first) {
-                    return Ok(None);
+                    return None;
                 }
             } else if first != id {
                 let rival = &mut self.nodes[best as usize];
@@ -86,17 +86,24 @@ impl<C: Cost> Paths<C> {
                     if is_better {
                         *rival = node;
                     }
-                    return Ok(Some(best));
+                    return Some(best);
                 }
                 if !is_better {
-                    return Ok(None);
+                    return None;
                 }
                 self.classes[node.class as usize].best = id;
             }
         }
         self.nodes.push(node);
         states.push(new.state);
-        Ok(Some(id))
+        Some(id)
+    }
+
+    /// See [`IdTable::grow_in_steps`].
+    #[inline]
+    pub fn grow_in_steps<State>(&mut self, states: &[State], rules: &impl Ruling<State>) -> bool {
+        let hash_of = |class: Id| rules.hash(&states[self.classes[class as usize].first as usize]);
+        self.table.grow_in_steps(self.classes.len(), hash_of)
     }
 
     fn classify<State>(

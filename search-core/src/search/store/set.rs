@@ -25,21 +25,37 @@ impl<State> StateSet<State> {
     /// Whether a state is slow to copy and to hash.
     pub const IS_HEAVY: bool = std::mem::needs_drop::<State>() || size_of::<State>() > 32;
 
+    /// The table, and what gives it the hash of each state.
+    #[inline]
+    fn table_and_hashes(
+        &mut self,
+        rules: &impl Ruling<State>,
+    ) -> (&mut IdTable, impl Fn(Id) -> u32) {
+        let (states, hashes) = (&self.states, &self.hashes);
+        (&mut self.table, |id| match Self::IS_HEAVY {
+            true => hashes[id as usize],
+            false => rules.hash(&states[id as usize]),
+        })
+    }
+
+    /// See [`IdTable::grow_in_steps`].
+    #[inline]
+    pub fn grow_in_steps(&mut self, rules: &impl Ruling<State>) -> bool {
+        let stored = self.states.len();
+        let (table, hash_of) = self.table_and_hashes(rules);
+        table.grow_in_steps(stored, hash_of)
+    }
+
     /// Makes room for one more state.
     #[cold]
     fn grow(&mut self, rules: &impl Ruling<State>) {
-        let Self {
-            states,
-            hashes,
-            table,
-        } = self;
-        table.reserve(states.len(), 1, |id| match Self::IS_HEAVY {
-            true => hashes[id as usize],
-            false => rules.hash(&states[id as usize]),
-        });
+        let stored = self.states.len();
+        let (table, hash_of) = self.table_and_hashes(rules);
+        table.reserve(stored, 1, hash_of);
         // One step to the size of a small search saves it some copying.
         if !Self::IS_HEAVY {
-            states.reserve(table.room().min(128).saturating_sub(states.len()));
+            self.states
+                .reserve(self.table.room().min(128).saturating_sub(stored));
         }
     }
 

@@ -268,7 +268,7 @@ where
         space.expand(parent, |id, state, step| {
             tree.stats.generated += 1;
             sibling += 1;
-            let cost = so_far.map_or(Ok(S::Cost::ZERO), |so_far| so_far.plus(step))?;
+            let cost = so_far.map_or(S::Cost::ZERO, |so_far| so_far.plus_saturating(step));
             if !tree.add(id, parent) {
                 if !self.revisits() || tree.is_closed(id) {
                     return Ok(());

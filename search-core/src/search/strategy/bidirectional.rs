@@ -92,38 +92,54 @@ pub struct Halves<State, C: Cost> {
     runs: [PolicyRun<State, C, engine::AStar<C>>; 2],
     /// The cheapest path through a state that both halves know, and its id in each.
     meeting: Option<(C, [Id; 2])>,
+    /// Whether a half has no more states to expand.
+    has_run_dry: bool,
+    /// Whether a path that may be a plan was set aside because its cost overflowed.
+    has_overflowed: bool,
     is_reported: bool,
 }
 
 impl<State: Clone, C: Cost> Halves<State, C> {
-    /// The state that a half will expand next, and its cost. None if that half has run dry.
+    /// The state that a half will expand next, and its cost. None if it has yet to choose one.
     fn next_in(&self, direction: usize) -> Option<(Id, C)> {
         let run = &self.runs[direction];
         run.search.pending().map(|id| (id, run.open.costs.get(id)))
     }
 
     /// Tries the path through the state that a half will expand next.
-    fn try_meeting(&mut self, direction: usize, rules: &impl Ruling<State>) -> Result<(), Invalid> {
-        let other = &self.runs[1 - direction];
+    fn try_meeting(&mut self, direction: usize, rules: &impl Ruling<State>) {
+        let (run, other) = (&self.runs[direction], &self.runs[1 - direction]);
         if let Some((id, cost)) = self.next_in(direction)
-            && let Some(twin) = other
-                .store
-                .set
-                .find(self.runs[direction].store.state(id), rules)
+            && let Some(twin) = other.store.set.find(run.store.state(id), rules)
         {
-            let total = cost.plus(other.open.costs.get(twin))?;
+            let Some(Ok(total)) = other.open.cost_of(twin).map(|rest| cost.plus(rest)) else {
+                return self.has_overflowed = true;
+            };
             if self.meeting.is_none_or(|(best, _)| total < best) {
-                self.meeting = Some((
-                    total,
-                    if direction == FORWARD {
-                        [id, twin]
-                    } else {
-                        [twin, id]
-                    },
-                ));
+                let mut ids = [twin; 2];
+                ids[direction] = id;
+                self.meeting = Some((total, ids));
             }
         }
-        Ok(())
+    }
+
+    /// The half to advance and by how many expansions; or none if the best meeting is known.
+    fn next_turn(&mut self, rules: &impl Ruling<State>) -> Option<(usize, u64)> {
+        let (forward, backward) = match [FORWARD, BACKWARD].map(|half| self.next_in(half)) {
+            _ if self.has_run_dry => return None,
+            [None, _] => return Some((FORWARD, 0)),
+            [_, None] => return Some((BACKWARD, 0)),
+            [Some((_, forward)), Some((_, backward))] => (forward, backward),
+        };
+        // A half that pauses to enlarge its table stays the smaller, so nothing is sought in it.
+        let [ahead, behind] = self.runs.each_ref().map(|run| run.search.tree.len());
+        let direction = if ahead <= behind { FORWARD } else { BACKWARD };
+        self.try_meeting(direction, rules);
+        // Any path not yet tried has a state that neither half has expanded.
+        let untried = forward.plus_saturating(backward);
+        self.meeting
+            .is_none_or(|(best, _)| untried < best)
+            .then_some((direction, 1))
     }
 }
 
@@ -135,6 +151,8 @@ impl<P: Reversible> Drive<P> for Bidirectional {
         Halves {
             runs,
             meeting: None,
+            has_run_dry: false,
+            has_overflowed: false,
             is_reported: false,
         }
     }
@@ -150,7 +168,6 @@ impl<P: Reversible> Drive<P> for Bidirectional {
                 direction,
             };
             UNIFORM_COST.begin(run, &mut context.about(&half))?;
-            UNIFORM_COST.advance(run, &mut context.about(&half), 0)?;
         }
         Ok(())
     }
@@ -161,30 +178,28 @@ impl<P: Reversible> Drive<P> for Bidirectional {
         context: &mut Context<'_, P, R, O>,
         mut steps: u64,
     ) -> Result<Status, Invalid> {
-        while let (Some((_, forward)), Some((_, backward))) =
-            (halves.next_in(FORWARD), halves.next_in(BACKWARD))
-        {
-            let [ahead, behind] = halves.runs.each_ref().map(|run| run.search.tree.len());
-            let direction = if ahead <= behind { FORWARD } else { BACKWARD };
-            halves.try_meeting(direction, context.rules)?;
-            // Any path not yet tried has a state that neither half has expanded.
-            if halves
-                .meeting
-                .is_some_and(|(best, _)| best <= forward.plus_saturating(backward))
-            {
-                break;
-            }
-            if steps == 0 {
+        while let Some((direction, expansions)) = halves.next_turn(context.rules) {
+            if expansions > steps {
                 return Ok(Status::Paused);
             }
-            steps -= 1;
+            steps -= expansions;
             let half = Half {
                 problem: context.problem,
                 direction,
             };
-            UNIFORM_COST.advance(&mut halves.runs[direction], &mut context.about(&half), 1)?;
+            let run = &mut halves.runs[direction];
+            match UNIFORM_COST.advance(run, &mut context.about(&half), expansions) {
+                Ok(Status::Paused) if run.search.pending().is_none() => return Ok(Status::Paused),
+                Ok(Status::Paused) => {}
+                Ok(_) => halves.has_run_dry = true,
+                Err(Invalid::CostOverflow) if run.open.has_only_overflows_left => {
+                    (halves.has_run_dry, halves.has_overflowed) = (true, true);
+                }
+                Err(fault) => return Err(fault),
+            }
         }
         Ok(match halves.meeting {
+            None if halves.has_overflowed => return Err(Invalid::CostOverflow),
             None => Status::Exhausted,
             Some(_) if std::mem::replace(&mut halves.is_reported, true) => Status::GaveUp,
             Some(_) => Status::Found,

@@ -158,6 +158,8 @@ pub struct Branches<State, C: Cost> {
     candidates: BTreeMap<(C::Key, usize), Candidate<State, C>>,
     candidates_made: usize,
     candidate_bytes: usize,
+    /// Whether a path was left out because its cost overflowed.
+    has_overflowed: bool,
     finished_work: Stats,
 }
 
@@ -183,7 +185,11 @@ impl<State: Clone + Eq, C: Cost> Branches<State, C> {
                     let allowed =
                         |place| path.len() > branch.kept || !branch.banned.contains(&place);
                     let chosen = cheapest_move(problem, &last.state, &state, allowed)?;
-                    (chosen.place, last.cost_so_far.plus(chosen.cost)?)
+                    let Ok(cost_so_far) = last.cost_so_far.plus(chosen.cost) else {
+                        self.has_overflowed = true;
+                        return Ok(());
+                    };
+                    (chosen.place, cost_so_far)
                 }
             };
             path.push(Step {
@@ -204,9 +210,12 @@ impl<State: Clone + Eq, C: Cost> Branches<State, C> {
         &mut self,
         problem: &P,
         rules: &impl Ruling<State>,
-    ) -> Status {
+    ) -> Result<Status, Invalid> {
         let Some((_, (mut branch, path))) = self.candidates.pop_first() else {
-            return Status::Exhausted;
+            return match self.has_overflowed {
+                true => Err(Invalid::CostOverflow),
+                false => Ok(Status::Exhausted),
+            };
         };
         self.candidate_bytes -= path_bytes(problem, &path);
         let later = (branch.kept + 1..path.len()).rev();
@@ -221,7 +230,7 @@ impl<State: Clone + Eq, C: Cost> Branches<State, C> {
             self.last_states.insert(&step.state, rules);
         }
         self.last_path = path;
-        Status::Found
+        Ok(Status::Found)
     }
 }
 
@@ -247,19 +256,20 @@ impl<P: Problem, H: Estimate<P::State, P::Cost>> Drive<P> for CheapestPaths<H> {
             candidates: BTreeMap::new(),
             candidates_made: 0,
             candidate_bytes: 0,
+            has_overflowed: false,
             finished_work: Stats::default(),
         }
     }
 
-    fn begin<R: Ruling<P::State>, O>(
+    fn begin<R: Ruling<P::State>, O: Observer<P::State, P::Action, P::Cost>>(
         &self,
         branches: &mut Self::Engine,
         context: &mut Context<'_, P, R, O>,
     ) -> Result<(), Invalid> {
-        context
-            .problem
-            .starts(|start| _ = branches.starts.insert(&start, context.rules));
-        Ok(())
+        context.starts(|context, start| {
+            branches.starts.insert(&start, context.rules);
+            Ok(())
+        })
     }
 
     fn advance<R: Ruling<P::State>, O: Observer<P::State, P::Action, P::Cost>>(
@@ -289,10 +299,15 @@ impl<P: Problem, H: Estimate<P::State, P::Cost>> Drive<P> for CheapestPaths<H> {
         if is_new {
             self.0.begin(run, context)?;
         }
-        let found = match self.0.advance(run, context, steps)? {
-            Status::Paused => return Ok(Status::Paused),
-            Status::Found => Some(<AStar<H> as Drive<P>>::found(run).states),
-            Status::Exhausted | Status::GaveUp => None,
+        let found = match self.0.advance(run, context, steps) {
+            Ok(Status::Paused) => return Ok(Status::Paused),
+            Ok(Status::Found) => Some(<AStar<H> as Drive<P>>::found(run).states),
+            Ok(Status::Exhausted | Status::GaveUp) => None,
+            Err(Invalid::CostOverflow) if run.open.has_only_overflows_left => {
+                branches.has_overflowed = true;
+                None
+            }
+            Err(fault) => return Err(fault),
         };
         branches.finished_work += run.search.tree.stats;
         branches.run = None;
@@ -300,7 +315,7 @@ impl<P: Problem, H: Estimate<P::State, P::Cost>> Drive<P> for CheapestPaths<H> {
             branches.add_candidate(problem, rules, branch, detour)?;
         }
         Ok(if branches.unsearched.is_empty() {
-            branches.choose(problem, rules)
+            branches.choose(problem, rules)?
         } else {
             Status::Paused
         })
@@ -341,6 +356,8 @@ impl<P: Problem, H: Estimate<P::State, P::Cost>> Drive<P> for CheapestPaths<H> {
             .as_ref()
             .map_or(0, <AStar<H> as Drive<P>>::bytes);
         let last = size_of_val(&branches.last_path[..]) + branches.last_states.bytes();
-        run.saturating_add(last + branches.candidate_bytes)
+        // Each branch has a small allocation for what it bans.
+        let unsearched = branches.unsearched.len() * 2 * size_of::<Branch>();
+        run.saturating_add(last + unsearched + branches.candidate_bytes)
     }
 }

@@ -16,7 +16,8 @@ pub struct Node(Id);
 /// taken. It is expanded only the first time that it is popped. A frontier may drop nodes; a search
 /// that then finds no plan reports [`GaveUp`](crate::NoPlan::GaveUp).
 pub trait Frontier<State, Cost> {
-    /// Takes in a node, whose path from the start costs `cost`.
+    /// Takes in a node, whose path from the start costs `cost`. A total that overflows is given as
+    /// the greatest cost that there is.
     fn push(&mut self, node: Node, state: &State, cost: Cost);
 
     /// The next node, which must be one that was pushed in this run.
@@ -133,7 +134,7 @@ where
         let so_far = self.costs.get(parent);
         space.expand(parent, |id, state, step| {
             tree.stats.generated += 1;
-            let cost = so_far.plus(step)?;
+            let cost = so_far.plus_saturating(step);
             if tree.add(id, parent) {
                 self.costs.push(cost);
             } else if !tree.is_closed(id) && cost < self.costs.get(id) {

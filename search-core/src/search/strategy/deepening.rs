@@ -113,7 +113,7 @@ impl<P: Problem, M: Measure<P::State, P::Cost>> Drive<P> for Deepening<M> {
         StackLoop::new()
     }
 
-    fn begin<R: Ruling<P::State>, O>(
+    fn begin<R: Ruling<P::State>, O: Observer<P::State, P::Action, P::Cost>>(
         &self,
         stack: &mut Self::Engine,
         context: &mut Context<'_, P, R, O>,

@@ -23,9 +23,10 @@ pub use depth_first::DepthFirst;
 pub use estimate::Uninformed;
 
 use super::cost::Arithmetic;
+use super::guard::Guard;
 use super::route::Route;
 use super::rules::Ruling;
-use super::{Invalid, Observer, Problem, Stats};
+use super::{Invalid, Observer, PlanFor, Problem, Stats};
 pub(super) use sealed::{Context, Drive, Revisiting, Status};
 
 /// A strategy that suits the problem `P`: its heuristic takes `P`'s states and gives `P`'s costs.
@@ -40,13 +41,14 @@ impl<P: Problem, S: Drive<P>> Strategy<P> for S {}
 
 /// Public for the type checker, and out of reach of other crates.
 mod sealed {
-    use super::{Invalid, Observer, Problem, Route, Ruling, Stats};
+    use super::{Guard, Invalid, Observer, PlanFor, Problem, Route, Ruling, Stats};
 
     /// What a strategy works with, besides its own settings and engine.
     pub struct Context<'a, P, R, O> {
         pub problem: &'a P,
         pub rules: &'a R,
         pub observer: &'a mut O,
+        pub guard: &'a mut Guard,
     }
 
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +84,12 @@ mod sealed {
         /// The path to the goal, just after [`Status::Found`].
         fn found(engine: &Self::Engine) -> Route<P::State>;
 
+        /// The same as a plan.
+        #[inline]
+        fn plan(engine: &Self::Engine, problem: &P) -> Result<PlanFor<P>, Invalid> {
+            Self::found(engine).into_plan(problem, Self::stats(engine))
+        }
+
         fn partial(&self, engine: &Self::Engine) -> Option<Route<P::State>>;
 
         fn stats(engine: &Self::Engine) -> Stats;
@@ -99,23 +107,46 @@ where
     R: Ruling<P::State>,
     O: Observer<P::State, P::Action, P::Cost>,
 {
-    /// Calls `emit(place, state, cost)` for each move that is not hopeless, having checked its cost.
+    /// Calls `emit` for each start that is not hopeless, up to its first error.
+    #[inline]
+    pub fn starts(
+        &mut self,
+        mut emit: impl FnMut(&mut Self, P::State) -> Result<(), Invalid>,
+    ) -> Result<(), Invalid> {
+        let (problem, mut place, mut outcome) = (self.problem, 0, Ok(()));
+        problem.starts(|state| {
+            if self.guard.cuts(place, problem, &state) {
+                return;
+            }
+            place += 1;
+            if outcome.is_ok() && !self.rules.is_hopeless(&state) {
+                outcome = emit(self, state);
+            }
+        });
+        outcome
+    }
+
+    /// Calls `emit(place, action, state, cost)` for each move that is not hopeless, having checked its cost.
     #[inline(always)]
     pub fn successors(
         &mut self,
         from: &P::State,
-        mut emit: impl FnMut(u32, P::State, P::Cost),
+        mut emit: impl FnMut(u32, P::Action, P::State, P::Cost),
     ) -> Result<(), Invalid> {
         let (mut place, mut bad_cost) = (0, None);
+        self.guard.sample(self.problem, from);
         self.problem.try_successors(
             from,
             #[inline(always)]
             |action, to, cost| {
+                if self.guard.cuts(place, self.problem, &to) {
+                    return;
+                }
                 self.observer.generated(from, &action, &to, cost);
                 if let Err(fault) = cost.validated() {
                     bad_cost = Some(fault);
                 } else if !self.rules.is_hopeless(&to) {
-                    emit(place, to, cost);
+                    emit(place, action, to, cost);
                 }
                 place += 1;
             },
@@ -129,6 +160,7 @@ where
             problem,
             rules: self.rules,
             observer: self.observer,
+            guard: self.guard,
         }
     }
 }

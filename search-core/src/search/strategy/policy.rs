@@ -85,24 +85,18 @@ impl<P: Problem, T: KeepsFrontier + Policy<P::State, P::Cost>> Drive<P> for T {
     ) -> Result<(), Invalid> {
         self.prepare(&mut run.open, O::PRESENT)?;
         run.search.tree.reserve(FIRST_STATES);
-        let problem = context.problem;
-        let mut space = Stored {
-            store: &mut run.store,
-            context,
-            preference: self.preference(),
-        };
-        let mut frontier = self.frontier(&mut run.open);
-        let mut add = |state| match space.add_start(state)? {
-            Some(id) => run.search.start(&mut space, &mut frontier, id),
-            None => Ok(()),
-        };
-        let mut outcome = Ok(());
-        problem.starts(|state| {
-            if outcome.is_ok() {
-                outcome = add(state);
+        context.starts(|context, state| {
+            let mut space = Stored {
+                store: &mut run.store,
+                context,
+                preference: self.preference(),
+            };
+            let mut frontier = self.frontier(&mut run.open);
+            match space.add_start(state) {
+                Some(id) => run.search.start(&mut space, &mut frontier, id),
+                None => Ok(()),
             }
-        });
-        outcome
+        })
     }
 
     #[inline]

@@ -51,6 +51,8 @@ pub struct StackLoop<State, L> {
     previous_bound: Option<L>,
     bound: L,
     next_bound: Option<L>,
+    /// Whether a path was set aside because its length overflowed.
+    has_overflowed: bool,
     nearest: Nearest<State, L>,
     /// The most heap memory that one state was seen to own, sampled at each pause.
     heap_bytes: usize,
@@ -76,6 +78,7 @@ impl<State: Clone, L: Cost> StackLoop<State, L> {
             previous_bound: None,
             bound: L::ZERO,
             next_bound: None,
+            has_overflowed: false,
             nearest: Nearest {
                 estimate: None,
                 steps: Vec::new(),
@@ -90,23 +93,23 @@ impl<State: Clone, L: Cost> StackLoop<State, L> {
     pub fn begin<P, M, R, O>(
         &mut self,
         measure: &M,
-        context: &Context<'_, P, R, O>,
+        context: &mut Context<'_, P, R, O>,
     ) -> Result<(), Invalid>
     where
         P: Problem<State = State>,
         M: Measure<State, P::Cost, Length = L>,
         R: Ruling<State>,
+        O: Observer<State, P::Action, P::Cost>,
     {
         let mut seen = StateSet::default();
-        context.problem.starts(|state| {
+        context.starts(|context, state| {
             // The common single start needs no table.
             if let [only] = &self.waiting[..] {
                 seen.insert(&only.state, context.rules);
             }
-            let is_new = self.waiting.is_empty() || seen.insert(&state, context.rules);
-            if is_new && !context.rules.is_hopeless(&state) {
+            if self.waiting.is_empty() || seen.insert(&state, context.rules) {
                 self.stats.evaluated += u64::from(M::INFORMED);
-                let estimate = measure.estimate(&state);
+                let estimate = measure.estimate(&state).validated()?;
                 self.waiting.push(Node {
                     state,
                     length: L::ZERO,
@@ -115,17 +118,19 @@ impl<State: Clone, L: Cost> StackLoop<State, L> {
                     place: 0,
                 });
             }
-        });
+            Ok(())
+        })?;
+        self.waiting.retain(|start| !start.estimate.is_unbounded());
         self.waiting.reverse();
         let mut least = None;
         for start in &self.waiting {
-            lower(&mut least, start.estimate.validated()?);
+            lower(&mut least, start.estimate);
         }
         self.bound = least
             .filter(|&least| least > self.bound)
             .unwrap_or(self.bound);
         self.waiting.retain(|start| {
-            let is_within = start.estimate <= self.bound && !start.estimate.is_unbounded();
+            let is_within = start.estimate <= self.bound;
             if !is_within {
                 lower(&mut self.next_bound, start.estimate);
             }
@@ -203,7 +208,12 @@ impl<State: Clone, L: Cost> StackLoop<State, L> {
         R: Ruling<State>,
         O: Observer<State, P::Action, P::Cost>,
     {
-        let Self { path, waiting, .. } = self;
+        let Self {
+            path,
+            waiting,
+            has_overflowed,
+            ..
+        } = self;
         let (rules, bound, first) = (context.rules, self.bound, waiting.len());
         let parent = &path[path.len() - 1].node;
         // Undoing the last move is the commonest loop, and catching it here saves an estimate.
@@ -215,29 +225,35 @@ impl<State: Clone, L: Cost> StackLoop<State, L> {
         context.successors(
             &parent.state,
             #[inline(always)]
-            |place, state, cost| {
+            |place, _, state, cost| {
                 generated += 1;
                 if back.is_some_and(|back| rules.same(&back.node.state, &state)) {
                     return;
                 }
                 evaluated += u64::from(M::INFORMED);
-                match (
-                    parent.length.plus(M::step(cost)),
-                    measure.estimate(&state).validated(),
-                ) {
-                    (Ok(length), Ok(estimate)) if length.plus_saturating(estimate) <= bound => {
-                        waiting.push(Node {
-                            state,
-                            length,
-                            estimate,
-                            depth: parent.depth + 1,
-                            place,
-                        });
+                let estimate = match measure.estimate(&state).validated() {
+                    Ok(estimate) => estimate,
+                    Err(error) => return fault = Some(error),
+                };
+                let length = parent.length.plus_saturating(M::step(cost));
+                let total = length.plus_saturating(estimate);
+                if total >= L::CEILING {
+                    std::hint::cold_path();
+                    let is_dead_end = estimate.is_unbounded();
+                    if is_dead_end || parent.length.plus(M::step(cost)).is_err() {
+                        return *has_overflowed |= !is_dead_end;
                     }
-                    (Ok(length), Ok(estimate)) => {
-                        lower(&mut next_bound, length.plus_saturating(estimate));
-                    }
-                    (Err(error), _) | (_, Err(error)) => fault = Some(error),
+                }
+                if total <= bound {
+                    waiting.push(Node {
+                        state,
+                        length,
+                        estimate,
+                        depth: parent.depth + 1,
+                        place,
+                    });
+                } else {
+                    lower(&mut next_bound, total);
                 }
             },
         )?;
@@ -321,21 +337,23 @@ impl<State: Clone, L: Cost> StackLoop<State, L> {
     fn deepen<P, M, R, O>(
         &mut self,
         measure: &M,
-        context: &Context<'_, P, R, O>,
+        context: &mut Context<'_, P, R, O>,
     ) -> Result<Status, Invalid>
     where
         P: Problem<State = State>,
         M: Measure<State, P::Cost, Length = L>,
         R: Ruling<State>,
+        O: Observer<State, P::Action, P::Cost>,
     {
         match self.next_bound.take() {
             Some(bound) if !measure.allows(bound) => Ok(Status::GaveUp),
-            Some(bound) if !bound.is_unbounded() => {
+            Some(bound) => {
                 self.previous_bound = Some(std::mem::replace(&mut self.bound, bound));
                 self.round += 1;
                 self.begin(measure, context).map(|()| Status::Paused)
             }
-            _ => Ok(Status::Exhausted),
+            None if self.has_overflowed => Err(Invalid::CostOverflow),
+            None => Ok(Status::Exhausted),
         }
     }
 
