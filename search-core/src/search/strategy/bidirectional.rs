@@ -3,7 +3,6 @@
 use super::estimate::Uninformed;
 use super::policy::PolicyRun;
 use super::{AStar, Context, Drive, Status};
-use crate::search::cost::Arithmetic;
 use crate::search::engine::{self, Id};
 use crate::search::route::Route;
 use crate::search::rules::Ruling;
