@@ -10,19 +10,7 @@ use search_core::prelude::*;
 
 mod common;
 
-use common::blocks;
-
-problem! {
-    /// Each pile is listed from the top. The goal is one pile in order.
-    struct Piles(piles: &[&[usize]], count: usize) for blocks {
-        objects { Block: 0..count; }
-        init: for pile in piles {
-            clear(pile[0]), on_table(pile[pile.len() - 1]),
-            for pair in pile.windows(2) { on(pair[0], pair[1]) }
-        };
-        goal: for block in 1..count { on(block - 1, block) };
-    }
-}
+use common::{Piles, blocks, shuffled_piles};
 
 ops! {
     mod gripper {
@@ -66,12 +54,6 @@ fn time<T>(name: &str, mut call: impl FnMut() -> T) {
     println!("{name}: {:.2?}", began.elapsed() / calls);
 }
 
-fn shuffled(count: usize) -> Result<Piles, ProblemError> {
-    let mut order: Vec<usize> = (0..count).collect();
-    fastrand::Rng::with_seed(1).shuffle(&mut order);
-    Piles::new(&order.chunks(5).collect::<Vec<_>>(), count)
-}
-
 fn sussman() -> Outcome {
     let solve = || Piles::new(&[&[2, 0], &[1]], 3).map(|problem| problem.solve());
     let began = Instant::now();
@@ -93,12 +75,7 @@ fn gripper() -> Outcome {
         began.elapsed(),
         plan.stats()
     );
-    // Only Linux tells the peak of resident memory in this way.
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    status
-        .lines()
-        .filter(|line| line.starts_with("VmHWM"))
-        .for_each(|line| println!("{line}"));
+    println!("at most {} MiB resident", common::resident("VmHWM")?);
     Ok(())
 }
 
@@ -133,17 +110,17 @@ fn slices_of(name: &str, problem: &impl Planning) {
 }
 
 fn slices() -> Outcome {
-    slices_of("20 blocks", &shuffled(20)?);
-    slices_of("50 blocks", &shuffled(50)?);
+    slices_of("20 blocks", &shuffled_piles(20)?);
+    slices_of("50 blocks", &shuffled_piles(50)?);
     Ok(())
 }
 
 fn calls() -> Outcome {
     for count in [5, 20, 50] {
-        let problem = shuffled(count)?;
+        let problem = shuffled_piles(count)?;
         println!("{count} blocks, {} steps", problem.situation().step_count());
         let (plan, mut state) = (Planner::fast().run(&problem)?, problem.start());
-        time("  new", || shuffled(count));
+        time("  new", || shuffled_piles(count));
         time("  set", || problem.set(&mut state, blocks::clear(1), true));
         let state = problem.start();
         time("  holds", || problem.holds(&state, blocks::clear(1)));

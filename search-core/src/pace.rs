@@ -5,12 +5,15 @@
 //! checks its limits or its time slice. Budgets inside an algorithm compare [`Pace::spent`], so
 //! the clock never changes a result.
 
+use std::cmp::Ordering;
 use std::pin::{Pin, pin};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::task::{Context, Poll, Waker};
 
 /// The work between two pauses.
 pub(crate) const QUANTUM: u64 = 1 << 13;
+
+const MOST_SORTED_AT_ONCE: usize = 1 << 14;
 
 /// The work and memory of one computation. Only one thread uses it at a time; it is atomic so
 /// that a paused computation can move to another.
@@ -64,11 +67,34 @@ impl Pace {
         self.bytes.load(Relaxed)
     }
 
+    /// Sorts, with pauses if there are many items.
+    pub async fn sort_by<T>(&self, items: &mut [T], order: impl Fn(&T, &T) -> Ordering + Copy) {
+        if items.len() <= MOST_SORTED_AT_ONCE {
+            return items.sort_unstable_by(order);
+        }
+        let mut parts = vec![items];
+        while let Some(part) = parts.pop() {
+            self.work(4 * part.len()).await;
+            if part.len() <= MOST_SORTED_AT_ONCE || part.is_sorted_by(|a, b| order(a, b).is_le()) {
+                part.sort_unstable_by(order);
+            } else {
+                let (lower, _, upper) = part.select_nth_unstable_by(part.len() / 2, order);
+                parts.extend([lower, upper]);
+            }
+        }
+    }
+
     /// Runs a computation that is paced by `self` up to its next pause.
     #[inline]
     pub fn resume<F: Future + ?Sized>(&self, computation: Pin<&mut F>) -> Poll<F::Output> {
         self.pause_at.store(self.spent() + QUANTUM, Relaxed);
         computation.poll(&mut Context::from_waker(Waker::noop()))
+    }
+
+    /// Runs a computation to its end.
+    pub fn complete<T>(&self, computation: impl Future<Output = T>) -> T {
+        let Ok(result) = self.finish(computation, || Ok::<_, std::convert::Infallible>(()));
+        result
     }
 
     /// Runs a computation to its end, unless `check` fails at a pause.

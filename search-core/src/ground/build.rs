@@ -15,6 +15,8 @@ pub(super) struct Builder<'a> {
     pub needs: Vec<Need>,
     /// The derived variables that something reads, by either fact. Only these get rules.
     demanded: Vec<FactId>,
+    /// The writes so far under the latest condition.
+    conditional: Vec<Write>,
 }
 
 impl<'a> Builder<'a> {
@@ -25,6 +27,7 @@ impl<'a> Builder<'a> {
             parts: Parts::default(),
             needs: Vec::new(),
             demanded: Vec::new(),
+            conditional: Vec::new(),
         }
     }
 
@@ -81,24 +84,29 @@ impl<'a> Builder<'a> {
             return Ok(false);
         }
         draft.cost = self.binder.number(cx, &operator.cost)?;
-        let mut epoch = None;
+        let (mut epoch, conditional) = (None, &mut self.conditional);
+        let end_when = |whens: &mut Vec<When>, writes: &mut Vec<Write>| {
+            if let Some(when) = whens.last_mut() {
+                when.writes = writes.drain(..).collect();
+            }
+        };
         self.binder
             .effects(cx, &operator.effects, &mut |binder, effect| {
                 if binder.guards.is_empty() {
                     return write(cx, binder, effect, &mut draft.writes);
                 }
                 if epoch.replace(binder.guard_epoch) != Some(binder.guard_epoch) {
-                    let test = Test::junction(true, binder.guards.iter().cloned());
+                    end_when(&mut draft.whens, conditional);
                     draft.whens.push(When {
-                        test,
-                        writes: Vec::new(),
+                        test: Test::junction(true, binder.guards.iter().cloned()),
+                        writes: Box::default(),
                     });
                     cx.meter
-                        .add_formula_bytes(size_of::<When>() + 4 * size_of::<Write>());
+                        .add_formula_bytes(size_of::<When>() + 2 * size_of::<Write>());
                 }
-                let last = draft.whens.len() - 1;
-                write(cx, binder, effect, &mut draft.whens[last].writes)
+                write(cx, binder, effect, conditional)
             })?;
+        end_when(&mut draft.whens, conditional);
         draft
             .whens
             .retain(|when| !when.writes.is_empty() || when.test.can_fail());

@@ -1,20 +1,26 @@
 //! The start state as the problem gives it, ready for look-up.
 
-use super::ProblemError;
 use super::tuples::{Tuples, key};
-use crate::model::{Instance, Value};
+use super::{Meter, ProblemError};
+use crate::model::{Condition, Instance, Value};
+
+/// About what a small object or a name takes, with its place in a table.
+const OBJECT_BYTES: usize = 56;
 
 #[derive(Debug)]
 pub(crate) struct Given {
     atoms: Tuples,
     values: Vec<Value>,
+    /// Its memory, and that of the instance.
+    pub bytes: usize,
 }
 
 impl Given {
-    pub fn new(instance: &Instance) -> Result<Self, ProblemError> {
+    pub fn new(instance: &Instance, meter: &Meter) -> Result<Self, ProblemError> {
         let mut atoms = Tuples::with_capacity(instance.init.len());
         let mut values = Vec::with_capacity(instance.init.len());
         for (atom, value) in &instance.init {
+            meter.pulse()?;
             let (id, new) = atoms.insert(&key(atom.symbol, &atom.args));
             if new {
                 values.push(*value);
@@ -26,7 +32,19 @@ impl Given {
                 });
             }
         }
-        Ok(Self { atoms, values })
+        let objects: usize = instance.members.iter().map(Vec::len).sum();
+        let goals = match &instance.goal {
+            Condition::And(parts) => size_of_val(&**parts),
+            _ => 0,
+        };
+        // The goal is kept twice.
+        let stated = size_of_val(&*instance.init) + 2 * goals + OBJECT_BYTES * objects;
+        let bytes = stated + atoms.bytes() + size_of_val(&*values);
+        Ok(Self {
+            atoms,
+            values,
+            bytes,
+        })
     }
 
     #[inline]

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::Given;
 use super::layout::{Content, Layout};
 use super::tuples::{Key, Tuples, key};
+use super::{Given, Meter, ProblemError};
 use crate::model::{Instance, ObjectId, SymbolId, SymbolKind, Value};
 use crate::task::{FactId, Lists, Variables, Word};
 
@@ -84,7 +84,12 @@ pub(super) struct Knowledge {
 
 impl Knowledge {
     /// Knows the start, and that whatever has a slot in `layout` may hold any value listed there.
-    pub fn new(instance: &Arc<Instance>, given: &Given, layout: &Layout) -> Self {
+    pub fn new(
+        instance: &Arc<Instance>,
+        given: &Given,
+        layout: &Layout,
+        meter: &Meter,
+    ) -> Result<Self, ProblemError> {
         let domain = &instance.domain;
         let mut symbols = vec![SymbolInfo::default(); domain.symbols.len()];
         for (symbol, written) in symbols.iter_mut().zip(domain.written_symbols()) {
@@ -126,6 +131,7 @@ impl Knowledge {
             links: Vec::with_capacity(3 * room),
         };
         for (atom, slot) in layout.atoms.lists.iter().zip(&layout.slots) {
+            meter.pulse()?;
             let kind = domain.symbol(atom[0]).kind;
             knowledge.learn(atom, Known::varying(kind, given.get(atom).is_some()));
             if let Content::Object { values } = &slot.content {
@@ -135,6 +141,7 @@ impl Knowledge {
             }
         }
         for (atom, value) in given.iter() {
+            meter.pulse()?;
             let (known, fact) = if knowledge.symbols[atom[0] as usize].written {
                 (
                     Known::varying(domain.symbol(atom[0]).kind, true),
@@ -153,7 +160,8 @@ impl Knowledge {
                 knowledge.learn(&with_value(atom, object), fact);
             }
         }
-        knowledge
+        meter.set_table_bytes(knowledge.bytes());
+        Ok(knowledge)
     }
 
     /// Records an atom, unless it is known already.
@@ -222,7 +230,8 @@ impl Knowledge {
 
     pub fn bytes(&self) -> usize {
         let chains = self.chains.capacity() * size_of::<[u32; 6]>();
-        self.atoms.bytes() + size_of_val(&*self.known) + size_of_val(&*self.links) + chains
+        let atoms = self.atoms.bytes() + size_of_val(&*self.known);
+        atoms + size_of_val(&*self.links) + chains + self.vars.bytes()
     }
 }
 

@@ -90,6 +90,11 @@ impl Layout {
         slot
     }
 
+    pub fn bytes(&self) -> usize {
+        let codes = self.codes.capacity() * size_of::<[u32; 6]>();
+        self.atoms.bytes() + size_of_val(&*self.slots) + codes
+    }
+
     /// How a slot holds a value, unless that is an object that it has no code for yet.
     #[inline]
     pub fn bits(&self, slot: u32, value: Value) -> Option<u64> {

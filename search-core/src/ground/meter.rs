@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::ProblemError;
+use crate::pace::Pace;
 use crate::search::{Limit, Limits, Watch};
 
 /// The most bindings, of parameters and quantified variables together, that grounding tries.
@@ -40,8 +41,9 @@ impl Halt {
 pub(crate) struct Meter {
     watch: Watch,
     tried: Cell<u64>,
-    /// The memory of the tables, and of the ground formulas.
-    bytes: [Cell<usize>; 2],
+    pulses: Cell<u64>,
+    /// The memory of the problem as given, of the tables, and of the formulas in no table yet.
+    bytes: [Cell<usize>; 3],
 }
 
 impl Default for Meter {
@@ -55,6 +57,7 @@ impl Meter {
         Self {
             watch,
             tried: Cell::new(0),
+            pulses: Cell::new(0),
             bytes: Default::default(),
         }
     }
@@ -65,7 +68,17 @@ impl Meter {
         self.tried.set(self.tried.get() + 1);
         if self.tried.get().is_multiple_of(TRIES_BETWEEN_CHECKS) {
             self.expect(0)?;
-            self.check().map_err(Halt::Stopped)?;
+            self.check(0).map_err(Halt::Stopped)?;
+        }
+        Ok(())
+    }
+
+    /// Counts one turn of a loop that tries no binding, but may be long.
+    #[inline]
+    pub(super) fn pulse(&self) -> Result<(), ProblemError> {
+        self.pulses.set(self.pulses.get() + 1);
+        if self.pulses.get().is_multiple_of(TRIES_BETWEEN_CHECKS) {
+            self.check(0).map_err(ProblemError::Stopped)?;
         }
         Ok(())
     }
@@ -86,18 +99,36 @@ impl Meter {
         Ok(())
     }
 
-    pub(super) fn check(&self) -> Result<(), Limit> {
-        self.watch
-            .check(self.bytes[0].get() + self.bytes[1].get(), 0)
+    /// Runs a computation that pauses, and checks the limits when it does.
+    pub(super) fn run<T>(
+        &self,
+        computation: impl AsyncFnOnce(&Pace) -> T,
+    ) -> Result<T, ProblemError> {
+        let pace = Pace::default();
+        pace.finish(computation(&pace), || self.check(pace.bytes()))
+            .map_err(ProblemError::Stopped)
     }
 
+    fn check(&self, more_bytes: usize) -> Result<(), Limit> {
+        self.watch.check(
+            self.bytes.iter().map(Cell::get).sum::<usize>() + more_bytes,
+            0,
+        )
+    }
+
+    pub(super) fn set_given_bytes(&self, bytes: usize) {
+        self.bytes[0].set(bytes);
+    }
+
+    /// The tables hold every formula that was made so far and is still needed.
     #[inline]
     pub(super) fn set_table_bytes(&self, bytes: usize) {
-        self.bytes[0].set(bytes);
+        self.bytes[1].set(bytes);
+        self.bytes[2].set(0);
     }
 
     #[inline]
     pub(super) fn add_formula_bytes(&self, bytes: usize) {
-        self.bytes[1].set(self.bytes[1].get() + bytes);
+        self.bytes[2].set(self.bytes[2].get() + bytes);
     }
 }

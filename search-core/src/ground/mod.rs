@@ -25,10 +25,9 @@ pub use error::ProblemError;
 pub(crate) use given::Given;
 pub(crate) use layout::{Content, Layout};
 pub(crate) use meter::Meter;
-pub(crate) use tuples::{atom_of, key};
+pub(crate) use tuples::{Tuples, atom_of, key};
 
 use crate::model::{Condition, GroundAtom, Instance, SymbolId};
-use crate::pace::Pace;
 use crate::task::{Field, Guard, Lists, OpId, Task};
 use binder::{Binder, Context};
 use build::Builder;
@@ -65,6 +64,7 @@ pub(crate) struct Grounding {
     knowledge: Knowledge,
     /// The atom behind each variable.
     var_atoms: Vec<u32>,
+    bytes: usize,
 }
 
 impl Grounding {
@@ -83,10 +83,13 @@ impl Grounding {
             .map_err(|symbol| ProblemError::Unstratified {
                 name: instance.domain.symbol(symbol).name.clone(),
             })?;
-        let mut knowledge = Knowledge::new(instance, given, &layout);
+        meter.set_given_bytes(given.bytes);
+        let mut knowledge = Knowledge::new(instance, given, &layout, meter)?;
         let mut binder = Binder::default();
         let steps = reach::explore(&mut knowledge, &strata, &mut binder, meter)?;
-        let numbering = numbering::seal(&mut knowledge, given, &mut layout);
+        let numbering = numbering::seal(&mut knowledge, given, &mut layout, meter)?;
+        let fixed_bytes = given.bytes + layout.bytes() + size_of_val(&*numbering.var_atoms);
+        meter.set_given_bytes(fixed_bytes);
 
         let mut builder = Builder::new(
             Context {
@@ -117,16 +120,16 @@ impl Grounding {
         parts.vars = knowledge.vars.clone();
         parts.numbers = numbering.numbers;
         parts.words = packer.words();
-        let pace = Pace::default();
-        let task = pace
-            .finish(Task::new(parts, &pace), || meter.check())
-            .map_err(ProblemError::Stopped)?;
+        let named_bytes = knowledge.bytes() + steps.bytes() + violations.bytes();
+        meter.set_table_bytes(named_bytes + parts.ops.bytes());
+        let task = meter.run(async |pace| Task::new(parts, pace).await)?;
         let codes = layout.slots.iter().filter_map(|slot| match &slot.content {
             Content::Object { values } => Some((slot.field, values.len() as u64)),
             _ => None,
         });
         let codes = codes.collect();
         Ok(Self {
+            bytes: fixed_bytes + named_bytes + task.bytes(),
             task,
             layout,
             steps,
@@ -174,7 +177,8 @@ impl Grounding {
         None
     }
 
+    /// Its memory, with that of the problem as it was given.
     pub fn bytes(&self) -> usize {
-        self.task.bytes() + self.steps.bytes() + self.knowledge.bytes()
+        self.bytes
     }
 }

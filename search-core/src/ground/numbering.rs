@@ -1,8 +1,8 @@
 //! Gives every atom that may vary a slot, and a variable or a word of the task.
 
-use super::Given;
 use super::knowledge::{Knowledge, Known, with_value};
 use super::layout::{Content, Layout};
+use super::{Given, Meter, ProblemError};
 use crate::model::{SymbolKind, Value};
 use crate::task::{Field, Variables, Word};
 
@@ -13,13 +13,19 @@ pub(super) struct Numbering {
 }
 
 /// Extends `layout` and seals `knowledge`. Derived variables get no field yet.
-pub(super) fn seal(knowledge: &mut Knowledge, given: &Given, layout: &mut Layout) -> Numbering {
+pub(super) fn seal(
+    knowledge: &mut Knowledge,
+    given: &Given,
+    layout: &mut Layout,
+    meter: &Meter,
+) -> Result<Numbering, ProblemError> {
     let instance = &knowledge.instance;
     let kind = |atom: &[u32]| instance.domain.symbol(atom[0]).kind;
 
     // Numbers go last, so that the facts of a small task share the first word.
     for numbers in [false, true] {
         for (atom, known) in knowledge.atoms.lists.iter().zip(&knowledge.known) {
+            meter.pulse()?;
             match (known, kind(atom)) {
                 (Known::Constant(_), _) | (_, SymbolKind::Derived) => {}
                 (_, kind) if (kind == SymbolKind::Number) != numbers => {}
@@ -43,6 +49,7 @@ pub(super) fn seal(knowledge: &mut Knowledge, given: &Given, layout: &mut Layout
             .expect("every slot's atom is known")
     };
     for (atom, slot) in layout.atoms.lists.iter().zip(&layout.slots) {
+        meter.pulse()?;
         let id = id_of(atom);
         knowledge.known[id as usize] = match &slot.content {
             Content::Truth => Known::Fact(vars.push(slot.field, 2, false) + 1),
@@ -82,5 +89,5 @@ pub(super) fn seal(knowledge: &mut Knowledge, given: &Given, layout: &mut Layout
     }
     knowledge.vars = vars;
     knowledge.sealed = true;
-    Numbering { var_atoms, numbers }
+    Ok(Numbering { var_atoms, numbers })
 }

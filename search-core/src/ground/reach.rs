@@ -47,7 +47,7 @@ pub(super) fn explore(
     for info in &mut knowledge.symbols {
         info.complete = true;
     }
-    Ok(explorer.steps())
+    explorer.steps(meter)
 }
 
 /// A schema is an operator or, numbered after those, a rule. A job is a schema with arguments.
@@ -123,13 +123,16 @@ impl<'a> Explorer<'a> {
         }
         let triggers = Lists::grouped(knowledge.symbols.len(), places.iter().copied());
 
-        while knowledge.index_next().is_some() {}
+        while knowledge.index_next().is_some() {
+            meter.pulse()?;
+        }
         for (&schema, query) in schemas.iter().zip(&queries) {
             self.join(knowledge, meter, schema, query, |join| join.all())?;
         }
         let mut retries = Vec::new();
         loop {
             while let Some(id) = knowledge.index_next() {
+                meter.pulse()?;
                 let fact = Key::from_slice(&knowledge.atoms.lists[id]);
                 if !knowledge.is_fact(&fact) {
                     continue;
@@ -152,7 +155,7 @@ impl<'a> Explorer<'a> {
                 let job = Key::from_slice(&self.jobs.lists[id]);
                 let cx = Context { knowledge, meter };
                 let outcome = meter.tick().and_then(|()| self.attempt(cx, &job));
-                self.record(knowledge, job[0], outcome)?;
+                self.record(knowledge, meter, job[0], outcome)?;
             }
         }
     }
@@ -176,17 +179,19 @@ impl<'a> Explorer<'a> {
             }
         };
         let outcome = run(Join::new(cx.knowledge, meter, query, &[], &mut emit));
-        self.record(knowledge, schema, outcome)
+        self.record(knowledge, meter, schema, outcome)
     }
 
     fn record(
         &mut self,
         knowledge: &mut Knowledge,
+        meter: &Meter,
         schema: u32,
         outcome: Result<(), Halt>,
     ) -> Result<(), ProblemError> {
         for (atom, known) in self.found.drain(..) {
             knowledge.learn(&atom, known);
+            meter.pulse()?;
         }
         outcome.map_err(|halt| match self.rule(schema) {
             Some(rule) => halt.within("the derived fact", &self.domain.symbol(rule.symbol).name),
@@ -270,7 +275,7 @@ impl<'a> Explorer<'a> {
         Ok(true)
     }
 
-    fn steps(self) -> Lists<u32> {
+    fn steps(self, meter: &Meter) -> Result<Lists<u32>, ProblemError> {
         let jobs = &self.jobs.lists;
         // Sorting by as many leading items as fit in a word spares most comparisons of tuples.
         let width = u32::BITS
@@ -289,11 +294,14 @@ impl<'a> Explorer<'a> {
             .filter(is_step)
             .map(|id| (prefix(&jobs[id]), id))
             .collect();
-        order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| jobs[a.1].cmp(&jobs[b.1])));
+        let by_tuple =
+            |a: &(u64, u32), b: &(u64, u32)| a.0.cmp(&b.0).then_with(|| jobs[a.1].cmp(&jobs[b.1]));
+        meter.run(async |pace| pace.sort_by(&mut order, by_tuple).await)?;
         let mut steps = Lists::with_capacity(order.len(), jobs.items().len());
         for (_, id) in order {
             steps.push(jobs[id].iter().copied());
+            meter.pulse()?;
         }
-        steps
+        Ok(steps)
     }
 }

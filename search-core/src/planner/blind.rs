@@ -95,8 +95,8 @@ impl Searcher for BlindSearch<'_> {
         Ok(progress)
     }
 
-    fn route_to(&mut self, id: Id) -> Result<Route, Invalid> {
-        self.space.route_to(&self.frontier_loop.tree, id)
+    async fn route_to(&mut self, id: Id) -> Result<Route, Invalid> {
+        self.space.route_to(&self.frontier_loop.tree, id).await
     }
 
     fn closest(&self) -> Id {

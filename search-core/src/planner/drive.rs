@@ -15,7 +15,7 @@ pub(crate) trait Searcher {
     /// See [`FrontierLoop::advance`].
     fn advance(&mut self, steps: u64) -> Result<Progress, Invalid>;
 
-    fn route_to(&mut self, id: Id) -> Result<Route, Invalid>;
+    async fn route_to(&mut self, id: Id) -> Result<Route, Invalid>;
 
     /// The stored state that seems nearest to the goal.
     fn closest(&self) -> Id;
@@ -67,7 +67,7 @@ impl<'a> Driver<'a> {
             let progress = searcher.advance(steps);
             allowed = job.count(std::mem::take(&mut searcher.frontier_loop().tree.stats));
             match progress? {
-                Progress::Goal(id) => return Ok(Outcome::Found(searcher.route_to(id)?)),
+                Progress::Goal(id) => return Ok(Outcome::Found(searcher.route_to(id).await?)),
                 Progress::Exhausted => return Ok(Outcome::Exhausted),
                 Progress::Paused => {}
             }
@@ -75,16 +75,12 @@ impl<'a> Driver<'a> {
             self.steps = (steps * QUANTUM / 2 / (pace.spent() - before)).clamp(1, 8 * steps + 1);
             let stopped = allowed == 0 && searcher.frontier_loop().pending().is_some();
             if stopped || pace.spent() >= self.next_offer {
-                self.offer_partial(searcher)?;
+                self.offer_partial(searcher).await?;
             }
             if stopped {
                 return Err(Limit::Expansions.into());
             }
-            self.held.set(
-                searcher
-                    .bytes()
-                    .saturating_add(searcher.frontier_loop().tree.bytes()),
-            );
+            self.hold(searcher);
             pace.work(0).await;
             // Another search may have had a turn during the pause.
             allowed = job.count(Stats::default());
@@ -94,11 +90,18 @@ impl<'a> Driver<'a> {
         }
     }
 
-    fn offer_partial(&mut self, searcher: &mut impl Searcher) -> Result<(), Invalid> {
+    /// Puts the search's memory on record.
+    #[inline]
+    pub fn hold(&mut self, searcher: &mut impl Searcher) {
+        let tree = searcher.frontier_loop().tree.bytes();
+        self.held.set(searcher.bytes().saturating_add(tree));
+    }
+
+    async fn offer_partial(&mut self, searcher: &mut impl Searcher) -> Result<(), Invalid> {
         let (pace, closest) = (self.job.pace, searcher.closest());
         if std::mem::replace(&mut self.offered, closest) != closest {
             let before = pace.spent();
-            self.job.offer_partial(searcher.route_to(closest)?);
+            self.job.offer_partial(searcher.route_to(closest).await?);
             self.next_offer = pace.spent() + PARTIAL_SHARE * (pace.spent() - before);
         }
         Ok(())

@@ -1,9 +1,12 @@
 //! Turns a route into the user's plan.
 
+use std::sync::Arc;
+
+use super::job::Route;
 use crate::planning::Planning;
-use crate::search::{Invalid, NoPlan, Plan, PlanFor, Stats};
-use crate::situation::Packed;
-use crate::task::{OpId, Scratch};
+use crate::search::{Invalid, NoPlan, Plan, PlanFor, Stats, Trail};
+use crate::situation::{Situation, State};
+use crate::task::{Cursor, OpId};
 
 /// The error for something that only a bug in this crate can cause.
 #[cold]
@@ -20,41 +23,47 @@ pub(super) fn plan<P: Planning>(
     stats: Stats,
 ) -> Result<PlanFor<P>, NoPlan> {
     let situation = problem.situation();
-    let (states, cost) = replay(situation, start, route, whole)?;
+    let (trail, cost) = replay(situation, start, route, whole)?;
     let actions = route
         .iter()
         .map(|&op| problem.action(situation.goal.grounding.step(op)));
-    Ok(Plan::new(states, actions.collect(), cost, stats))
+    Ok(Plan::along(trail, actions.collect(), cost, stats))
 }
 
 fn replay(
-    situation: &crate::Situation,
+    situation: &Situation,
     start: &[u64],
     route: &[OpId],
     whole: bool,
-) -> Result<(Vec<crate::State>, u64), Invalid> {
+) -> Result<(Trail<State>, u64), Invalid> {
     let (goal, first) = (&situation.goal, situation.start_state());
     let (grounding, task) = (&*goal.grounding, &goal.grounding.task);
-    let mut states = Vec::with_capacity(route.len() + 1);
-    states.push(first.clone());
-    let (mut one, mut other) = (Packed::from_slice(start), Packed::from_slice(start));
-    let (mut before, mut after) = (&mut one[..], &mut other[..]);
-    let (mut scratch, mut total) = (Scratch::default(), 0_u64);
+    let (mut cursor, mut total) = (Cursor::new(task, start), 0_u64);
     for &op in route {
-        let outcome = task.try_step(op, before, after, &mut scratch);
-        let cost = outcome.map_err(|failure| grounding.invalid(Some(op), failure))?;
+        let cost = cursor
+            .step(op)
+            .map_err(|failure| grounding.invalid(Some(op), failure))?;
         let cost = cost.ok_or_else(|| fault("a step of the plan does not apply"))?;
         total = total.checked_add(cost).ok_or(Invalid::CostOverflow)?;
-        states.push(first.unpack(grounding, after));
-        std::mem::swap(&mut before, &mut after);
     }
     if whole
         && !goal
             .guard
-            .holds(&task.vars, before)
+            .holds(&task.vars, cursor.state())
             .map_err(|failure| grounding.invalid(None, failure))?
     {
         return Err(fault("the plan does not reach the goal"));
     }
-    Ok((states, total))
+    let ends = [first.clone(), first.unpack(grounding, cursor.state())];
+    let (grounding, route) = (Arc::clone(&goal.grounding), Route::from_slice(route));
+    let list = move |first: &State| {
+        let replayed = "the route has been replayed once";
+        let mut cursor = Cursor::new(&grounding.task, &first.pack(&grounding).expect(replayed));
+        let later = route.iter().map(|&op| {
+            cursor.step(op).expect(replayed);
+            first.unpack(&grounding, cursor.state())
+        });
+        std::iter::once(first.clone()).chain(later).collect()
+    };
+    Ok((Trail::deferred(ends, list), total))
 }

@@ -9,6 +9,7 @@ use std::sync::Mutex;
 use super::Thought;
 use crate::ground::Grounding;
 use crate::pace::Pace;
+use crate::search::engine::{Id, Tree};
 use crate::search::{Invalid, Stats};
 use crate::situation::{Goal, Kept, lock};
 use crate::task::{Failure, Guard, OpId, Task};
@@ -85,6 +86,17 @@ impl<'a> Job<'a> {
     #[inline]
     pub fn origin(&self, op: OpId) -> OpId {
         self.origins.map_or(op, |origins| origins[op as usize])
+    }
+
+    /// The route from state 0 of a tree to another, given the step that leads to each.
+    pub async fn route_along(&self, tree: &Tree, id: Id, step_to: impl Fn(Id) -> OpId) -> Route {
+        let mut route = Route::new();
+        for id in tree.ancestry(id).take_while(|&id| id != 0) {
+            route.push(self.origin(step_to(id)));
+            self.pace.work(8).await;
+        }
+        route.reverse();
+        route
     }
 
     /// The error for a step that cannot be evaluated.

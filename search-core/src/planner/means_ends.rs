@@ -68,6 +68,19 @@ enum Frame {
     },
 }
 
+impl Frame {
+    /// About its memory, with that of its goal among the pending ones.
+    fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + match self {
+                Self::All { goals, .. } => 16 + goals.capacity() * size_of::<Test>(),
+                Self::One { ways, .. } => {
+                    64 + ways.capacity() * size_of::<Way>() + ways.len() * 4 * size_of::<Test>()
+                }
+            }
+    }
+}
+
 struct Solver<'a> {
     job: Job<'a>,
     /// The operators that may write each fact, and then each word.
@@ -85,14 +98,17 @@ pub(super) async fn means_ends(job: Job<'_>) -> Result<Route, NoPlan> {
         task, grounding, ..
     } = job;
     let first_word = task.vars.facts.len() as u32;
-    let pairs = task.ops.ids().flat_map(|op| {
-        task.ops
-            .causes(op, first_word)
-            .map(move |cause| (cause, op))
-    });
+    let mut pairs = Vec::new();
+    for op in task.ops.ids() {
+        pairs.extend(task.ops.causes(op, first_word).map(|cause| (cause, op)));
+        job.pace.work(8).await;
+    }
+    let makers = Lists::grouped_at(job.pace, task.vars.facts.len() + task.words, &pairs).await;
+    drop(pairs);
+    let _held = job.pace.hold(makers.bytes());
     let mut solver = Solver {
         job,
-        makers: Lists::grouped(task.vars.facts.len() + task.words, pairs),
+        makers,
         route: Route::new(),
         states: job.start.to_vec(),
         pending: FxHashSet::default(),
@@ -101,22 +117,23 @@ pub(super) async fn means_ends(job: Job<'_>) -> Result<Route, NoPlan> {
     };
     let mut goals = grounding.conjuncts(&job.source.condition, &[]);
     // A run that recovers from violations has goals that the user did not write.
-    let unwritten = job
-        .goal
-        .facts
+    let violations = job
+        .source
+        .repairs
         .iter()
-        .map(|&fact| Test::Fact(fact))
-        .filter(|fact| !goals.contains(fact));
-    let unwritten: Vec<_> = unwritten
-        .chain((!job.source.repairs.is_empty()).then(|| job.goal.rest.clone()))
-        .collect();
-    goals.extend(unwritten);
+        .map(|&at| &task.constraints.violations[at as usize]);
+    goals.extend(violations.map(|violation| violation.negated(&task.vars)));
 
     let mut frames = vec![solver.all(goals)];
-    let (mut last, mut held) = (None, job.pace.hold(0));
+    let (mut last, mut held, mut frame_bytes) = (None, job.pace.hold(0), frames[0].bytes());
     while let Some(frame) = frames.last_mut() {
-        match solver.resume(frame, last.take())? {
-            Ok(inner) => frames.extend(inner),
+        frame_bytes -= frame.bytes();
+        let next = solver.resume(frame, last.take()).await?;
+        match next {
+            Ok(inner) => {
+                frame_bytes += frame.bytes() + inner.as_ref().map_or(0, Frame::bytes);
+                frames.extend(inner);
+            }
             Err(succeeded) => {
                 if let Some(Frame::One { goal, .. }) = frames.pop() {
                     solver.pending.remove(&goal);
@@ -124,8 +141,8 @@ pub(super) async fn means_ends(job: Job<'_>) -> Result<Route, NoPlan> {
                 last = Some(succeeded);
             }
         }
-        held.set(size_of_val(&*solver.states) + 256 * frames.len() + solver.trace_bytes);
-        job.pace.work(64).await;
+        held.set(size_of_val(&*solver.states) + frame_bytes + solver.trace_bytes);
+        job.pace.work(64 + task.step_work()).await;
     }
     if last == Some(true) {
         Ok(solver.route)
@@ -186,7 +203,7 @@ impl Solver<'_> {
     }
 
     /// Goes on with a frame, given how its inner frame ended, if one just has.
-    fn resume(&mut self, frame: &mut Frame, inner: Option<bool>) -> Result<Move, NoPlan> {
+    async fn resume(&mut self, frame: &mut Frame, inner: Option<bool>) -> Result<Move, NoPlan> {
         match frame {
             Frame::All {
                 goals,
@@ -203,7 +220,7 @@ impl Solver<'_> {
                     }
                     going = self.pending.insert(goal.clone());
                     if going {
-                        let (ways, gap) = (self.ways(goal), self.gap(goal));
+                        let (ways, gap) = (self.ways(goal).await, self.gap(goal));
                         return Ok(Ok(Some(Frame::One {
                             goal: goal.clone(),
                             ways,
@@ -239,7 +256,8 @@ impl Solver<'_> {
                         return Ok(Err(true));
                     } else if taken && self.gap(goal) < *gap {
                         // A number has moved the right way, but not yet far enough.
-                        (*ways, *gap, *steps) = (self.ways(goal), self.gap(goal), self.route.len());
+                        (*ways, *gap, *steps) =
+                            (self.ways(goal).await, self.gap(goal), self.route.len());
                     }
                     self.undo_to(*steps);
                 }
@@ -283,7 +301,7 @@ impl Solver<'_> {
     }
 
     /// The ways to a goal. Those with the fewest unmet needs come last, to be tried first.
-    fn ways(&self, goal: &Test) -> Vec<Way> {
+    async fn ways(&self, goal: &Test) -> Vec<Way> {
         let task = self.job.task;
         let without_step = |needs: &[Test]| Way {
             op: None,
@@ -307,9 +325,9 @@ impl Solver<'_> {
                 };
                 rules.map(|rule| without_step(&[body(rule)])).collect()
             }
-            _ => self.steps_serving(goal),
+            _ => self.steps_serving(goal).await,
         };
-        self.job.pace.charge(256 * ways.len());
+        self.job.pace.charge(16 * ways.len());
         self.job.count(Stats {
             generated: ways.len() as u64,
             ..Stats::default()
@@ -319,7 +337,7 @@ impl Solver<'_> {
         ways
     }
 
-    fn steps_serving(&self, goal: &Test) -> Vec<Way> {
+    async fn steps_serving(&self, goal: &Test) -> Vec<Way> {
         let Job {
             task, grounding, ..
         } = self.job;
@@ -344,6 +362,7 @@ impl Solver<'_> {
         ops.dedup();
         let mut ways = Vec::new();
         for op in ops {
+            self.job.pace.work(256).await;
             let pre = grounding.preconditions(op);
             let whens = task
                 .ops

@@ -10,7 +10,8 @@ use super::job::{Control, Job, Route};
 use super::{Planner, Thought, finish};
 use crate::planning::Planning;
 use crate::search::{Ending, Limit, NoPlan, PlanFor, Stats, Watch};
-use crate::situation::{Packed, Situation, lock};
+use crate::situation::{Situation, lock};
+use crate::task::Packed;
 
 /// The work that counts as one expansion of a slice, for set-up and for costly heuristics.
 const WORK_PER_EXPANSION: u64 = 1024;

@@ -1,9 +1,43 @@
 //! A task as a state space for the search loop.
 
 use super::job::{Job, Route};
+use crate::pace::QUANTUM;
 use crate::search::Invalid;
 use crate::search::engine::{Id, PackedStore, Space, Tree};
-use crate::task::{OpId, Scratch};
+use crate::task::{OpId, Scratch, Task};
+
+/// An expansion pauses after this much work.
+const MOST_WORK_AT_ONCE: usize = 4 * QUANTUM as usize;
+
+/// The operators of one expansion, handed out in parts so that a huge one can pause.
+#[derive(Debug, Default)]
+pub(super) struct Expansion {
+    ops: Vec<OpId>,
+    /// How many have been handed out, or 0 once all have.
+    done: usize,
+}
+
+impl Expansion {
+    /// The next part. If the last expansion is over, `list` first gives the operators of another.
+    #[inline]
+    pub fn next_part(&mut self, task: &Task, list: impl FnOnce(&mut Vec<OpId>)) -> &[OpId] {
+        if self.done == 0 {
+            list(&mut self.ops);
+        }
+        let from = std::mem::take(&mut self.done);
+        let rest = &self.ops[from..];
+        if rest.len() < 2 || rest.len().saturating_mul(task.step_work()) <= MOST_WORK_AT_ONCE {
+            return rest;
+        }
+        self.done = from + (MOST_WORK_AT_ONCE / task.step_work()).max(1);
+        &self.ops[from..self.done]
+    }
+
+    #[inline]
+    pub fn is_midway(&self) -> bool {
+        self.done > 0
+    }
+}
 
 /// The buffers of a [`TaskSpace`], which can serve for one search after another.
 #[derive(Debug, Default)]
@@ -13,6 +47,7 @@ pub(crate) struct States {
     pub ops: Vec<OpId>,
     /// Room for one state.
     pub next: Vec<u64>,
+    expansion: Expansion,
 }
 
 pub(crate) struct TaskSpace<'a> {
@@ -27,11 +62,12 @@ impl<'a> TaskSpace<'a> {
         states.store.reset(job.task.words);
         states.store.insert(job.start);
         states.next.resize(job.task.words, 0);
+        states.expansion.done = 0;
         Self { job, states }
     }
 
     /// The operators along the tree's path to a state, taking the cheapest between each two.
-    pub fn route_to(&mut self, tree: &Tree, id: Id) -> Result<Route, Invalid> {
+    pub async fn route_to(&mut self, tree: &Tree, id: Id) -> Result<Route, Invalid> {
         let (
             job,
             States {
@@ -39,6 +75,7 @@ impl<'a> TaskSpace<'a> {
                 scratch,
                 ops,
                 next,
+                ..
             },
         ) = (self.job, &mut *self.states);
         let mut route = Route::new();
@@ -47,6 +84,7 @@ impl<'a> TaskSpace<'a> {
             let op = cheapest_step(job, before, after, (scratch, ops, next))
                 .ok_or_else(|| super::finish::fault("a state does not follow from its parent"))?;
             route.push(job.origin(op));
+            job.pace.work(0).await;
         }
         route.reverse();
         Ok(route)
@@ -63,7 +101,8 @@ pub(super) fn cheapest_step(
 ) -> Option<OpId> {
     let task = job.task;
     task.candidates(before, scratch, ops);
-    job.pace.charge(32 + 2 * ops.len());
+    job.pace
+        .charge(32 + 4 * ops.len() + task.vars.vars.len() / 8 + task.step_work());
     let mut best = None;
     for &op in ops
         .iter()
@@ -111,13 +150,13 @@ impl Space for TaskSpace<'_> {
             States {
                 store,
                 scratch,
-                ops,
+                expansion,
                 ..
             },
         ) = (&self.job, &mut *self.states);
         let (before, batch) = store.begin(id);
-        job.task.candidates(before, scratch, ops);
-        for &op in &*ops {
+        let ops = expansion.next_part(job.task, |ops| job.task.candidates(before, scratch, ops));
+        for &op in ops {
             let fixed = job.task.ops.costs[op as usize];
             match job
                 .task
@@ -131,5 +170,10 @@ impl Space for TaskSpace<'_> {
         }
         job.pace.charge(16 + ops.len() * job.task.step_work());
         store.commit(visit)
+    }
+
+    #[inline]
+    fn is_midway(&self) -> bool {
+        self.states.expansion.is_midway()
     }
 }

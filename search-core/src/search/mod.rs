@@ -19,6 +19,7 @@ mod rules;
 mod run;
 mod store;
 pub mod strategy;
+mod trail;
 
 pub use builder::Search;
 pub use closures::FnProblem;
@@ -32,3 +33,4 @@ pub use problem::{Problem, Reversible};
 pub use rules::{KeepAll, Prune, Sameness, WholeState};
 pub use run::{Plans, Run};
 pub use strategy::{Frontier, Node, Strategy};
+pub(crate) use trail::Trail;

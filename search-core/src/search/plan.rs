@@ -1,6 +1,6 @@
 //! What a search returns.
 
-use super::Problem;
+use super::{Problem, Trail};
 use std::fmt::{self, Display};
 use std::ops::AddAssign;
 
@@ -49,7 +49,7 @@ impl Display for Stats {
 /// actions and costs are, however much work each took to find.
 #[derive(Clone, Debug)]
 pub struct Plan<State, Action, Cost> {
-    states: Vec<State>,
+    states: Trail<State>,
     actions: Vec<Action>,
     cost: Cost,
     pub(crate) stats: Stats,
@@ -62,6 +62,15 @@ impl<State, Action, Cost: Copy> Plan<State, Action, Cost> {
     /// `states` holds the start and the state after each action.
     pub(crate) fn new(states: Vec<State>, actions: Vec<Action>, cost: Cost, stats: Stats) -> Self {
         debug_assert_eq!(states.len(), actions.len() + 1);
+        Self::along(Trail::listed(states), actions, cost, stats)
+    }
+
+    pub(crate) fn along(
+        states: Trail<State>,
+        actions: Vec<Action>,
+        cost: Cost,
+        stats: Stats,
+    ) -> Self {
         Self {
             states,
             actions,
@@ -80,21 +89,27 @@ impl<State, Action, Cost: Copy> Plan<State, Action, Cost> {
         self.actions
     }
 
-    /// The start, and the state after each action.
+    /// The start, and the state after each action. A [`Planner`](crate::Planner)'s plan works them
+    /// out when they are first asked for.
     pub fn states(&self) -> &[State] {
-        &self.states
+        self.states.states()
+    }
+
+    /// The state in which the plan begins.
+    pub fn start(&self) -> &State {
+        self.states.ends()[0]
     }
 
     /// The state in which the plan ends.
     pub fn end(&self) -> &State {
-        &self.states[self.actions.len()]
+        self.states.ends()[1]
     }
 
     /// Each step as `(state before, action, state after)`.
     pub fn steps(
         &self,
     ) -> impl ExactSizeIterator<Item = (&State, &Action, &State)> + DoubleEndedIterator {
-        let moves = self.states.windows(2).zip(&self.actions);
+        let moves = self.states().windows(2).zip(&self.actions);
         moves.map(|(states, action)| (&states[0], action, &states[1]))
     }
 
@@ -121,7 +136,9 @@ impl<State, Action, Cost: Copy> Plan<State, Action, Cost> {
 
 impl<S: PartialEq, A: PartialEq, C: PartialEq> PartialEq for Plan<S, A, C> {
     fn eq(&self, other: &Self) -> bool {
-        self.cost == other.cost && self.actions == other.actions && self.states == other.states
+        self.cost == other.cost
+            && self.actions == other.actions
+            && self.states.agrees_with(&other.states)
     }
 }
 

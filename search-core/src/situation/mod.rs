@@ -12,13 +12,12 @@ use std::sync::Arc;
 pub(crate) use goal::Goal;
 pub(crate) use kept::{Kept, lock};
 pub use named::NamedStep;
-pub(crate) use state::Packed;
 pub use state::State;
 
 use crate::ground::{Meter, ProblemError};
 use crate::model::{Condition, Domain, GroundAtom, Instance, Value};
 use crate::search::Limits;
-use crate::task::Failure;
+use crate::task::{Failure, Packed};
 use world::World;
 
 /// A planning problem without the user's types: what a `problem!` struct wraps, and what a PDDL

@@ -6,12 +6,12 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Goal, Packed, Situation, State};
+use super::{Goal, Situation, State};
 use crate::ground::{ProblemError, key};
 use crate::model::eval::{CheckError, Interpreter, StepError};
 use crate::model::{Step, StepRef, Value};
 use crate::search::Invalid;
-use crate::task::{OpId, Scratch, copy_state};
+use crate::task::{Cursor, OpId, Packed, Scratch, copy_state};
 
 #[derive(Default)]
 struct Buffers {
@@ -81,23 +81,17 @@ impl Situation {
 
     /// The state after some steps and their cost, if the ground task can vouch for them.
     fn replay(&self, state: &State, steps: &[Step]) -> Option<(State, u64)> {
-        let (goal, mut before) = self.packed(state).ok()?;
+        let (goal, start) = self.packed(state).ok()?;
         state
             .gives(goal.needs.iter().map(|need| &need.atom))
             .then_some(())?;
-        let (grounding, mut after) = (&*goal.grounding, before.clone());
-        let (mut scratch, mut total) = (Scratch::default(), 0_u64);
+        let grounding = &*goal.grounding;
+        let (mut cursor, mut total) = (Cursor::new(&grounding.task, &start), 0_u64);
         for step in steps {
             let op = grounding.op(&key(step.operator, &step.args))?;
-            total = total.checked_add(
-                grounding
-                    .task
-                    .try_step(op, &before, &mut after, &mut scratch)
-                    .ok()??,
-            )?;
-            before.copy_from_slice(&after);
+            total = total.checked_add(cursor.step(op).ok()??)?;
         }
-        Some((state.unpack(grounding, &before), total))
+        Some((state.unpack(grounding, cursor.state()), total))
     }
 
     /// The state after a step, and the step's cost.

@@ -10,10 +10,7 @@ use super::world::World;
 use crate::ground::{Content, Grounding, Layout, Meter, ProblemError, atom_of, key};
 use crate::model::eval::{Interpreter, Snapshot};
 use crate::model::{Condition, Extent, GroundAtom, Instance, SymbolKind, Value};
-use crate::task::{Failure, Field, Scratch};
-
-/// A state of a task, with room for most without allocating.
-pub(crate) type Packed = SmallVec<[u64; 16]>;
+use crate::task::{Failure, Field, Packed, Scratch};
 
 /// A state of a planning problem: its true facts, its numbers and its object-valued state.
 ///

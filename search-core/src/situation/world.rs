@@ -39,7 +39,7 @@ impl World {
     /// Grounds a problem, and refuses it if it reads a value that it does not give.
     pub fn new(instance: Instance, meter: &Meter) -> Result<(Self, Arc<Goal>), ProblemError> {
         let instance = Arc::new(instance);
-        let given = Given::new(&instance)?;
+        let given = Given::new(&instance, meter)?;
         let goals = std::slice::from_ref(&instance.goal);
         let first = Arc::new(Grounding::new(
             &instance,

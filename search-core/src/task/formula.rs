@@ -172,6 +172,15 @@ impl Test {
         }
     }
 
+    /// The memory that it owns.
+    pub fn heap_bytes(&self) -> usize {
+        match self {
+            Self::Compare(_, sides) => block_bytes(&**sides, Expr::heap_bytes),
+            Self::And(parts) | Self::Or(parts) => block_bytes(parts, Self::heap_bytes),
+            _ => 0,
+        }
+    }
+
     /// Whether reading it could be an error in some state.
     pub fn can_fail(&self) -> bool {
         match self {
@@ -256,6 +265,18 @@ impl Expr {
         }
     }
 
+    /// The memory that it owns.
+    pub fn heap_bytes(&self) -> usize {
+        match self {
+            Self::Binary(_, sides) => block_bytes(&**sides, Self::heap_bytes),
+            Self::Abs(inner) => block_bytes(std::slice::from_ref(&**inner), Self::heap_bytes),
+            Self::Sum(terms) => {
+                block_bytes(terms, |term| term.0.heap_bytes() + term.1.heap_bytes())
+            }
+            _ => 0,
+        }
+    }
+
     /// Whether reading it could be an error in some state.
     pub fn can_fail(&self) -> bool {
         match self {
@@ -298,6 +319,16 @@ impl From<Result<i64, ArithmeticError>> for Expr {
     fn from(result: Result<i64, ArithmeticError>) -> Self {
         result.map_or_else(|error| Self::Fail(error.into()), Self::Constant)
     }
+}
+
+/// The memory of one allocation, with the allocator's usual overhead, and of what its items own.
+pub(super) fn block_bytes<T>(items: &[T], owned: impl Fn(&T) -> usize) -> usize {
+    let own = if items.is_empty() {
+        0
+    } else {
+        (size_of_val(items) + 8).next_multiple_of(16)
+    };
+    own + items.iter().map(owned).sum::<usize>()
 }
 
 fn absolute(value: i64) -> Result<i64, ArithmeticError> {

@@ -110,16 +110,19 @@ impl Trie {
         // and nodes are made in the order of their numbers.
         let mut entries: Vec<(Option<FactId>, OpId)> =
             (0..pre.len() as OpId).map(|op| (None, op)).collect();
-        let mut nodes = vec![(0..entries.len(), 0)];
+        let mut nodes = vec![(0..entries.len() as u32, 0_u32)];
         let (mut branches, mut children) = (Vec::new(), Vec::new());
         while let Some((range, depth)) = nodes.get(trie.sure.len()).cloned() {
             let start = range.start;
-            let here = &mut entries[range];
-            for (next, op) in here.iter_mut() {
-                *next = paths[*op].get(depth).copied();
+            let here = &mut entries[start as usize..range.end as usize];
+            for part in here.chunks_mut(1024) {
+                for (next, op) in part.iter_mut() {
+                    *next = paths[*op].get(depth as usize).copied();
+                }
+                pace.work(16 * part.len()).await;
             }
-            here.sort_unstable();
-            pace.work(16 + 16 * here.len()).await;
+            pace.sort_by(here, Ord::cmp).await;
+            pace.work(16).await;
             let (sure, rest) = here.split_at(here.partition_point(|entry| entry.0.is_none()));
             let (unsure, rest) = rest.split_at(if rest.len() <= LEAF_SIZE {
                 rest.len()
@@ -129,33 +132,32 @@ impl Trie {
             trie.sure.push(sure.iter().map(|entry| entry.1));
             trie.unsure.push(unsure.iter().map(|entry| entry.1));
 
-            let mut at = start + sure.len();
+            let mut at = start + sure.len() as u32;
             children.clear();
             for group in rest.chunk_by(|a, b| a.0 == b.0) {
-                children.extend(group[0].0.map(|fact| (fact, at..at + group.len())));
-                at += group.len();
+                children.extend(group[0].0.map(|fact| (fact, at..at + group.len() as u32)));
+                at += group.len() as u32;
             }
-            trie.branch(vars, &mut children, nodes.len() as u32, &mut branches);
+            let order =
+                |child: &(FactId, _)| (family(vars, child.0), vars.facts[child.0 as usize].bits);
+            pace.sort_by(&mut children, |a, b| order(a).cmp(&order(b)))
+                .await;
+            trie.branch(vars, &children, nodes.len() as u32, &mut branches);
             trie.branches.push(branches.drain(..));
             nodes.extend(children.drain(..).map(|(_, range)| (range, depth + 1)));
         }
         trie
     }
 
-    /// Orders a node's children, which will be numbered from `first`, and makes its branches.
+    /// Makes the branches to a node's children, which will be numbered from `first`.
     fn branch(
         &mut self,
         vars: &Variables,
-        children: &mut [(FactId, Range<usize>)],
+        children: &[(FactId, Range<u32>)],
         mut first: u32,
         branches: &mut Vec<Branch>,
     ) {
-        // Children that share a branch: the set bits of one word, or the values of one variable.
-        let group = |fact: FactId| match vars.facts[fact as usize] {
-            bit if bit.bits == bit.mask && bit.mask.is_power_of_two() => (true, bit.word),
-            other => (false, other.var),
-        };
-        children.sort_unstable_by_key(|child| (group(child.0), vars.facts[child.0 as usize].bits));
+        let group = |fact| family(vars, fact);
         for alike in children.chunk_by(|a, b| group(a.0) == group(b.0)) {
             let facts = alike.iter().map(|child| child.0).zip(first..);
             let var = vars.var_of(alike[0].0);
@@ -224,6 +226,15 @@ impl Trie {
                 }
             }
         }
+    }
+}
+
+/// What children that share a branch have in common: they are set bits of one word, or else values
+/// of one variable.
+fn family(vars: &Variables, fact: FactId) -> (bool, u32) {
+    match vars.facts[fact as usize] {
+        bit if bit.bits == bit.mask && bit.mask.is_power_of_two() => (true, bit.word),
+        other => (false, other.var),
     }
 }
 

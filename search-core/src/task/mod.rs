@@ -4,6 +4,7 @@
 //! [`Task::words`] words, which holds its derived variables too, always up to date.
 
 mod constraints;
+mod cursor;
 mod formula;
 mod generator;
 mod interval;
@@ -13,6 +14,7 @@ mod rules;
 mod variables;
 
 pub(crate) use constraints::Constraints;
+pub(crate) use cursor::{Cursor, Packed};
 pub(crate) use formula::{Expr, Guard, Read, Test};
 pub(crate) use interval::Interval;
 pub(crate) use lists::Lists;
@@ -55,6 +57,8 @@ pub(crate) struct Task {
     pub constraints: Constraints,
     generator: Generator,
     step_work: usize,
+    /// The memory of the rules and the constraints.
+    formula_bytes: usize,
 }
 
 /// What a [`Task`] is made of.
@@ -78,15 +82,29 @@ pub(crate) struct Scratch {
 impl Task {
     pub async fn new(parts: Parts, pace: &Pace) -> Self {
         let mut step_work = 8 + parts.words + parts.ops.reads / parts.ops.len().max(1);
-        for rule in &parts.rules {
-            rule.body.for_each_read(&mut |_| step_work += 1);
+        let mut formula_bytes = 0;
+        for test in parts
+            .rules
+            .iter()
+            .map(|rule| &rule.body)
+            .chain(&parts.violations)
+        {
+            // With its share of the indexes.
+            let bytes = (size_of::<Rule>() + test.heap_bytes()) / 4 * 5;
+            formula_bytes += bytes;
+            pace.work(bytes / 16).await;
         }
-        step_work += parts.violations.len().isqrt();
+        let _held = pace.hold(formula_bytes + parts.ops.bytes());
+        let rules = Rules::new(parts.rules, &parts.vars, pace).await;
+        let constraints =
+            Constraints::new(parts.violations, &parts.vars, &parts.ops, parts.words, pace).await;
+        step_work += rules.work + constraints.work;
         Self {
             step_work,
+            formula_bytes,
             generator: Generator::new(&parts.vars, &parts.ops.pre, pace).await,
-            rules: Rules::new(parts.rules, &parts.vars),
-            constraints: Constraints::new(parts.violations, &parts.vars, parts.words),
+            rules,
+            constraints,
             vars: parts.vars,
             numbers: parts.numbers,
             words: parts.words,
@@ -171,8 +189,7 @@ impl Task {
     }
 
     pub fn bytes(&self) -> usize {
-        let vars = size_of_val(&*self.vars.vars) + size_of_val(&*self.vars.facts);
-        vars + self.ops.bytes() + self.generator.bytes()
+        self.vars.bytes() + self.ops.bytes() + self.generator.bytes() + self.formula_bytes
     }
 }
 

@@ -1,6 +1,6 @@
 //! Ground operators, in flat arrays.
 
-use super::formula::narrowed;
+use super::formula::{block_bytes, narrowed};
 use super::{Expr, FactId, Failure, Guard, Interval, Lists, OpId, Read, Test, Variables, Word};
 use crate::model::Update;
 
@@ -62,7 +62,7 @@ impl Write {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct When {
     pub test: Test,
-    pub writes: Vec<Write>,
+    pub writes: Box<[Write]>,
 }
 
 impl When {
@@ -80,7 +80,7 @@ pub(crate) struct Extra {
     /// The rest of the precondition.
     pub test: Test,
     /// These write no variable that the operator's plain effects write.
-    pub whens: Vec<When>,
+    pub whens: Box<[When]>,
     /// The cost, if it depends on the state.
     pub cost: Option<Expr>,
     /// Two writes have one target.
@@ -97,6 +97,17 @@ impl Extra {
         self.test.for_each_read(visit);
         self.cost.iter().for_each(|cost| cost.for_each_read(visit));
         self.whens.iter().for_each(|when| when.for_each_read(visit));
+    }
+
+    fn bytes(&self) -> usize {
+        let write = |write: &Write| match write {
+            Write::Update(_, _, amount) => amount.heap_bytes(),
+            _ => 0,
+        };
+        let when = |when: &When| when.test.heap_bytes() + block_bytes(&when.writes, write);
+        block_bytes(std::slice::from_ref(self), |_| self.test.heap_bytes())
+            + block_bytes(&self.whens, when)
+            + self.cost.as_ref().map_or(0, Expr::heap_bytes)
     }
 
     /// Makes the writes whose tests hold in `before`.
@@ -211,6 +222,7 @@ pub(crate) struct Draft {
     pub cost: Expr,
     targets: Vec<Target>,
     effects: Vec<FactId>,
+    others: Vec<Write>,
 }
 
 impl Default for Draft {
@@ -222,6 +234,7 @@ impl Default for Draft {
             cost: Expr::Constant(0),
             targets: Vec::new(),
             effects: Vec::new(),
+            others: Vec::new(),
         }
     }
 }
@@ -253,6 +266,7 @@ pub(crate) struct Operators {
     some_are_free: bool,
     /// The size of all the extras' formulas.
     pub(super) reads: usize,
+    extra_bytes: usize,
 }
 
 impl Operators {
@@ -316,6 +330,7 @@ impl Operators {
             cost,
             targets,
             effects,
+            others,
         } = draft;
 
         // A write is plain if its variable is sure to end up with that value.
@@ -329,7 +344,7 @@ impl Operators {
         targets.sort_unstable();
         writes.sort_by_key(Write::fact);
         effects.clear();
-        let mut others = Vec::new();
+        others.clear();
         for rivals in writes.chunk_by(|a, b| a.target(vars) == b.target(vars)) {
             let last = &rivals[rivals.len() - 1];
             let contested = targets.binary_search(&last.target(vars)).is_ok()
@@ -348,7 +363,7 @@ impl Operators {
                 0,
                 When {
                     test: Test::TRUE,
-                    writes: others,
+                    writes: others.drain(..).collect(),
                 },
             );
         }
@@ -363,24 +378,23 @@ impl Operators {
         self.some_are_free |= least <= 0;
         self.costs_differ |= varying_cost || self.costs[0] != self.costs[op as usize];
         if pre.rest != Test::TRUE || !whens.is_empty() || varying_cost {
-            for test in whens.iter().map(|when| &when.test).chain([&pre.rest]) {
-                self.reads += 2;
-                test.for_each_read(&mut |_| self.reads += 1);
-            }
             self.extras.resize(op as usize, None);
-            self.extras.push(Some(Box::new(Extra {
+            let extra = Extra {
                 test: std::mem::replace(&mut pre.rest, Test::TRUE),
-                whens: std::mem::take(whens),
+                whens: whens.drain(..).collect(),
                 cost: varying_cost.then(|| cost.clone()),
                 overlapping: targets.windows(2).any(|pair| pair[0] == pair[1]),
-            })));
+            };
+            self.extra_bytes += extra.bytes();
+            self.reads += 2 + 2 * extra.whens.len();
+            extra.for_each_read(&mut |_| self.reads += 1);
+            self.extras.push(Some(Box::new(extra)));
         }
         op
     }
 
-    /// The memory of the flat arrays, and an estimate for the rest.
     pub fn bytes(&self) -> usize {
-        let extras = self.extras.len() * (size_of::<Extra>() + 2 * size_of::<When>());
+        let extras = size_of_val(&*self.extras) + self.extra_bytes;
         self.pre.bytes() + self.effects.bytes() + size_of_val(&*self.costs) + extras
     }
 }

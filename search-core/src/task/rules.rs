@@ -1,6 +1,7 @@
 //! Computes derived facts.
 
 use super::{FactId, Failure, Lists, Read, Test, Variables};
+use crate::pace::Pace;
 
 /// The one definition of a derived variable, which has two values.
 #[derive(Clone, Debug)]
@@ -19,10 +20,12 @@ pub(crate) struct Rules {
     pub rules: Vec<Rule>,
     /// For each rule, the others of its stratum that read its head, in order.
     readers: Lists<u32>,
+    /// Of deriving them all once.
+    pub(super) work: usize,
 }
 
 impl Rules {
-    pub fn new(mut rules: Vec<Rule>, vars: &Variables) -> Self {
+    pub async fn new(mut rules: Vec<Rule>, vars: &Variables, pace: &Pace) -> Self {
         if rules.is_empty() {
             return Self::default();
         }
@@ -31,21 +34,28 @@ impl Rules {
         for (rule, index) in rules.iter().zip(0_u32..) {
             rule_of[rule.head as usize] = Some(index);
         }
-        let mut reads = Vec::new();
+        let (mut reads, mut own, mut work) = (Vec::new(), Vec::new(), 0);
         for (rule, reader) in rules.iter().zip(0..) {
+            let before = work;
             rule.body.for_each_read(&mut |read| {
+                work += 1;
                 if let Read::Needs(fact) = read
                     && let Some(read) = rule_of[fact as usize]
                     && rules[read as usize].stratum == rule.stratum
                 {
-                    reads.push((read, reader));
+                    own.push(read);
                 }
             });
+            own.sort_unstable();
+            own.dedup();
+            reads.extend(own.drain(..).map(|read| (read, reader)));
+            pace.work(8 + 4 * (work - before)).await;
         }
-        reads.sort_unstable();
-        reads.dedup();
-        let readers = Lists::grouped(rules.len(), reads.iter().copied());
-        Self { rules, readers }
+        Self {
+            readers: Lists::grouped_at(pace, rules.len(), &reads).await,
+            work: work + rules.len(),
+            rules,
+        }
     }
 
     pub fn is_empty(&self) -> bool {

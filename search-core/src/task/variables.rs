@@ -176,6 +176,10 @@ impl Variables {
         self.vars.iter().map(move |var| var.fact_in(state))
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.vars) + size_of_val(&*self.facts)
+    }
+
     /// Whether two neighbours in a sorted list without repeats give one variable two values.
     pub fn clash(&self, sorted: &[FactId]) -> bool {
         let same_var = |pair: &[FactId]| self.var_id(pair[0]) == self.var_id(pair[1]);

@@ -103,6 +103,8 @@ pub(super) struct Lazy<'a> {
     lookahead: Lookahead<'a>,
     /// The cost and the price of the path to each state, if there is a bound.
     paths: Vec<(u64, u64)>,
+    /// The step from its parent to each state.
+    steps: Vec<OpId>,
     /// The lowest FF estimate, and its state.
     closest: (u64, Id),
     fewest_due: u32,
@@ -147,6 +149,7 @@ impl<'a> Lazy<'a> {
             novelty: is_novel.then(|| Novelty::new(job, graph)),
             lookahead: Lookahead::new(job, graph),
             paths: vec![(0, 0)],
+            steps: vec![0],
             closest: (u64::MAX, 0),
             fewest_due: u32::MAX,
             advances: 0,
@@ -180,10 +183,11 @@ impl<'a> Lazy<'a> {
         let id = store.insert(next);
         if tree.add(id, parent) {
             self.paths.extend(path);
+            self.steps.push(op);
             self.changes.compare(store.get(parent), next);
             self.tally.push(parent, next, &self.changes.facts);
         } else if let Some(path) = path.filter(|path| path.0 < self.paths[id as usize].0) {
-            self.paths[id as usize] = path;
+            (self.paths[id as usize], self.steps[id as usize]) = (path, op);
             tree.stats.reopened += u64::from(tree.reparent(id, parent));
         }
         Ok(Some(id))
@@ -215,6 +219,10 @@ impl Policy for Lazy<'_> {
         }
     }
 
+    fn step_to(&self, id: Id) -> OpId {
+        self.steps[id as usize]
+    }
+
     fn advances(&self) -> u64 {
         self.advances
     }
@@ -225,6 +233,7 @@ impl Policy for Lazy<'_> {
             + self.tally.bytes()
             + self.novelty.as_ref().map_or(0, Novelty::bytes)
             + size_of_val(&*self.paths)
+            + size_of_val(&*self.steps)
     }
 }
 

@@ -13,6 +13,8 @@ use crate::task::OpId;
 const MOST_REPEATS: u32 = 1 << 10;
 /// Only this many of the nearest steps are in view, so that a long plan takes linear time.
 const WINDOW: usize = 4096;
+/// The view also ends once it has this many steps that can be taken.
+const MOST_POSSIBLE: usize = 64;
 
 pub(super) struct Lookahead<'a> {
     job: Job<'a>,
@@ -58,14 +60,20 @@ impl<'a> Lookahead<'a> {
             let fact = fact_of[support.prop as usize];
             support.repeats > 0 && (fact == NONE || !vars.holds(fact, state))
         };
-        self.pending.retain(is_open);
+        self.later.extend(self.pending.drain(..).rev());
+        self.possible.clear();
         while self.pending.len() < WINDOW
+            && self.possible.len() < MOST_POSSIBLE
             && let Some(support) = self.later.pop()
         {
-            self.pending.extend(Some(support).filter(is_open));
+            if is_open(&support) {
+                let applies = self.applies(support.op, state);
+                self.possible.extend(applies.then_some(self.pending.len()));
+                self.pending.push(support);
+            }
         }
         self.job.pace.charge(8 + 3 * self.pending.len());
-        let (at, op) = self.planned(state).or_else(|| self.substitute(state))?;
+        let (at, op) = self.planned().or_else(|| self.substitute(state))?;
         self.pending[at].repeats -= 1;
         Some(op)
     }
@@ -78,14 +86,8 @@ impl<'a> Lookahead<'a> {
     }
 
     /// The first possible step that spoils no other, or else the first.
-    fn planned(&mut self, state: &[u64]) -> Option<(usize, OpId)> {
+    fn planned(&mut self) -> Option<(usize, OpId)> {
         let (vars, ops) = (&self.job.task.vars, &self.job.task.ops);
-        self.possible.clear();
-        for at in 0..self.pending.len() {
-            if self.applies(self.pending[at].op, state) {
-                self.possible.push(at);
-            }
-        }
         self.job.pace.charge(8 * self.possible.len());
         let steps = self.possible.iter().map(|&at| (at, self.pending[at].op));
         let needs = steps.clone().flat_map(|(_, op)| &ops.pre[op]);

@@ -36,6 +36,11 @@ pub(super) async fn cheapest_near(
             out.push((id, cost));
             Ok(())
         })?;
+        if space.is_midway() {
+            held.set(space.states.store.bytes());
+            job.pace.work(0).await;
+            continue;
+        }
         job.count(Stats {
             expanded: 1,
             generated: out.len() as u64,
@@ -63,7 +68,7 @@ pub(super) async fn cheapest_near(
             continue;
         }
         if space.is_goal(id)? {
-            return Ok(Some(space.route_to(&tree, id)?));
+            return Ok(Some(space.route_to(&tree, id).await?));
         }
         if id as usize >= edges.len() {
             continue;

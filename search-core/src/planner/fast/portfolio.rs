@@ -110,14 +110,21 @@ pub(super) const ENTRANTS: [Entrant; 4] = [
 /// The work that h² gets at first, and then if that was too little and the searches need more.
 const H2_WORK: [u64; 2] = [8 << 20, 192 << 20];
 
+/// A task with wider states is refined before even the first search.
+const MOST_WORDS_UNREFINED: usize = 512;
+
 /// Some plan, from ever more analysis and search. It is complete in the first seat.
 pub(super) async fn first_plan(base: Job<'_>, seat: Seat) -> Result<Route, NoPlan> {
+    let (mut refined, mut held) = (None::<Refined>, base.pace.hold(0));
+    if base.task.words > MOST_WORDS_UNREFINED {
+        held.set(refined.insert(refine(base, 0).await?).bytes());
+    }
     if seat.index == 0
-        && let Some(route) = dash(base).await?
+        && let Some(route) =
+            dash(refined.as_ref().map_or(base, |refined| refined.job(base))).await?
     {
         return Ok(route);
     }
-    let (mut refined, mut held) = (None::<Refined>, base.pace.hold(0));
     for (h2_work, round) in H2_WORK.into_iter().zip(1..) {
         let coarser = refined.as_ref().map_or(base, |refined| refined.job(base));
         let finer = refine(coarser, h2_work).await?;

@@ -5,6 +5,7 @@ use crate::planner::job::{Job, Route};
 use crate::planner::space::{States, TaskSpace};
 use crate::search::engine::{Frontier, FrontierLoop, Id, Progress};
 use crate::search::{Invalid, NoPlan};
+use crate::task::OpId;
 
 /// How often a search is looked at in a stretch as long as its patience.
 const LOOKS: u64 = 4;
@@ -13,6 +14,9 @@ const LOOKS: u64 = 4;
 pub(super) trait Policy: for<'s> Frontier<TaskSpace<'s>> {
     /// See [`Searcher::closest`].
     fn closest(&self) -> Id;
+
+    /// The step by which it came to a state from its parent.
+    fn step_to(&self, id: Id) -> OpId;
 
     /// How often the search has seemed to come nearer to the goal.
     fn advances(&self) -> u64;
@@ -83,8 +87,15 @@ impl<P: Policy> Searcher for Search<'_, P> {
             .advance(&mut self.space, &mut self.policy, steps)
     }
 
-    fn route_to(&mut self, id: Id) -> Result<Route, Invalid> {
-        self.space.route_to(&self.frontier_loop.tree, id)
+    async fn route_to(&mut self, id: Id) -> Result<Route, Invalid> {
+        let (job, tree) = (self.space.job, &self.frontier_loop.tree);
+        if !job.task.ops.cost_the_same() {
+            // A cheaper step may join the same two states.
+            return self.space.route_to(tree, id).await;
+        }
+        Ok(job
+            .route_along(tree, id, |id| self.policy.step_to(id))
+            .await)
     }
 
     fn closest(&self) -> Id {

@@ -6,6 +6,7 @@
 
 use super::changes::Changes;
 use super::graph::Graph;
+use crate::pace::Held;
 use crate::planner::finish::fault;
 use crate::planner::job::{Job, Route};
 use crate::planner::relaxed::NONE;
@@ -19,6 +20,7 @@ pub(super) struct Course<'a> {
     /// The cost of the first so many steps.
     costs: Vec<u128>,
     states: Vec<u64>,
+    held: Held<'a>,
 }
 
 impl<'a> Course<'a> {
@@ -34,6 +36,7 @@ impl<'a> Course<'a> {
             ops: Vec::new(),
             costs: vec![0],
             states: job.start.to_vec(),
+            held: job.pace.hold(0),
         };
         let ops: Vec<_> = route.iter().filter_map(own).collect();
         course.replace_from(0, &ops).await.then_some(course)
@@ -54,6 +57,8 @@ impl<'a> Course<'a> {
             self.costs.push(self.cost() + u128::from(cost));
             self.ops.push(op);
             self.states.extend_from_slice(&next);
+            self.held
+                .set(size_of_val(&*self.states) + 32 * self.ops.len());
             self.job.pace.work(task.step_work()).await;
         }
         self.job.is_goal(self.state(self.ops.len())) == Ok(true)
@@ -87,7 +92,6 @@ impl<'a> Course<'a> {
 
     async fn shorten(&mut self, graph: &Graph<'_>, work: u64) {
         let pace = self.job.pace;
-        let _held = pace.hold(size_of_val(&*self.states));
         let until = pace.spent().saturating_add(work);
         let mut mender = Mender {
             job: self.job,

@@ -28,6 +28,8 @@ const REACHED_BITS: u32 = 128;
 /// How far a path has come, among the landmarks and along the last relaxed plan made on it.
 #[derive(Clone, Copy, Default)]
 struct Headway {
+    /// The path's last step.
+    op: OpId,
     due: u32,
     /// `None` if the state needs a plan of its own.
     plan: Option<u32>,
@@ -127,7 +129,7 @@ impl<'a> WidthSearch<'a> {
             }
             _ => headway = Headway::default(),
         }
-        Ok(Some(Headway { due, ..headway }))
+        Ok(Some(Headway { op, due, ..headway }))
     }
 
     /// Queues a step from the state that is being expanded, if it leads to a novel state.
@@ -250,6 +252,10 @@ impl<'s> Frontier<TaskSpace<'s>> for WidthSearch<'_> {
 impl Policy for WidthSearch<'_> {
     fn closest(&self) -> Id {
         0
+    }
+
+    fn step_to(&self, id: Id) -> OpId {
+        self.headways[id as usize].op
     }
 
     fn advances(&self) -> u64 {

@@ -58,7 +58,9 @@ impl Techniques {
 
 pub(super) async fn optimal(job: Job<'_>) -> Result<Route, NoPlan> {
     let size = size(job.task);
-    match blind(job, BLIND_WORK + 32 * size).await? {
+    // Wide states fill memory, and are what refinement does most for.
+    let more = 32 * size / (1 + job.task.words as u64 / 16);
+    match blind(job, BLIND_WORK + more).await? {
         Some(route) => Ok(route),
         // Boxed, so that small problems do not pay for the size of this future.
         None => Box::pin(informed(job, Techniques::ALL, FIRST_ANALYSIS + 64 * size)).await,

@@ -45,13 +45,15 @@ impl<'a> Runner<'a> {
         if techniques.cuts {
             cuts = Some(Cuts::new(job.task, job.goal, job.pace).await);
         }
-        let search = Search::new(
+        let mut search = Search::new(
             PrunedSpace::new(job, symmetries, stubborn, !techniques.cuts),
             cuts,
         )?;
+        let mut driver = Driver::new(job);
+        driver.hold(&mut search);
         Ok(Self {
             search,
-            driver: Driver::new(job),
+            driver,
             work: 0,
             milestones: Vec::new(),
         })

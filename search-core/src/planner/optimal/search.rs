@@ -49,6 +49,8 @@ struct Open {
     closest: Id,
     /// The fewest unmet goals of an expanded state, and then the least estimate.
     record: Option<(usize, u64)>,
+    /// A path was left out because its cost cannot be stated, so running dry proves nothing.
+    has_overflowed: bool,
 }
 
 impl<'a> Search<'a> {
@@ -118,6 +120,7 @@ impl Searcher for Search<'_> {
             match progress {
                 Ok(Progress::Paused) if steps > 0 && pace.spent() < until => {}
                 Ok(progress) => return Ok(progress),
+                Err(Invalid::CostOverflow) => return Err(Invalid::CostOverflow),
                 Err(error) => {
                     return Err(space
                         .real_error(&frontier_loop.tree, open.taken)
@@ -127,8 +130,8 @@ impl Searcher for Search<'_> {
         }
     }
 
-    fn route_to(&mut self, id: Id) -> Result<Route, Invalid> {
-        Ok(self.space.unfold(&self.frontier_loop.tree, id)?.0)
+    async fn route_to(&mut self, id: Id) -> Result<Route, Invalid> {
+        Ok(self.space.unfold(&self.frontier_loop.tree, id).await?.0)
     }
 
     fn closest(&self) -> Id {
@@ -266,7 +269,11 @@ impl Frontier<PrunedSpace<'_>> for Open {
                 break;
             }
             let Some((priority, id)) = self.queue.pop_with_priority(Some(tie_of)) else {
-                return Ok(Next::Empty);
+                return if self.has_overflowed {
+                    Err(Invalid::CostOverflow)
+                } else {
+                    Ok(Next::Empty)
+                };
             };
             space.job.pace.charge(16);
             let mark = self.marks[id as usize];
@@ -296,7 +303,8 @@ impl Frontier<PrunedSpace<'_>> for Open {
         let so_far = self.costs.get(parent);
         space.successors(parent, |id, state, op, step| {
             tree.stats.generated += 1;
-            let cost = so_far.checked_add(step).ok_or(Invalid::CostOverflow)?;
+            let (cost, overflows) = (so_far.saturating_add(step), so_far > u64::MAX - step);
+            self.has_overflowed |= overflows;
             if tree.add(id, parent) {
                 self.costs.push(cost);
                 self.marks.push(self.edition);
@@ -306,7 +314,7 @@ impl Frontier<PrunedSpace<'_>> for Open {
             } else {
                 return Ok(());
             }
-            if let Some(estimate) = self.look_up(tree, id, state) {
+            if !overflows && let Some(estimate) = self.look_up(tree, id, state) {
                 let inherited = self.cuts.as_ref().map_or(0, |cuts| cuts.after(op));
                 self.push(id, cost, estimate.max(inherited));
             }

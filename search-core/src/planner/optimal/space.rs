@@ -4,6 +4,7 @@ use super::stubborn::Stubborn;
 use super::symmetry::{Symmetries, Unfolding};
 use crate::planner::finish::fault;
 use crate::planner::job::{Job, Route};
+use crate::planner::space::{Expansion, cheapest_step};
 use crate::search::Invalid;
 use crate::search::engine::{Id, PackedStore, Space, Tree};
 use crate::task::{OpId, Scratch};
@@ -18,6 +19,7 @@ pub(super) struct PrunedSpace<'a> {
     store: PackedStore,
     scratch: Scratch,
     ops: Vec<OpId>,
+    expansion: Expansion,
     /// The operator and the cost of each step of one expansion.
     steps: Vec<(OpId, u64)>,
     /// Room for one state each.
@@ -43,6 +45,7 @@ impl<'a> PrunedSpace<'a> {
             store,
             scratch: Scratch::default(),
             ops: Vec::new(),
+            expansion: Expansion::default(),
             steps: Vec::new(),
             next: job.start.to_vec(),
             spare: job.start.to_vec(),
@@ -60,17 +63,20 @@ impl<'a> PrunedSpace<'a> {
             task, goal, pace, ..
         } = self.job;
         let (before, batch) = self.store.begin(id);
-        task.candidates(before, &mut self.scratch, &mut self.ops);
-        let mut work = 16 + task.vars.vars.len() + self.ops.len();
-        if let Some(stubborn) = &mut self.stubborn {
-            stubborn.prune(task, goal, before, &mut self.ops, pace);
-            self.stubborn.take_if(|stubborn| !stubborn.pays());
-        }
-        if self.backwards {
-            self.ops.reverse();
-        }
+        let ops = self.expansion.next_part(task, |ops| {
+            task.candidates(before, &mut self.scratch, ops);
+            pace.charge(16 + task.vars.vars.len() + ops.len());
+            if let Some(stubborn) = &mut self.stubborn {
+                stubborn.prune(task, goal, before, ops, pace);
+                self.stubborn.take_if(|stubborn| !stubborn.pays());
+            }
+            if self.backwards {
+                ops.reverse();
+            }
+        });
+        let mut work = ops.len() * task.step_work();
         self.steps.clear();
-        for &op in &self.ops {
+        for &op in ops {
             let after = batch.push(before, self.steps.len() as u64);
             match task.step(op, before, after, &mut self.scratch) {
                 Ok(Some(cost)) => {
@@ -86,7 +92,7 @@ impl<'a> PrunedSpace<'a> {
                 Err(failure) => return Err(self.job.invalid(op, failure)),
             }
         }
-        pace.charge(work + self.ops.len() * task.step_work());
+        pace.charge(work);
         self.store.commit(|id, state, step| {
             let (op, cost) = self.steps[step as usize];
             visit(id, state, op, cost)
@@ -97,11 +103,11 @@ impl<'a> PrunedSpace<'a> {
     pub fn step_between(&mut self, parent: Id, child: Id) -> Option<OpId> {
         let (before, after) = (self.store.get(parent), self.store.get(child));
         let buffers = (&mut self.scratch, &mut self.ops, &mut self.next[..]);
-        crate::planner::space::cheapest_step(self.job, before, after, buffers)
+        cheapest_step(self.job, before, after, buffers)
     }
 
     /// The real steps along the tree's path to a stored state, and the real state after them.
-    pub fn unfold(&mut self, tree: &Tree, id: Id) -> Result<(Route, Vec<u64>), Invalid> {
+    pub async fn unfold(&mut self, tree: &Tree, id: Id) -> Result<(Route, Vec<u64>), Invalid> {
         let (job, mut path) = (self.job, Vec::new());
         tree.path_to(id, &mut path);
         let mut unfolding = Unfolding::new(job.task, self.symmetries);
@@ -113,11 +119,12 @@ impl<'a> PrunedSpace<'a> {
             }
             unfolding.unfold(self.store.get(pair[1]), &mut after);
             let buffers = (&mut self.scratch, &mut self.ops, &mut self.next[..]);
-            let op = crate::planner::space::cheapest_step(job, &before, &after, buffers);
+            let op = cheapest_step(job, &before, &after, buffers);
             route.push(
                 job.origin(op.ok_or_else(|| fault("a state does not follow from its parent"))?),
             );
             std::mem::swap(&mut before, &mut after);
+            job.pace.work(job.task.vars.vars.len()).await;
         }
         Ok((route, before))
     }
@@ -147,7 +154,8 @@ impl<'a> PrunedSpace<'a> {
     /// The error of a step from the real state behind a stored one, so that it names real objects.
     #[cold]
     pub fn real_error(&mut self, tree: &Tree, id: Id) -> Option<Invalid> {
-        let (task, (_, real)) = (self.job.task, self.unfold(tree, id).ok()?);
+        let Job { task, pace, .. } = self.job;
+        let (_, real) = pace.complete(self.unfold(tree, id)).ok()?;
         task.candidates(&real, &mut self.scratch, &mut self.ops);
         self.ops.iter().find_map(|&op| {
             let failure = task
@@ -188,5 +196,10 @@ impl Space for PrunedSpace<'_> {
         mut visit: impl FnMut(Id, &[u64], u64) -> Result<(), Invalid>,
     ) -> Result<(), Invalid> {
         self.successors(id, |id, state, _, cost| visit(id, state, cost))
+    }
+
+    #[inline]
+    fn is_midway(&self) -> bool {
+        self.expansion.is_midway()
     }
 }

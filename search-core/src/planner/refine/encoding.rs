@@ -109,6 +109,7 @@ impl Encoding {
             );
         }
         for (id, var) in old.vars.iter().enumerate() {
+            pace.work(16 * var.size as usize).await;
             let values = var.facts().filter(|&fact| kept.facts[fact as usize]);
             let size = values.clone().count() as u32;
             if merged_into[id].is_none() && kept.relevance.vars[id] && size > 1 {
@@ -144,7 +145,6 @@ impl Encoding {
         for (new, &value) in words.iter().zip(view.start) {
             new.iter().for_each(|&word| start[word as usize] = value);
         }
-        pace.work(16 * old.facts.len()).await;
         Self {
             vars,
             fates,

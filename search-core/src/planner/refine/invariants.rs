@@ -6,11 +6,11 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::View;
-use crate::ground::Grounding;
+use crate::ground::{Grounding, Tuples};
 use crate::model::SymbolId;
 use crate::pace::Pace;
 use crate::task::{FactId, Lists, OpId};
@@ -98,8 +98,7 @@ pub(super) async fn groups(
     let (mut found, mut distinct) = (Lists::default(), FxHashSet::default());
     let until = pace.spent() + LEAST_WORK + WORK_PER_OPERATOR * view.ops.len() as u64;
     while let Some(candidate) = queue.pop_front().filter(|_| pace.spent() < until) {
-        let groups = finder.partition(&candidate);
-        pace.work(64 + 24 * groups.items().len()).await;
+        let groups = finder.partition(&candidate, pace).await;
         match finder.first_breach(&candidate, &groups, pace).await {
             Some((op, added)) => {
                 let wider = finder.widened(&candidate, op, added);
@@ -150,17 +149,19 @@ impl Finder<'_> {
     }
 
     /// Deals a candidate's facts into its groups, and fills `group_of`.
-    fn partition(&mut self, candidate: &Candidate) -> Lists<FactId> {
-        let (mut ids, mut pairs) = (FxHashMap::default(), Vec::new());
+    async fn partition(&mut self, candidate: &Candidate, pace: &Pace) -> Lists<FactId> {
+        let facts = candidate.iter().map(|part| self.facts[part.0].len()).sum();
+        let (mut ids, mut pairs) = (Tuples::with_capacity(facts), Vec::with_capacity(facts));
+        pace.work(64).await;
         for (symbol, places) in candidate {
             for &fact in &self.facts[*symbol] {
-                let next = ids.len() as u32;
-                let group = *ids.entry(self.key(fact, places)).or_insert(next);
+                let (group, _) = ids.insert(&self.key(fact, places));
+                pace.work(22).await;
                 self.group_of[fact as usize] = group;
                 pairs.push((group, fact));
             }
         }
-        Lists::grouped(ids.len(), pairs.iter().copied())
+        Lists::grouped_at(pace, ids.len(), &pairs).await
     }
 
     /// An operator that may make a second fact of a group true, and the fact that it adds.

@@ -145,7 +145,10 @@ impl Rewriter<'_> {
                 _ if writes.is_empty() => {}
                 Test::Constant(false) => {}
                 Test::Constant(true) => draft.writes.extend(writes),
-                test => draft.whens.push(When { test, writes }),
+                test => draft.whens.push(When {
+                    test,
+                    writes: writes.into(),
+                }),
             }
         }
         let fixed = Expr::Constant(ops.costs[op as usize] as i64);

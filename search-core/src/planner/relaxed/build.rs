@@ -6,12 +6,12 @@ use super::linear::change;
 use super::numeric::{Dependents, Gain, Threshold, thresholds_of};
 use super::{NONE, Prop, Relaxation};
 use crate::model::Update;
-use crate::pace::Pace;
+use crate::pace::{Held, Pace};
 use crate::task::{Expr, FactId, Guard, Lists, OpId, Read, Task, Test, Write};
 
 impl Relaxation {
     pub async fn new(task: &Task, goal: &Guard, pace: &Pace) -> Self {
-        let mut draft = Draft::new(task);
+        let mut draft = Draft::new(task, pace);
         let mut goal_props = goal.facts.clone();
         draft.require(&goal.rest, &mut goal_props);
         draft.add_rules(pace).await;
@@ -23,9 +23,11 @@ impl Relaxation {
             {
                 let mut props = Vec::new();
                 draft.require(test, &mut props);
-                pace.work(32 + 16 * props.len()).await;
+                pace.work(32 + 16 * props.len() + test.heap_bytes() / 4)
+                    .await;
                 needs.push(props);
             }
+            draft.hold(needs.bytes());
         }
         draft.add_operators(&needs, pace).await;
         draft.into_relevant(goal_props, pace).await
@@ -44,10 +46,13 @@ struct Draft<'a> {
     thresholds: Vec<Threshold>,
     threshold_props: Vec<Prop>,
     known_thresholds: FxHashMap<Threshold, Prop>,
+    /// The memory of the formulas that it keeps as keys.
+    key_bytes: usize,
+    held: Held<'a>,
 }
 
 impl<'a> Draft<'a> {
-    fn new(task: &'a Task) -> Self {
+    fn new(task: &'a Task, pace: &'a Pace) -> Self {
         Self {
             task,
             props: task.vars.facts.len() as Prop,
@@ -58,7 +63,15 @@ impl<'a> Draft<'a> {
             thresholds: Vec::new(),
             threshold_props: Vec::new(),
             known_thresholds: FxHashMap::default(),
+            key_bytes: 0,
+            held: pace.hold(0),
         }
+    }
+
+    /// Puts its memory on record, with that of something being made from it.
+    fn hold(&mut self, more: usize) {
+        let actions = self.pre.bytes() + self.effects.bytes() + size_of_val(&*self.ops);
+        self.held.set(actions + self.key_bytes + more);
     }
 
     fn new_prop(&mut self) -> Prop {
@@ -113,6 +126,7 @@ impl<'a> Draft<'a> {
                 }
                 let prop = self.new_prop();
                 self.disjunctions.insert(test.clone(), prop);
+                self.key_bytes += 2 * size_of::<Test>() + test.heap_bytes();
                 if let Test::NotFact(fact) = *test {
                     let others = self
                         .task
@@ -141,6 +155,8 @@ impl<'a> Draft<'a> {
         if !self.known_thresholds.contains_key(&threshold) {
             let prop = self.new_prop();
             self.thresholds.push(threshold.clone());
+            let sides = threshold.left.heap_bytes() + threshold.right.heap_bytes();
+            self.key_bytes += 3 * (size_of::<Threshold>() + sides);
             self.threshold_props.push(prop);
             self.known_thresholds.insert(threshold.clone(), prop);
         }
@@ -159,6 +175,7 @@ impl<'a> Draft<'a> {
                 waive(&mut falsity, &|fact| circular.contains(&(fact + 1)));
             }
             self.add_ways(&falsity, rule.head - 1);
+            self.hold(0);
             pace.work(64 * (1 + self.ops.len() - actions)).await;
         }
     }
@@ -183,7 +200,7 @@ impl<'a> Draft<'a> {
         }
         let drifts = |word, up| drifting.contains(&(word, up));
 
-        let mut needs = needs.iter();
+        let (needs_bytes, mut needs) = (needs.bytes(), needs.iter());
         let (mut helped, mut ends, mut totals) = (Vec::new(), Vec::new(), FxHashMap::default());
         for op in ops.ids() {
             let whens = ops.extra(op).map_or(&[][..], |extra| &extra.whens);
@@ -241,12 +258,14 @@ impl<'a> Draft<'a> {
                 self.ops.push(op);
                 from = to;
             }
+            self.hold(needs_bytes);
             pace.work(24 * parts.len() + 8 * helped.len()).await;
         }
     }
 
     /// Keeps what can serve the goal, and numbers the thresholds first.
-    async fn into_relevant(self, mut goal: Vec<Prop>, pace: &Pace) -> Relaxation {
+    async fn into_relevant(mut self, mut goal: Vec<Prop>, pace: &Pace) -> Relaxation {
+        self.hold(self.pre.bytes() + 12 * self.effects.items().len() + 10 * self.props as usize);
         let mut pairs = Vec::with_capacity(self.effects.items().len());
         for action in 0..self.effects.len() as u32 {
             pairs.extend(self.effects[action].iter().map(|effect| (effect.0, action)));

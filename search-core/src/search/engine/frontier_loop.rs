@@ -27,6 +27,13 @@ pub trait Space {
         false
     }
 
+    /// Whether the last call of [`Self::expand`] gave only some of the successors. The loop then
+    /// pauses, and calls it again for more.
+    #[inline]
+    fn is_midway(&self) -> bool {
+        false
+    }
+
     /// Whether a frontier should name its next states in advance, through [`Self::prepare`].
     #[inline]
     fn looks_ahead(&self) -> bool {
@@ -155,6 +162,11 @@ impl FrontierLoop {
                 steps -= 1;
                 self.tree.stats.expanded += 1;
                 frontier.expand(space, &mut self.tree, id)?;
+                if space.is_midway() {
+                    self.tree.stats.expanded -= 1;
+                    self.pending = pending;
+                    return Ok(Progress::Paused);
+                }
             }
             pending = match frontier.take(space, &mut self.tree)? {
                 Next::State(id) if space.is_goal(id)? => {

@@ -3,6 +3,8 @@
 //! A larger pattern can give that state a greater distance only if it has one of those variables
 //! (Rovner, Sievers and Helmert, 2019).
 
+use rustc_hash::FxHashSet;
+
 use super::super::agenda::Agenda;
 use super::projection::DEAD;
 use super::views::{OpSet, Views, stated_var};
@@ -65,13 +67,9 @@ impl Prober {
             pace.work(work).await;
         }
         self.check_goal(views, pattern);
-        let mut seen = pattern.to_vec();
-        pace.charge(self.flaws.len() * 4);
-        self.flaws.retain(|&var| {
-            let is_new = !seen.contains(&var);
-            seen.extend(is_new.then_some(var));
-            is_new
-        });
+        let mut seen: FxHashSet<VarId> = pattern.iter().copied().collect();
+        pace.charge(self.flaws.len() * 4 + views.goal.facts.len() / 8);
+        self.flaws.retain(|&var| seen.insert(var));
         Some(cost)
     }
 

@@ -8,6 +8,9 @@ use crate::task::{FactId, Guard, Lists, OpId, Read, Task, VarId, Write};
 /// The effect of an operator that is not sure to write the variable.
 pub(super) const NO_EFFECT: u32 = u32::MAX;
 
+/// No view holds more.
+const MOST_VIEW_BYTES: u64 = 64 << 20;
+
 /// A set of operators, a bit for each.
 pub(super) type OpSet = Vec<u64>;
 
@@ -104,6 +107,16 @@ impl<'a> Views<'a> {
             .expect("a pattern is prepared before it is used")
     }
 
+    /// Whether a variable's view is there, or can be had for about this much work. Its size is the
+    /// product of the values and the operators.
+    pub fn affords(&self, var: VarId, work: u64) -> bool {
+        let (vars, words) = (&self.task.vars, self.words as u64);
+        let size = u64::from(vars.vars[var as usize].size);
+        let others = vars.facts.len() as u64 - size;
+        self.views[var as usize].is_some()
+            || (8 * size * words <= MOST_VIEW_BYTES && size * (others + 4 * words) <= work)
+    }
+
     pub async fn prepare(&mut self, pattern: &[VarId], pace: &Pace) {
         for &var in pattern {
             if self.views[var as usize].is_none() {
@@ -126,6 +139,7 @@ impl<'a> Views<'a> {
             class_count: 1,
             ..View::default()
         };
+        let _held = pace.hold(8 * (facts.len() * self.words + ops));
         let (mut readers, mut renamed) = (vec![0; self.words], Vec::new());
         self.rare_writers[var]
             .iter()
@@ -213,7 +227,7 @@ impl<'a> Views<'a> {
                 work += 4 + self.consumers[other].len() + self.producers[other].len();
             }
         }
-        pace.work(work + vars.facts.len()).await;
+        pace.work(work + vars.facts.len() - own.len()).await;
         for ((barred, after), writers) in before.iter_mut().zip(after).zip(writers) {
             *barred |= after & !writers;
         }

@@ -256,7 +256,7 @@ impl Buckets {
                     .collect();
                 draft.whens.extend((!writes.is_empty()).then(|| When {
                     test: test.clone(),
-                    writes,
+                    writes: writes.into(),
                 }));
             }
             for &word in &written {

@@ -115,6 +115,7 @@ pub(super) async fn search(
         here,
         closest: (u64::MAX, 0),
         taken: 0,
+        has_overflowed: false,
     };
     let mut search = Search {
         space: TaskSpace::new(job, states),
@@ -129,6 +130,7 @@ pub(super) async fn search(
             let is_first = search.open.nodes[search.open.taken as usize].bits <= u128::BITS;
             Ok(Some(Found { route, is_first }))
         }
+        Outcome::Exhausted if search.open.has_overflowed => Err(Invalid::CostOverflow.into()),
         Outcome::Exhausted => Err(NoPlan::Unsolvable),
         Outcome::Unfinished => Ok(None),
     }
@@ -147,6 +149,7 @@ struct Open<'a, H> {
     here: &'a mut Vec<u64>,
     closest: (u64, Id),
     taken: Id,
+    has_overflowed: bool,
 }
 
 impl<H: Heuristic<[u64], u64>> Open<'_, H> {
@@ -210,6 +213,7 @@ impl<H: Heuristic<[u64], u64>> Frontier<TaskSpace<'_>> for Open<'_, H> {
                 scratch,
                 ops,
                 next,
+                ..
             },
         ) = (space.job, &mut *space.states);
         let from = self.nodes[parent as usize];
@@ -229,7 +233,10 @@ impl<H: Heuristic<[u64], u64>> Frontier<TaskSpace<'_>> for Open<'_, H> {
                 continue;
             };
             tree.stats.generated += 1;
-            let cost = from.cost.checked_add(step).ok_or(Invalid::CostOverflow)?;
+            let Some(cost) = from.cost.checked_add(step) else {
+                self.has_overflowed = true;
+                continue;
+            };
             let place = from.place
                 | u128::BITS
                     .checked_sub(bits)
@@ -274,17 +281,13 @@ impl<H: Heuristic<[u64], u64>> Searcher for Search<'_, H> {
             .advance(&mut self.space, &mut self.open, steps)
     }
 
-    fn route_to(&mut self, id: Id) -> Result<Route, Invalid> {
-        let steps = self
-            .frontier_loop
-            .tree
-            .ancestry(id)
-            .take_while(|&id| id != 0);
-        let mut route: Route = steps
-            .map(|id| self.space.job.origin(self.open.nodes[id as usize].op))
-            .collect();
-        route.reverse();
-        Ok(route)
+    async fn route_to(&mut self, id: Id) -> Result<Route, Invalid> {
+        let (tree, nodes) = (&self.frontier_loop.tree, &*self.open.nodes);
+        Ok(self
+            .space
+            .job
+            .route_along(tree, id, |id| nodes[id as usize].op)
+            .await)
     }
 
     fn closest(&self) -> Id {

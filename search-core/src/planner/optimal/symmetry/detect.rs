@@ -8,6 +8,9 @@ use super::graph::{Graph, Point};
 use crate::pace::Pace;
 use crate::search::engine::mix;
 
+/// With so many objects alike, finding every swap would take longer than it could save.
+const MOST_CHAIN_BYTES: usize = 32 << 20;
+
 /// The points that a permutation moves, in order, each with its image.
 pub(super) type Moves = Vec<(Point, Point)>;
 
@@ -65,7 +68,11 @@ impl<'a> Detector<'a> {
             && let Some(point) = last.ambiguous
         {
             chain.push(self.single_out(last, point).await?);
-            held.set(chain.len() * points * size_of::<u64>());
+            let bytes = chain.len() * points * size_of::<u64>();
+            if bytes > MOST_CHAIN_BYTES {
+                return Some(());
+            }
+            held.set(bytes);
         }
         // Deepest first, so that each new permutation joins orbits that are as large as can be.
         let mut orbits = Orbits((0..points as Point).collect());

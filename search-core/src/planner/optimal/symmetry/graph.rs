@@ -71,6 +71,7 @@ impl Graph {
             terms: HashTable::with_capacity(task.ops.len() + task.vars.vars.len()),
             ..Self::default()
         };
+        let mut held = pace.hold(0);
         for var in &task.vars.vars {
             let derived = var.derived;
             graph.term(
@@ -102,6 +103,7 @@ impl Graph {
             }
             let cost = task.ops.costs[op as usize];
             graph.term(Kind::Operator { cost }, &mut edges);
+            held.set(graph.bytes());
             pace.work(16 + 4 * (graph.edges() - before)).await;
         }
         for rule in &task.rules.rules {

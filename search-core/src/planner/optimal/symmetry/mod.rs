@@ -15,6 +15,8 @@ use crate::task::{FactId, Field, Guard, Lists, Task};
 use detect::{Detector, Moves, Orbits};
 use graph::{Graph, Point};
 
+/// On a larger task, the search for symmetries would hardly ever end in time.
+const MOST_TASK_BYTES: usize = 24 << 20;
 /// Permutations are added to those found until there are this many.
 const MOST_CONJUGATES: usize = 64;
 
@@ -52,6 +54,9 @@ impl Symmetries {
         work: u64,
         pace: &Pace,
     ) -> Self {
+        if task.bytes() > MOST_TASK_BYTES {
+            return Self::default();
+        }
         let until = pace.spent().saturating_add(work);
         let graph = Graph::new(task, goal, pace).await;
         let _held = pace.hold(graph.bytes());

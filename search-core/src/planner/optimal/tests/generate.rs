@@ -171,13 +171,13 @@ impl Maker<'_> {
             if self.rich && self.below(2) == 0 {
                 draft.whens.push(When {
                     test: self.test(1),
-                    writes: vec![write],
+                    writes: [write].into(),
                 });
                 // A rival write is no error where an add beats a delete.
                 if self.scope.vars[other].1 == 2 && self.below(2) == 0 {
                     draft.whens.push(When {
                         test: self.test(0),
-                        writes: vec![self.write(other)],
+                        writes: [self.write(other)].into(),
                     });
                 }
             } else {

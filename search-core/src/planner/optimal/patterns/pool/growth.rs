@@ -29,7 +29,10 @@ impl Pool<'_> {
             for &var in &self.prober.flaws {
                 let pattern = grown(&parent, var);
                 let size = size_of_pattern(vars, &pattern);
-                if size <= ranks_for(attempt.most_steps) && seen.insert(pattern.clone()) {
+                if size <= ranks_for(attempt.most_steps)
+                    && self.views.affords(var, attempt.round)
+                    && seen.insert(pattern.clone())
+                {
                     queue.push(Reverse((size, self.dice.below(1 << 16), pattern)));
                 }
             }
@@ -59,6 +62,7 @@ impl Pool<'_> {
     /// least of each line that has its greatest distance.
     pub(super) async fn add_deepest(&mut self, attempt: &mut Attempt<'_>) {
         let mut goals = self.views.goal_vars.clone();
+        goals.retain(|&var| self.views.affords(var, attempt.round));
         while !goals.is_empty() && self.pace.spent() < attempt.until {
             let goal = goals.swap_remove(self.dice.below(goals.len() as u64) as usize);
             let (mut pattern, mut best) = (grown(&[], goal), (0, None));
@@ -72,7 +76,10 @@ impl Pool<'_> {
                 let vars = &self.views.task.vars;
                 let room = ranks_for(attempt.most_steps) / size_of_pattern(vars, &pattern);
                 let flaws = &mut self.prober.flaws;
-                flaws.retain(|&var| u64::from(vars.vars[var as usize].size) <= room);
+                flaws.retain(|&var| {
+                    u64::from(vars.vars[var as usize].size) <= room
+                        && self.views.affords(var, attempt.round)
+                });
                 if flaws.is_empty() || self.pace.spent() - began > most_work {
                     break;
                 }

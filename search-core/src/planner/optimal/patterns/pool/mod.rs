@@ -73,6 +73,8 @@ struct Attempt<'s> {
     /// The search for patterns ends at this reading of the pace.
     until: u64,
     most_steps: u64,
+    /// The work of the round that it is part of.
+    round: u64,
 }
 
 impl<'a> Pool<'a> {
@@ -103,6 +105,7 @@ impl<'a> Pool<'a> {
             left: self.costs.clone(),
             until: self.pace.spent() + look,
             most_steps: (round / 64).clamp(1 << 10, MOST_STEPS),
+            round: round.max(1 << 16),
         };
         if method == Method::Deepen {
             self.add_deepest(&mut attempt).await;
