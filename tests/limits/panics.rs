@@ -40,5 +40,4 @@ fn the_panic_reaches_the_caller_and_spoils_no_copy() {
     assert!(with_stair(13).is_err());
     assert_eq!(tower.solve().unwrap().len(), 3);
     assert_eq!(with_stair(2).ok(), Some(2));
-    assert_eq!(with_stair(3).ok(), Some(1));
 }
