@@ -17,7 +17,7 @@ pub fn cases() -> impl Iterator<Item = (&'static str, &'static str)> {
 
 #[test]
 fn each_case_gives_its_expected_result() {
-    assert_eq!(cases().count(), 16);
+    assert_eq!(cases().count(), 17);
     for (case, expected) in cases() {
         let [domain, problem] = case_files(case);
         match (pddl::load(domain, problem), expected.strip_prefix("error ")) {

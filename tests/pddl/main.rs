@@ -6,6 +6,7 @@ mod export;
 mod features;
 mod interpreter;
 mod limits;
+mod mutate;
 mod mutations;
 mod plans;
 

@@ -1,0 +1,8 @@
+(define (domain d) (:requirements :adl) (:types a b - c)
+  (:constants k - a) (:predicates (p ?x - c) (q ?x - (either a b) ?y) (r))
+  (:functions (f ?x - c) (g) (total-cost) - number)
+  (:derived (r) (exists (?x - a) (and (p ?x) (not (= ?x k)))))
+  (:action act :parameters (?x - c ?y)
+    :precondition (and (imply (r) (q ?x ?y)) (< (+ (g) 1) (* 2 (f ?x))))
+    :effect (and (p ?x) (increase (g) 1) (increase (total-cost) (f ?x))
+      (forall (?z - b) (when (or (p ?z) (r)) (not (q ?z ?y)))))))
