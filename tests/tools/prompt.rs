@@ -35,3 +35,42 @@ fn completion_replaces_the_last_word() {
         (4, &["Été".to_owned()][..])
     );
 }
+
+#[test]
+fn a_line_without_end_is_an_error() {
+    let endless = std::io::BufReader::new(std::io::repeat(0));
+    let outcome = Prompt::new("> ").run_on(endless, Vec::new(), |_, _| Ok::<_, String>(""));
+    assert!(outcome.unwrap_err().to_string().contains("16 MiB"));
+}
+
+/// Runs itself again, with a line on standard input.
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_is_caught_only_during_a_command() {
+    use std::io::Write;
+    use std::process::Command;
+
+    if std::env::var_os("PROMPT_CHILD").is_none() {
+        let (input, mut script) = std::io::pipe().unwrap();
+        script.write_all(b"line\n").unwrap();
+        let mut child = Command::new(std::env::current_exe().unwrap());
+        child
+            .arg("ctrl_c_is_caught_only_during_a_command")
+            .env("PROMPT_CHILD", "1");
+        let output = child.stdin(input).output().unwrap();
+        let text = String::from_utf8(output.stdout).unwrap();
+        return assert!(text.contains("1 passed"), "{text}");
+    }
+    let is_caught = || {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        let mask = status.lines().find_map(|line| line.strip_prefix("SigCgt:"));
+        u64::from_str_radix(mask.unwrap().trim(), 16).unwrap() & 2 != 0
+    };
+    let mut was_caught = false;
+    let answer = |_: &str, _: &_| {
+        was_caught = is_caught();
+        Ok::<_, String>(Reply::Leave(String::new()))
+    };
+    Prompt::new("> ").run(answer).unwrap();
+    assert!(was_caught && !is_caught());
+}

@@ -16,8 +16,10 @@ use std::io::{self, BufRead, IsTerminal, Write};
 use std::path::PathBuf;
 
 use crate::Cancel;
-use interrupt::Catch;
+use interrupt::{Catch, Disposition};
 use terminal::Terminal;
+
+const LONGEST_LINE: usize = 16 << 20;
 
 /// What a line is answered with. Text converts into [`Say`](Self::Say).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -127,7 +129,7 @@ impl<'a> Prompt<'a> {
         self
     }
 
-    /// Installs no handler for Ctrl-C, for a program that has one of its own.
+    /// Leaves Ctrl-C alone, so that a handler of the program's own still runs during the loop.
     pub fn without_ctrl_c(mut self) -> Self {
         self.catches_ctrl_c = false;
         self
@@ -138,22 +140,19 @@ impl<'a> Prompt<'a> {
     /// there is no prompt or greeting.
     ///
     /// Ctrl-C clears the line that is being typed, or cancels the token of the running command. A
-    /// second Ctrl-C during one command ends the program, as does any after the loop has returned.
+    /// second Ctrl-C during one command ends the program. Afterwards it does what it did before.
     ///
     /// # Errors
-    /// Only a failure of the terminal, the streams or the history file. A reader that has gone away
-    /// is an ordinary end.
+    /// A failure of the terminal, the streams or the history file, or a line of over 16 MiB. A
+    /// reader that has gone away is an ordinary end.
     pub fn run<R: Into<Reply>, E: Display>(
         self,
         mut answer: impl FnMut(&str, &Cancel) -> Result<R, E>,
     ) -> io::Result<()> {
-        let catch = || self.catches_ctrl_c.then(Catch::new).transpose();
         let answer = |line: &str| {
             let cancel = Cancel::new();
-            let mut catch = catch()?;
-            if let Some(catch) = &mut catch {
-                catch.cancel(&cancel)?;
-            }
+            let catch = self.catches_ctrl_c.then(|| Catch::new(&cancel));
+            let _during_the_command = catch.transpose()?;
             let reply = answer(line, &cancel);
             if cancel.is_cancelled() && io::stderr().is_terminal() {
                 // Ends the line on which the terminal has echoed `^C`.
@@ -163,7 +162,7 @@ impl<'a> Prompt<'a> {
         };
         let report = |error: &str| say(&mut io::stderr(), error);
         let outcome = if io::stdin().is_terminal() {
-            let _between_commands = catch()?;
+            let _between_commands = self.catches_ctrl_c.then(Disposition::ignore).transpose()?;
             let mut terminal = Terminal::open(self.completer, self.history_file)?;
             say(&mut io::stdout(), &self.greeting)?;
             let read = |number| terminal.read(&(self.text)(number));
@@ -191,7 +190,7 @@ impl<'a> Prompt<'a> {
     /// ```
     ///
     /// # Errors
-    /// Only a failure of the streams.
+    /// A failure of the streams, or a line of over 16 MiB.
     pub fn run_on<R: Into<Reply>, E: Display>(
         self,
         mut input: impl BufRead,
@@ -244,6 +243,10 @@ fn next_line(input: impl BufRead) -> io::Result<Option<String>> {
     for byte in input.bytes() {
         if matches!(bytes.push_mut(byte?), b'\r' | b'\n') {
             break;
+        }
+        if bytes.len() > LONGEST_LINE {
+            let message = format!("a line is longer than {} MiB", LONGEST_LINE >> 20);
+            return Err(io::Error::new(io::ErrorKind::InvalidData, message));
         }
     }
     Ok((!bytes.is_empty()).then(|| String::from_utf8_lossy(&bytes).into_owned()))
