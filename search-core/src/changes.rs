@@ -44,8 +44,3 @@ impl Change {
         }
     }
 }
-
-/// `1 step`, `2 steps`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

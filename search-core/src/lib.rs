@@ -66,6 +66,8 @@ pub mod explorer;
 pub mod pattern;
 #[cfg(feature = "picture")]
 pub mod picture;
+#[cfg(any(feature = "pddl", feature = "pattern", feature = "picture"))]
+mod plural;
 #[cfg(feature = "prompt")]
 pub mod prompt;
 

@@ -194,3 +194,32 @@ fn what_pddl_cannot_say_is_refused_by_name() {
     assert_eq!(error.kind(), ErrorKind::Unsupported);
     assert!(error.message().contains("`goal`") && error.message().contains("`%`"));
 }
+
+#[test]
+fn types_that_are_empty_or_have_the_same_objects_stay_well_typed() {
+    let domain = "(:types van bike - vehicle) (:predicates (washed ?v - vehicle))
+        (:action wash :parameters (?v - van) :effect (washed ?v))
+        (:action wipe :parameters (?b - bike) :effect (washed ?b))";
+    for (objects, cost) in [("v - van", 1), ("v - van b - bike", 2), ("", 0)] {
+        let problem = format!("(:objects {objects}) (:goal (forall (?v - vehicle) (washed ?v)))");
+        round_trip(
+            &Situation::new(read(domain, &problem).unwrap()).unwrap(),
+            Some(cost),
+        );
+    }
+    let domain = "(:types van - vehicle) (:predicates (washed ?v - van))
+        (:action wash :parameters (?v - vehicle) :effect (washed ?v))";
+    let task = Situation::new(read(domain, "(:objects v - van) (:goal (washed v))").unwrap());
+    let export = round_trip(&task.unwrap(), Some(1));
+    assert!(!export.domain.contains("- object"), "{}", export.domain);
+}
+
+#[test]
+fn functions_are_declared_as_numbers() {
+    let export = pddl::export(&Filling::new(38).unwrap()).unwrap();
+    assert!(
+        export.domain.contains("(total-cost)\n    - number)"),
+        "{}",
+        export.domain
+    );
+}

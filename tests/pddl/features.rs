@@ -114,3 +114,45 @@ fn the_running_cost_is_state_only_if_it_is_read() {
     assert_eq!(cost("(and (p) (not (p)))"), None);
     assert_eq!(cost("(>= (total-cost) 5)"), Some(6));
 }
+
+#[test]
+fn numbers_are_read_exactly() {
+    let value = |text: &str| {
+        let problem = format!("(:init (= (f) {text})) (:goal (> (f) 0))");
+        read("(:functions (f))", &problem).map(|instance| instance.init[0].1)
+    };
+    for (text, wanted) in [
+        ("-.0", 0),
+        ("0e999999999999", 0),
+        ("+12.", 12),
+        ("1500E-2", 15),
+        ("-0.25e2", -25),
+        ("9007199254740993e3", 9_007_199_254_740_993_000),
+        ("-9223372036854775808.00", i64::MIN),
+    ] {
+        assert_eq!(
+            value(text),
+            Ok(search_core::model::Value::Number(wanted)),
+            "{text}"
+        );
+    }
+    for text in [
+        "1e-400",
+        "1.00000000000000000001e0",
+        "15e-1",
+        "1e19",
+        "1e999999999999",
+    ] {
+        assert_eq!(
+            value(text).unwrap_err().kind(),
+            pddl::ErrorKind::Unsupported,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_metric_may_multiply_several_factors_and_a_length_is_only_a_hint() {
+    let problem = "(:goal (there)) (:metric minimize (* 2 (fuel-used) 3)) (:length (:serial 9))";
+    assert_eq!(solve(TRIP, problem), Some(42));
+}

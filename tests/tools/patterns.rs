@@ -220,3 +220,21 @@ fn matches_are_lazy_and_can_be_cancelled() {
     cancel.cancel();
     assert_eq!(matches.next(), None);
 }
+
+#[test]
+fn any_word_reads_back_as_it_is_printed() {
+    for letter in ('\0'..'\u{300}').chain(['\u{2028}', '\u{feff}', '\u{fffd}']) {
+        let word = Sexp::word(&format!("a{letter}"));
+        assert_eq!(word.to_string().parse(), Ok(word));
+    }
+}
+
+#[test]
+fn any_line_ending_counts_once() {
+    for ending in ["\n", "\r", "\r\n"] {
+        let error = format!("(a{ending}b{ending} ?or)")
+            .parse::<Pattern>()
+            .unwrap_err();
+        assert_eq!((error.line(), error.column()), (3, 2));
+    }
+}

@@ -47,7 +47,10 @@ fn check_printing(item: &Sexp) {
 
 /// A query's index must lose nothing that the pattern matches.
 fn check_matches(pattern: &Pattern, facts: &Facts) {
-    let each = facts.as_slice().iter().flat_map(|fact| pattern.matches(fact));
+    let each = facts
+        .as_slice()
+        .iter()
+        .flat_map(|fact| pattern.matches(fact));
     let each: Vec<_> = each.take(MOST_MATCHES).collect();
     // Inside `?is`, `?or` and the like are about one fact. The test accepts everything.
     let syntax = search_core::pattern::Syntax::new().predicate("\0", |[_]| true);

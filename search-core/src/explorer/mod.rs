@@ -19,6 +19,7 @@ mod planning;
 mod walk;
 
 use std::cell::RefCell;
+use std::sync::Arc;
 use std::{fmt, io};
 
 use crate::prompt::{Prompt, Reply};
@@ -76,7 +77,20 @@ struct Moment {
     problem: Situation,
     state: State,
     /// The last plan shown, as long as it still leads on from here.
-    plan: Option<Vec<NamedStep>>,
+    plan: Option<Ahead>,
+}
+
+/// What is left of a plan. Every moment along it shares the steps.
+#[derive(Clone)]
+struct Ahead {
+    plan: Arc<[NamedStep]>,
+    taken: usize,
+}
+
+impl Ahead {
+    fn steps(&self) -> &[NamedStep] {
+        &self.plan[self.taken..]
+    }
 }
 
 struct Command {

@@ -1,19 +1,26 @@
 //! Finds the objects, facts and operators that a user names.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Answer, Error, refusal};
-use crate::changes::counted;
 use crate::model::{Args, Extent, GroundAtom, Instance, ObjectId, Step, SymbolId};
 use crate::pattern::{Sexp, notation};
+use crate::plural::counted;
 use crate::{Situation, State};
+
+type Objects = SmallVec<[ObjectId; 1]>;
 
 pub(super) struct Names {
     /// Any state keeps the instance alive.
     owner: State,
     objects: FxHashMap<ObjectId, Sexp>,
-    /// The first object that is written in each way.
-    ids: FxHashMap<Sexp, ObjectId>,
+    /// The objects that are written in each way.
+    ids: FxHashMap<Sexp, Objects>,
+    /// The same by their [`plain`] spelling, once one has been asked for.
+    plain_ids: OnceLock<FxHashMap<String, Objects>>,
 }
 
 /// The items of a command's argument.
@@ -27,6 +34,11 @@ pub(super) fn read(text: &str) -> Answer<Vec<Sexp>> {
 /// Forgives letter case, and `-` for `_`.
 fn loosely(name: &str) -> String {
     name.to_lowercase().replace('-', "_")
+}
+
+/// Also forgives quotes.
+fn plain(item: &Sexp) -> String {
+    loosely(&item.to_string().replace('"', ""))
 }
 
 /// The position of a name that is spelled exactly so, or else of the only one that nearly is.
@@ -64,16 +76,19 @@ pub(super) fn unknown(what: &str, name: &str, known: impl Iterator<Item: AsRef<s
 impl Names {
     pub fn new(problem: &Situation) -> Self {
         let instance = problem.instance();
-        let (mut objects, mut ids) = (FxHashMap::default(), FxHashMap::default());
+        let (mut objects, mut ids) = (FxHashMap::default(), FxHashMap::<_, Objects>::default());
         for &id in instance.members.iter().flatten() {
-            let written = || notation::object(&instance.host.object_name(id));
-            let written: &Sexp = objects.entry(id).or_insert_with(written);
-            ids.entry(written.clone()).or_insert(id);
+            objects.entry(id).or_insert_with(|| {
+                let written = notation::object(&instance.host.object_name(id));
+                ids.entry(written.clone()).or_default().push(id);
+                written
+            });
         }
         Self {
             owner: problem.start_state().clone(),
             objects,
             ids,
+            plain_ids: OnceLock::new(),
         }
     }
 
@@ -88,7 +103,7 @@ impl Names {
 
     /// An item as the problem's messages would show it.
     pub fn shown(&self, item: &Sexp) -> String {
-        let name = |&id| self.instance().host.object_name(id);
+        let name = |ids: &Objects| self.instance().host.object_name(ids[0]);
         self.ids.get(item).map_or_else(|| item.to_string(), name)
     }
 
@@ -118,29 +133,35 @@ impl Names {
         found.ok_or_else(|| unknown("an operator", &name, self.operators()))
     }
 
-    /// The objects among `ids` that are written so, or else those that nearly are.
-    fn spelled(&self, item: &Sexp, ids: impl Iterator<Item = ObjectId> + Clone) -> Vec<ObjectId> {
-        let exact: Vec<_> = ids.clone().filter(|id| self.objects[id] == *item).collect();
+    /// The objects that fit and are written so, or else those that nearly are.
+    fn spelled(&self, item: &Sexp, fits: impl Fn(ObjectId) -> bool) -> Vec<ObjectId> {
+        let fitting = |ids: Option<&Objects>| {
+            Vec::from_iter(ids.into_iter().flatten().copied().filter(|&id| fits(id)))
+        };
+        let exact = fitting(self.ids.get(item));
         if !exact.is_empty() {
             return exact;
         }
-        let plain = |item: &Sexp| loosely(&item.to_string().replace('"', ""));
-        let wanted = plain(item);
-        ids.filter(|id| plain(&self.objects[id]) == wanted)
-            .collect()
+        let plain_ids = self.plain_ids.get_or_init(|| {
+            let mut ids = FxHashMap::<_, Objects>::default();
+            for (&id, written) in &self.objects {
+                ids.entry(plain(written)).or_default().push(id);
+            }
+            ids
+        });
+        fitting(plain_ids.get(&plain(item)))
     }
 
     /// The object of any type that an item stands for.
     pub fn any_object(&self, item: &Sexp) -> Option<ObjectId> {
-        let ids = self.instance().members.iter().flatten().copied();
-        self.spelled(item, ids).first().copied()
+        self.spelled(item, |_| true).into_iter().min()
     }
 
     pub fn binding(&self, item: &Sexp, extent: Extent) -> Answer<u32> {
         let instance = self.instance();
         let (kind, ids) = (instance.extent_name(extent), instance.bindings(extent));
         let found = match extent {
-            Extent::Objects(_) => self.spelled(item, ids.clone()),
+            Extent::Objects(_) => self.spelled(item, |id| instance.admits(extent, id)),
             Extent::Integers { first, count } => {
                 let offset = || u32::try_from(item.as_integer()?.checked_sub(first)?).ok();
                 Vec::from_iter(offset().filter(|&offset| offset < count))

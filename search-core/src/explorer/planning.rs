@@ -1,9 +1,9 @@
 //! `plan`, `next` and `explain`.
 
-use super::{Answer, Explorer, flag, refusal};
-use crate::changes::counted;
+use super::{Ahead, Answer, Explorer, flag, refusal};
+use crate::plural::counted;
 use crate::search::PlanFor;
-use crate::{Cancel, NamedStep, NoPlan, Planner, Planning, Situation};
+use crate::{Cancel, NoPlan, Planner, Planning, Situation};
 
 const NO_PLAN: &str = "no plan exists from here; `explain` says why";
 const ARRIVED: &str = "the goal is reached, so there is nothing to do";
@@ -21,7 +21,10 @@ impl Explorer {
     fn search(&mut self, planner: Planner, cancel: &Cancel) -> Answer<Option<PlanFor<Situation>>> {
         match planner.cancel_on(cancel).run(&self.here()?) {
             Ok(plan) => {
-                self.now.plan = Some(plan.actions().to_vec());
+                self.now.plan = Some(Ahead {
+                    plan: plan.actions().into(),
+                    taken: 0,
+                });
                 Ok(Some(plan))
             }
             Err(NoPlan::Unsolvable) => Ok(None),
@@ -30,7 +33,7 @@ impl Explorer {
     }
 
     /// What is left of the last plan, or else the cheapest one.
-    fn current_plan(&mut self, cancel: &Cancel) -> Answer<Option<Vec<NamedStep>>> {
+    fn current_plan(&mut self, cancel: &Cancel) -> Answer<Option<Ahead>> {
         if self.now.plan.is_none() {
             self.search(Planner::optimal(), cancel)?;
         }
@@ -57,7 +60,7 @@ impl Explorer {
 
     pub(super) fn next(&mut self, cancel: &Cancel) -> Answer {
         let plan = self.current_plan(cancel)?.ok_or(refusal(NO_PLAN))?;
-        self.take_step(plan.first().ok_or(refusal(ARRIVED))?.step())
+        self.take_step(plan.steps().first().ok_or(refusal(ARRIVED))?.step())
     }
 
     pub(super) fn explain(&mut self, cancel: &Cancel) -> Answer {
@@ -72,10 +75,10 @@ impl Explorer {
                 |reason| reason.to_string(),
             ));
         };
-        if plan.is_empty() {
+        if plan.steps().is_empty() {
             return Ok(ARRIVED.to_owned());
         }
-        let rationale = here.why_this(&plan).map_err(refusal)?;
+        let rationale = here.why_this(plan.steps()).map_err(refusal)?;
         let mut text = rationale.to_string();
         for stage in rationale.stages().iter().filter(|stage| stage.len() > 1) {
             let numbers: Vec<_> = stage.iter().map(|step| (step + 1).to_string()).collect();

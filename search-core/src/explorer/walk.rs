@@ -2,9 +2,10 @@
 
 use super::names::read;
 use super::{Answer, Explorer, MOST_LINES, Moment, flag, numbered, refusal};
-use crate::changes::{self, counted};
+use crate::changes;
 use crate::model::{GroundAtom, Step, SymbolKind};
-use crate::{Planning, State};
+use crate::plural::counted;
+use crate::{NamedStep, Planning, State};
 
 /// More unchanging facts than this would bury the rest.
 const MOST_UNCHANGING: usize = 20;
@@ -116,10 +117,10 @@ impl Explorer {
             plan,
         } = self.now.clone();
         let (state, cost) = problem.take_step(&before, step).map_err(refusal)?;
-        let plan = plan.and_then(|plan| {
-            let (first, rest) = plan.split_first()?;
-            (first.step() == step).then(|| rest.to_vec())
-        });
+        let mut plan = plan.filter(|plan| plan.steps().first().map(NamedStep::step) == Some(step));
+        if let Some(plan) = &mut plan {
+            plan.taken += 1;
+        }
         let arrival = if problem.check(&state, &[]).is_ok() {
             "\nthe goal is reached"
         } else {

@@ -13,6 +13,9 @@ use super::program::{Argument, Op, Program, Segment, Slot};
 use super::{Bindings, Bound, Facts, Sexp};
 use crate::Cancel;
 
+/// A dead end of fewer instructions than this is quicker to explore again than to store.
+const WORTH_REMEMBERING: u64 = 32;
+
 /// The matches of a [`Pattern`](super::Pattern) or the answers to a [`Query`](super::Query), each
 /// found when it is asked for.
 #[must_use = "iterators are lazy"]
@@ -30,6 +33,8 @@ pub struct Matches<'p, 'a> {
     choices: Vec<Choice<'a>>,
     failures: Failures,
     found: u64,
+    /// The instructions run, weighted by [`weight`].
+    work: u64,
     has_begun: bool,
     cancel: Option<Cancel>,
 }
@@ -54,6 +59,8 @@ struct Choice<'a> {
     /// No option from this one on has led to a match.
     first_failing: usize,
     found: u64,
+    /// [`Matches::work`] when it was made.
+    work: u64,
     key: Option<Key>,
 }
 
@@ -85,6 +92,7 @@ impl<'p, 'a> Matches<'p, 'a> {
             choices: Vec::new(),
             failures: Failures::default(),
             found: 0,
+            work: 0,
             has_begun: false,
             cancel: None,
         }
@@ -251,6 +259,7 @@ impl<'p, 'a> Matches<'p, 'a> {
                 first_failing: untried.start,
                 untried,
                 found: self.found,
+                work: self.work,
                 key,
             });
         }
@@ -289,9 +298,9 @@ impl<'p, 'a> Matches<'p, 'a> {
                 break (choice, option);
             }
             let spent = self.choices.pop()?;
-            if let Some(key) = spent
-                .key
-                .filter(|_| spent.first_failing < spent.untried.end)
+            if let Some(key) = spent.key
+                && spent.first_failing < spent.untried.end
+                && self.work - spent.work >= WORTH_REMEMBERING
             {
                 self.failures.record(key, spent.first_failing);
             }
@@ -322,6 +331,18 @@ impl<'p, 'a> Matches<'p, 'a> {
     }
 }
 
+/// A user's function may take any time.
+fn weight(op: &Op) -> u64 {
+    match op {
+        Op::Test(..)
+        | Op::Parts(..)
+        | Op::Segment(Segment {
+            lengths: Some(_), ..
+        }) => WORTH_REMEMBERING,
+        _ => 1,
+    }
+}
+
 impl<'a> Iterator for Matches<'_, 'a> {
     type Item = Bindings<'a>;
 
@@ -330,6 +351,7 @@ impl<'a> Iterator for Matches<'_, 'a> {
             self.backtrack()?;
         }
         while let Some(op) = self.program.ops.get(self.op) {
+            self.work += weight(op);
             if self.run(op).is_none() {
                 self.backtrack()?;
             }

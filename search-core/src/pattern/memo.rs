@@ -1,4 +1,4 @@
-//! Remembers where matching has failed, so that no dead end is explored twice.
+//! Remembers where matching has failed, so that no long dead end is explored twice.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;

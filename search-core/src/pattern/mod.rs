@@ -28,18 +28,21 @@
 mod bindings;
 mod compile;
 mod facts;
+mod index;
 mod machine;
 mod memo;
 pub(crate) mod notation;
 mod program;
+mod query;
 mod sexp;
 mod syntax;
 mod text;
 mod translate;
 
 pub use bindings::{Bindings, Bound};
-pub use facts::{Facts, Query};
+pub use facts::Facts;
 pub use machine::Matches;
+pub use query::Query;
 pub use sexp::Sexp;
 pub use syntax::{Pattern, Syntax};
 pub use text::Error;

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use super::facts::Place;
+use super::index::Place;
 use super::{Bound, Sexp};
 
 pub(super) type Predicate = Arc<dyn Fn(&[Bound<'_>]) -> bool + Send + Sync>;

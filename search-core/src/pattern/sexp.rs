@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
+use crate::sexpr::ends_word;
+
 /// A word, or a list of S-expressions. It is cheap to clone.
 ///
 /// Words are compared letter for letter, and quotes only say where one ends: `"cat"` is `cat`.
@@ -36,7 +38,7 @@ struct List(Vec<Sexp>);
 impl Sexp {
     /// A word, which may hold any text.
     pub fn word(text: &str) -> Self {
-        let is_special = |c: char| c.is_whitespace() || c.is_control() || "();\"".contains(c);
+        let is_special = |letter| ends_word(letter, '"');
         Self::spelled(text, text.is_empty() || text.contains(is_special))
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use super::Sexp;
-use crate::sexpr::{Expr, Tree};
+use crate::sexpr::{Expr, Tree, line_and_column};
 
 /// Text that is not a well-formed S-expression, pattern, query or rule.
 ///
@@ -26,13 +26,12 @@ pub struct Error {
 
 impl Error {
     pub(super) fn new(text: &str, span: Range<usize>, message: impl ToString) -> Self {
-        let before = &text[..span.start];
-        let this_line = before.rsplit('\n').next().unwrap_or_default();
+        let (line, column) = line_and_column(text, span.start);
         Self {
             message: message.to_string(),
             span,
-            line: before.matches('\n').count() + 1,
-            column: this_line.chars().count() + 1,
+            line,
+            column,
         }
     }
 
@@ -77,8 +76,8 @@ pub(super) struct Source<'t> {
 
 impl<'t> Source<'t> {
     pub fn read(text: &'t str) -> Result<Self, Error> {
-        let tree =
-            Tree::read(text, b"\"").map_err(|error| Error::new(text, error.span, error.kind))?;
+        let tree = Tree::read(text, '"', &|_| Ok(()));
+        let tree = tree.map_err(|error| Error::new(text, error.span, error.kind))?;
         let items = tree.items().map(owned).collect();
         Ok(Self { text, tree, items })
     }

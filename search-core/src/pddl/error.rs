@@ -6,12 +6,15 @@ use std::ops::Range;
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use super::Source;
-use crate::sexpr::{SyntaxError, SyntaxErrorKind};
+use crate::search::Limit;
+use crate::sexpr::{SyntaxError, SyntaxErrorKind, line_and_column};
 
 /// How much of a long line is shown on each side of the place, in bytes.
 const CONTEXT: usize = 100;
 /// Messages quote the user's words, which may be of any length.
 const MAX_MESSAGE: usize = 400;
+/// How many pairs of letters may be compared to find what was meant.
+const SUGGESTION_WORK: usize = 4_000_000;
 
 /// Why PDDL could not be read or written. It prints with the source line, as a compiler's does.
 ///
@@ -37,7 +40,7 @@ struct Details {
 }
 
 /// What sort of [`Error`] it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// A file cannot be read.
@@ -50,10 +53,12 @@ pub enum ErrorKind {
     Unsupported,
     /// It is past a limit of size or nesting.
     TooLarge,
+    /// One of the [`Limits`](crate::Limits) was reached.
+    Stopped(Limit),
 }
 
 /// A place in a [`Source`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Location {
     /// The source's name.
     pub file: String,
@@ -152,9 +157,14 @@ impl Mistake {
         known: impl IntoIterator<Item = &'k str>,
     ) -> Box<Self> {
         let slack = word.len().div_ceil(3).min(4);
+        let mut work = 0;
         let closest = known
             .into_iter()
             .filter(|name| name.len() <= CONTEXT && name.len().abs_diff(word.len()) <= slack)
+            .take_while(|name| {
+                work += (name.len() + 8) * word.len();
+                work < SUGGESTION_WORK
+            })
             .map(|name| (strsim::osa_distance(word, name), name))
             .min();
         match closest {
@@ -166,16 +176,15 @@ impl Mistake {
     }
 
     pub(super) fn locate(self, source: &Source) -> Error {
+        if let ErrorKind::Stopped(_) = self.kind {
+            return Error::new(self.kind, format!("{}: {}", source.name, self.message));
+        }
         let (text, at) = (&source.text, self.span.start);
-        let before = &text[..at];
-        let line_start = before.rfind(['\n', '\r']).map_or(0, |end| end + 1);
-        let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
-        let location = Location {
-            file: source.name.clone(),
-            line: breaks + 1,
-            column: text[line_start..at].chars().count() + 1,
-        };
-        let from = line_start.max(text.floor_char_boundary(at.saturating_sub(CONTEXT)));
+        let (file, (line, column)) = (source.name.clone(), line_and_column(text, at));
+        let location = Location { file, line, column };
+        let from = text.floor_char_boundary(at.saturating_sub(CONTEXT));
+        let line_start = text[from..at].rfind(['\n', '\r']).map(|end| end + 1);
+        let from = from + line_start.unwrap_or(0);
         let shown = &text[from..text.floor_char_boundary(at + CONTEXT)];
         let shown = shown.split(['\n', '\r']).next().unwrap_or_default();
         let marked = at - from..(self.span.end - from).min(shown.len());
@@ -199,13 +208,16 @@ impl From<SyntaxError> for Box<Mistake> {
     fn from(error: SyntaxError) -> Self {
         let kind = match error.kind {
             SyntaxErrorKind::TooDeep | SyntaxErrorKind::TooLarge => ErrorKind::TooLarge,
+            SyntaxErrorKind::Stopped(limit) => ErrorKind::Stopped(limit),
             _ => ErrorKind::Syntax,
         };
         Mistake::new(kind, error.span, error.kind.to_string())
     }
 }
 
-/// `1 argument`, `2 arguments`.
-pub(super) fn arguments(count: usize) -> String {
-    format!("{count} argument{}", if count == 1 { "" } else { "s" })
+impl From<Limit> for Box<Mistake> {
+    fn from(limit: Limit) -> Self {
+        let (kind, span) = (SyntaxErrorKind::Stopped(limit), 0..0);
+        SyntaxError { kind, span }.into()
+    }
 }

@@ -11,11 +11,14 @@
 //! ```
 
 mod error;
+mod meter;
 mod names;
 mod plan;
 mod planning;
 mod read;
+mod reader;
 mod source;
+mod spellings;
 mod syntax;
 mod write;
 
@@ -23,5 +26,6 @@ pub use error::{Error, ErrorKind, Location};
 pub use plan::{read_steps, write_steps};
 pub use planning::{export, load, read_plan, write_plan};
 pub use read::read;
+pub use reader::Reader;
 pub use source::Source;
-pub use write::{Export, write};
+pub use write::Export;

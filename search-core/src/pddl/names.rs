@@ -1,29 +1,17 @@
 //! What objects and operators are called in PDDL.
 
 use std::any::Any;
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use crate::model::{Extent, Host, Instance, ObjectId};
+use super::spellings::Spellings;
+use crate::model::{Extent, Instance};
 
 /// Words with a meaning of their own, in PDDL or to common planners.
 const RESERVED: &str = "and or not imply forall exists when either object number define domain \
     problem increase decrease assign scale-up scale-down total-cost total-time minimize maximize \
     preference";
-
-/// The host of a problem that was read from PDDL: its objects' names.
-pub(super) struct Spellings(pub(super) Vec<String>);
-
-impl Host for Spellings {
-    fn object_name(&self, object: ObjectId) -> String {
-        self.0[object as usize].clone()
-    }
-
-    fn call(&self, _: u32, _: &[u32]) -> i64 {
-        unreachable!("PDDL has no Rust blocks")
-    }
-}
 
 /// Hands out legal names, each once.
 #[derive(Clone)]
@@ -65,52 +53,60 @@ impl Namer {
 }
 
 /// The names that plans use. They depend only on the domain and the objects.
-pub(super) struct Names {
+pub(super) struct Names<'a> {
     pub(super) operators: Vec<String>,
-    pub(super) objects: BTreeMap<ObjectId, String>,
-    /// Whether they come from PDDL, which has no integer ranges.
-    pub(super) is_verbatim: bool,
+    /// Borrowed if they come from PDDL.
+    pub(super) objects: Cow<'a, Spellings>,
 }
 
-impl Names {
-    pub(super) fn of(instance: &Instance) -> Self {
+impl<'a> Names<'a> {
+    pub(super) fn of(instance: &'a Instance) -> Self {
         let operators = instance.domain.operators.iter().map(|op| &op.name);
-        if let Some(Spellings(objects)) = (&*instance.host as &dyn Any).downcast_ref() {
+        if let Some(objects) = (&*instance.host as &dyn Any).downcast_ref() {
             return Self {
                 operators: operators.cloned().collect(),
-                objects: (0..).zip(objects.iter().cloned()).collect(),
-                is_verbatim: true,
+                objects: Cow::Borrowed(objects),
             };
         }
         let mut namer = Namer::new();
-        let operators = operators.map(|name| namer.fresh("op", name)).collect();
-        let mut namer = Namer::new();
-        let mut objects = BTreeMap::new();
-        for (ty, members) in instance.domain.types.iter().zip(&instance.members) {
-            let kind = Namer::new().fresh("a", ty);
-            for &object in members {
-                objects.entry(object).or_insert_with(|| {
-                    let name = namer.fresh(&kind, &instance.host.object_name(object));
-                    match integer_named(&name) {
-                        Some(_) => namer.fresh(&kind, &name),
-                        None => name,
-                    }
-                });
-            }
-        }
         Self {
-            operators,
-            objects,
-            is_verbatim: false,
+            operators: operators.map(|name| namer.fresh("op", name)).collect(),
+            objects: Cow::Owned(legal_object_names(instance)),
         }
     }
 
-    pub(super) fn binding(&self, extent: Extent, binding: u32) -> String {
+    /// Whether they come from PDDL, which has no integer ranges.
+    pub(super) fn is_verbatim(&self) -> bool {
+        matches!(self.objects, Cow::Borrowed(_))
+    }
+
+    pub(super) fn binding(&self, extent: Extent, binding: u32) -> Cow<'_, str> {
         match extent {
-            Extent::Objects(_) => self.objects[&binding].clone(),
-            Extent::Integers { first, .. } => format!("int{}", first + i64::from(binding)),
+            Extent::Objects(_) => self.objects.name(binding).into(),
+            Extent::Integers { first, .. } => format!("int{}", first + i64::from(binding)).into(),
         }
     }
+}
+
+fn legal_object_names(instance: &Instance) -> Spellings {
+    let types = instance.domain.types.iter();
+    let kinds: Vec<_> = types.map(|ty| Namer::new().fresh("a", ty)).collect();
+    let last = instance.members.iter().filter_map(|members| members.last());
+    let mut kind_of = vec!["a"; last.max().map_or(0, |&last| last as usize + 1)];
+    for (kind, members) in kinds.iter().zip(&instance.members).rev() {
+        for &object in members {
+            kind_of[object as usize] = kind;
+        }
+    }
+    let (mut namer, mut names) = (Namer::new(), Spellings::with_capacity(kind_of.len()));
+    for (object, kind) in (0..).zip(kind_of) {
+        let name = namer.fresh(kind, &instance.host.object_name(object));
+        names.intern(&match integer_named(&name) {
+            Some(_) => namer.fresh(kind, &name),
+            None => name,
+        });
+    }
+    names
 }
 
 /// The integer that an object such as `int3` or `int-1` stands for.

@@ -1,14 +1,14 @@
 //! Plans in the competitions' format: `(stack a b)`, one step on each line.
 
-use std::fmt::Write;
-
 use rustc_hash::FxHashMap;
 
 use super::error::Checked;
+use super::meter::Meter;
 use super::names::{Names, integer_named};
+use super::spellings::Spellings;
 use super::syntax::{Folded, Form, Word, expected};
-use super::{Error, ErrorKind, Source};
-use crate::model::{Extent, Instance, ObjectId, Step};
+use super::{Error, ErrorKind, Reader, Source};
+use crate::model::{Extent, Instance, Step};
 use crate::sexpr::{Expr, Items};
 
 const STEP: &str = "a step, such as `(move a b)`";
@@ -22,11 +22,12 @@ pub fn write_steps(instance: &Instance, steps: &[Step]) -> String {
     let mut text = String::new();
     for step in steps {
         let operator = step.operator as usize;
-        let params = instance.domain.operators[operator].params.iter();
-        let args = params.zip(&step.args);
-        let args = args.map(|(param, &arg)| format!(" {}", names.binding(param.extent, arg)));
-        let (name, args) = (&names.operators[operator], args.collect::<String>());
-        writeln!(text, "({name}{args})").expect("a string takes any text");
+        text.extend(["(", &names.operators[operator]]);
+        let params = &instance.domain.operators[operator].params;
+        for (param, &arg) in params.iter().zip(&step.args) {
+            text.extend([" ", &names.binding(param.extent, arg)]);
+        }
+        text.push_str(")\n");
     }
     text
 }
@@ -38,28 +39,32 @@ pub fn write_steps(instance: &Instance, steps: &[Step]) -> String {
 /// # Errors
 /// A step that `instance` does not have is [`ErrorKind::Invalid`].
 pub fn read_steps(instance: &Instance, plan: &Source) -> Result<Vec<Step>, Error> {
+    Reader::default().read_steps(instance, plan)
+}
+
+pub(super) fn steps(instance: &Instance, plan: &Source, meter: &Meter) -> Result<Vec<Step>, Error> {
     let names = Names::of(instance);
-    let objects = names.objects.iter().map(|(&id, name)| (&**name, id));
     let vocabulary = Vocabulary {
         instance,
         operators: names.operators.iter().map(|n| &**n).zip(0..).collect(),
-        objects: objects.collect(),
+        objects: &names.objects,
     };
-    let plan = Folded::new(plan);
-    plan.locate(vocabulary.steps(plan.tree()?.items()))
+    let plan = Folded::new(plan, meter)?;
+    plan.locate(vocabulary.steps(plan.tree(meter)?.items(), meter))
 }
 
 struct Vocabulary<'a> {
     instance: &'a Instance,
     operators: FxHashMap<&'a str, u32>,
-    objects: FxHashMap<&'a str, ObjectId>,
+    objects: &'a Spellings,
 }
 
 impl Vocabulary<'_> {
-    fn steps(&self, items: Items<'_>) -> Checked<Vec<Step>> {
+    fn steps(&self, items: Items<'_>, meter: &Meter) -> Checked<Vec<Step>> {
         let mut steps = Vec::new();
         let mut latest = 0.0;
         for item in items {
+            meter.hold(size_of::<Step>())?;
             if item.word().is_none() {
                 let step = self.step(item);
                 steps.push(step.map_err(|mistake| mistake.in_step(steps.len() + 1))?);
@@ -98,9 +103,9 @@ impl Vocabulary<'_> {
 
     fn binding(&self, extent: Extent, arg: Word<'_>) -> Checked<Option<u32>> {
         match extent {
-            Extent::Objects(_) => match self.objects.get(arg.text) {
-                Some(&object) => Ok(Some(object)),
-                None => Err(arg.unknown("object", self.objects.keys().copied())),
+            Extent::Objects(_) => match self.objects.id(arg.text) {
+                Some(object) => Ok(Some(object)),
+                None => Err(arg.unknown("object", self.objects.names())),
             },
             Extent::Integers { first, .. } => Ok(integer_named(arg.text)
                 .and_then(|value| u32::try_from(value.checked_sub(first)?).ok())),

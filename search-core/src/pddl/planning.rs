@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::write::is_priced;
-use super::{Error, ErrorKind, Export, Source, read, read_steps, write, write_steps};
+use super::write::{is_priced, write};
+use super::{Error, ErrorKind, Export, Reader, Source, read_steps, write_steps};
 use crate::model::StepRef;
 use crate::search::PlanFor;
 use crate::{Planning, ProblemError, Situation};
@@ -19,10 +19,9 @@ use crate::{Planning, ProblemError, Situation};
 /// ```
 ///
 /// # Errors
-/// Those of [`Source::open`], [`read`](fn@read) and [`Situation::new`].
+/// Those of [`Source::open`], [`read`](fn@super::read) and [`Situation::new`].
 pub fn load(domain: impl AsRef<Path>, problem: impl AsRef<Path>) -> Result<Situation, Error> {
-    let instance = read(&Source::open(domain)?, &Source::open(problem)?)?;
-    Ok(Situation::new(instance)?)
+    Reader::default().load(domain, problem)
 }
 
 /// Writes a problem, with its current start and goal, as a PDDL domain and problem.
@@ -64,13 +63,14 @@ pub fn write_plan<P: Planning>(problem: &P, plan: &PlanFor<P>) -> Result<String,
     } else {
         "unit"
     };
-    Ok(format!("{steps}; cost = {} ({kind} cost)\n", plan.cost()))
+    Ok(steps + &format!("; cost = {} ({kind} cost)\n", plan.cost()))
 }
 
 impl From<ProblemError> for Error {
     fn from(error: ProblemError) -> Self {
         let kind = match error {
-            ProblemError::TooLarge { .. } | ProblemError::Stopped { .. } => ErrorKind::TooLarge,
+            ProblemError::TooLarge { .. } => ErrorKind::TooLarge,
+            ProblemError::Stopped(limit) => ErrorKind::Stopped(limit),
             _ => ErrorKind::Invalid,
         };
         Self::new(kind, error.to_string())

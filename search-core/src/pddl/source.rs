@@ -1,11 +1,15 @@
 //! Text to be read, and where it came from.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
-use super::{Error, ErrorKind};
+use super::meter::Meter;
+use super::{Error, ErrorKind, Reader};
 use crate::sexpr::{MAX_BYTES, SyntaxErrorKind};
+
+/// The bytes that are read between two looks at the limits.
+const PIECE: u64 = 1 << 18;
 
 /// A domain, problem or plan as text, with the name that errors call it by.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,29 +30,26 @@ impl Source {
     /// # Errors
     /// Fails if the file cannot be read or is larger than 256 MiB.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let name = path.as_ref().display().to_string();
-        match bytes_within_limit(path.as_ref()) {
-            Ok(Some(bytes)) => Ok(Self::new(name, encoding_rs::UTF_8.decode(&bytes).0)),
-            Ok(None) => {
-                let message = format!("{name}: {}", SyntaxErrorKind::TooLarge);
-                Err(Error::new(ErrorKind::TooLarge, message))
-            }
-            Err(error) => {
-                let message = format!("cannot read {name}: {error}");
-                Err(Error::new(ErrorKind::Io, message))
+        Reader::default().open(path)
+    }
+
+    pub(super) fn of_file(path: &Path, meter: &Meter) -> Result<Self, Error> {
+        let name = path.display().to_string();
+        let unreadable = |error| Error::new(ErrorKind::Io, format!("cannot read {name}: {error}"));
+        let refused = |kind, why| Error::new(kind, format!("{name}: {why}"));
+        let stopped = |limit| refused(ErrorKind::Stopped(limit), SyntaxErrorKind::Stopped(limit));
+        let mut file = File::open(path).map_err(unreadable)?;
+        // A pipe states no length.
+        let stated = file.metadata().map_err(unreadable)?.len();
+        let mut bytes = Vec::new();
+        while stated.max(bytes.len() as u64) <= MAX_BYTES as u64 {
+            let piece = (&mut file).take(PIECE).read_to_end(&mut bytes);
+            match piece.map_err(unreadable)? {
+                0 => return Ok(Self::new(&name, encoding_rs::UTF_8.decode(&bytes).0)),
+                // The text will be a copy.
+                length => meter.hold(2 * length).map_err(stopped)?,
             }
         }
+        Err(refused(ErrorKind::TooLarge, SyntaxErrorKind::TooLarge))
     }
-}
-
-fn bytes_within_limit(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    let file = File::open(path)?;
-    let stated = file.metadata()?.len();
-    if stated > MAX_BYTES as u64 {
-        return Ok(None);
-    }
-    // A pipe states no length.
-    let mut bytes = Vec::with_capacity(stated as usize);
-    file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok((bytes.len() <= MAX_BYTES).then_some(bytes))
 }

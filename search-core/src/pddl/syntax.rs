@@ -1,9 +1,12 @@
 //! The shapes that recur in PDDL: forms, typed lists and numbers.
 
+use std::iter::Take;
 use std::ops::Range;
 
-use super::error::{Checked, Mistake, arguments};
+use super::error::{Checked, Mistake};
+use super::meter::Meter;
 use super::{Error, ErrorKind, Source};
+use crate::plural::counted;
 use crate::sexpr::{Expr, Items, Tree};
 
 /// A source in lower case, since PDDL ignores case. Every byte keeps its position.
@@ -13,17 +16,27 @@ pub(super) struct Folded<'s> {
 }
 
 impl<'s> Folded<'s> {
-    pub(super) fn new(source: &'s Source) -> Self {
-        let text = if source.text.is_ascii() {
-            source.text.to_ascii_lowercase()
-        } else {
-            source.text.chars().map(fold).collect()
-        };
-        Self { source, text }
+    pub(super) fn new(source: &'s Source, meter: &Meter) -> Result<Self, Error> {
+        let (mut text, mut rest) = (String::with_capacity(source.text.len()), &*source.text);
+        while !rest.is_empty() {
+            let (piece, done);
+            ((piece, rest), done) = (rest.split_at(rest.floor_char_boundary(1 << 14)), text.len());
+            // The source is in memory too.
+            let held = meter.hold(2 * piece.len());
+            held.map_err(|limit| Box::<Mistake>::from(limit).locate(source))?;
+            if piece.is_ascii() {
+                text.push_str(piece);
+                text[done..].make_ascii_lowercase();
+            } else {
+                text.extend(piece.chars().map(fold));
+            }
+        }
+        Ok(Self { source, text })
     }
 
-    pub(super) fn tree(&self) -> Result<Tree<'_>, Error> {
-        self.locate(Tree::read(&self.text, b"?").map_err(Into::into))
+    pub(super) fn tree(&self, meter: &Meter) -> Result<Tree<'_>, Error> {
+        let tree = Tree::read(&self.text, '?', &|bytes| meter.hold(bytes));
+        self.locate(tree.map_err(Into::into))
     }
 
     pub(super) fn locate<T>(&self, result: Checked<T>) -> Result<T, Error> {
@@ -86,6 +99,15 @@ impl<'t> Word<'t> {
             .suggest(self.text, known)
     }
 
+    /// Checks the number of arguments that this name is given.
+    pub(super) fn check_count(self, wanted: usize, given: usize) -> Checked<()> {
+        if given == wanted {
+            return Ok(());
+        }
+        let wanted = counted(wanted, "argument");
+        Err(self.invalid(format!("`{}` takes {wanted}, not {given}", self.text)))
+    }
+
     /// Refuses this word, which belongs to `features`.
     pub(super) fn unsupported(self, features: &str) -> Box<Mistake> {
         let message = format!("`{}`: {features} are not supported", self.text);
@@ -94,22 +116,32 @@ impl<'t> Word<'t> {
 
     /// The value of a word that is written as a number.
     pub(super) fn integer(self) -> Option<Checked<i64>> {
-        let digits = self.text.trim_start_matches(['-', '+', '.']);
-        if !digits.starts_with(|first: char| first.is_ascii_digit()) {
+        if let Ok(plain) = self.text.parse() {
+            return Some(Ok(plain));
+        }
+        let (mantissa, exponent) = self.text.split_once('e').unwrap_or((self.text, "0"));
+        if !mantissa.contains(|letter: char| letter.is_ascii_digit()) {
             return None;
         }
-        let approximate: f64 = self.text.parse().ok()?;
-        let (whole, fraction) = self.text.split_once('.').unwrap_or((self.text, ""));
-        // Below 2^53, an exponent form that is a whole number is read exactly.
-        let small = approximate.abs() < 9e15;
-        Some(match whole.parse() {
-            Ok(value) if fraction.bytes().all(|digit| digit == b'0') => Ok(value),
-            _ if small && self.text.contains('e') && approximate.fract() == 0.0 => {
-                Ok(approximate as i64)
-            }
-            _ if small => Err(self.unsupported("fractional numbers")),
-            _ => Err(self.unsupported("numbers that are not plain 64-bit integers")),
-        })
+        // Rust's floats have the right syntax, but would round.
+        self.text.parse::<f64>().ok()?;
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let digits = [whole, fraction].concat();
+        let significant = digits.trim_end_matches('0');
+        if significant.trim_start_matches(['-', '+']).is_empty() {
+            return Some(Ok(0));
+        }
+        let shift = (digits.len() - significant.len()) as f64 - fraction.len() as f64;
+        let zeros = exponent.parse::<f64>().ok()? + shift;
+        if zeros < 0.0 {
+            return Some(Err(self.unsupported("fractional numbers")));
+        }
+        let parts = significant
+            .parse()
+            .ok()
+            .zip(10_i64.checked_pow(zeros as u32));
+        let value = parts.and_then(|(significant, scale)| scale.checked_mul(significant));
+        Some(value.ok_or_else(|| self.unsupported("numbers that do not fit 64-bit integers")))
     }
 }
 
@@ -155,13 +187,7 @@ impl<'t> Form<'t> {
     }
 
     pub(super) fn check_arity(&self, wanted: usize) -> Checked<()> {
-        let given = self.args.clone().count();
-        if given == wanted {
-            return Ok(());
-        }
-        let (name, wanted) = (self.head.text, arguments(wanted));
-        let message = format!("`{name}` takes {wanted}, not {given}");
-        Err(self.head.invalid(message))
+        self.head.check_count(wanted, self.args.clone().count())
     }
 
     pub(super) fn exactly<const N: usize>(&self) -> Checked<[Expr<'t>; N]> {
@@ -173,27 +199,36 @@ impl<'t> Form<'t> {
 
 /// Names that share a type in a typed list. No type means `object`, and several mean `either`.
 pub(super) struct Group<'t> {
-    pub(super) names: Vec<Word<'t>>,
+    names: Take<Items<'t>>,
     pub(super) types: Vec<Word<'t>>,
 }
 
-/// Reads `a b - t c - (either t u) d`.
-pub(super) fn typed_list<'t>(mut items: Items<'t>, what: &str) -> Checked<Vec<Group<'t>>> {
-    let mut groups = Vec::new();
-    let mut names = Vec::new();
-    while let Some(item) = items.next() {
-        let word = Word::of(item, what)?;
-        match type_after(word, &mut items)? {
-            Some(types) => {
-                let names = std::mem::take(&mut names);
-                groups.push(Group { names, types });
-            }
-            None => names.push(word),
-        }
+impl<'t> Group<'t> {
+    pub(super) fn names(&self) -> impl Iterator<Item = Word<'t>> + use<'t> {
+        let word = |name| Word::of(name, "a name").expect("a group holds words");
+        self.names.clone().map(word)
     }
-    let types = Vec::new();
-    groups.push(Group { names, types });
-    Ok(groups)
+}
+
+/// Reads `a b - t c - (either t u) d`.
+pub(super) fn typed_list<'t>(
+    mut items: Items<'t>,
+    what: &str,
+) -> impl Iterator<Item = Checked<Group<'t>>> {
+    let mut group = move || {
+        let (start, mut count, mut types) = (items.clone(), 0, None);
+        while types.is_none()
+            && let Some(item) = items.next()
+        {
+            types = type_after(Word::of(item, what)?, &mut items)?;
+            count += usize::from(types.is_none());
+        }
+        Ok((count > 0 || types.is_some()).then(|| Group {
+            names: start.take(count),
+            types: types.unwrap_or_default(),
+        }))
+    };
+    std::iter::from_fn(move || group().transpose())
 }
 
 /// If `word` is the dash of a typed list, the type that follows, with or without a space.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Edge, Node, Picture, Stroke};
-use crate::changes::counted;
+use crate::plural::counted;
 use crate::{CheckError, Planning};
 
 const MOST_STEPS: usize = 100;

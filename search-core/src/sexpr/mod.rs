@@ -6,6 +6,11 @@ mod scan;
 
 use std::ops::Range;
 
+#[cfg(feature = "pattern")]
+pub(crate) use scan::ends_word;
+
+use crate::search::Limit;
+
 /// The longest text that is read, in bytes.
 pub(crate) const MAX_BYTES: usize = 256 << 20;
 /// The deepest nesting that is read, so that whoever walks a tree may recurse.
@@ -33,6 +38,8 @@ pub(crate) enum SyntaxErrorKind {
     TooLarge,
     #[error("this is not UTF-8 text")]
     NotText,
+    #[error("reading was stopped: {0}")]
+    Stopped(Limit),
 }
 
 #[derive(Clone, Copy)]
@@ -50,10 +57,16 @@ pub(crate) struct Tree<'t> {
 }
 
 impl<'t> Tree<'t> {
-    /// Reads `text`. A byte in `word_starts` begins a new word even with no space before it, as
-    /// `?` does in PDDL's `(at?x)`. If `"` is among them, its word runs to the closing quote.
-    pub(crate) fn read(text: &'t str, word_starts: &[u8]) -> Result<Self, SyntaxError> {
-        let nodes = scan::nodes(text, word_starts)?;
+    /// Reads `text`. `word_start` begins a new word even with no space before it, as `?` does in
+    /// PDDL's `(at?x)`. If it is `"`, its word runs to the closing quote.
+    ///
+    /// `pause` is called now and then, with the memory taken since its last call.
+    pub(crate) fn read(
+        text: &'t str,
+        word_start: char,
+        pause: &dyn Fn(usize) -> Result<(), Limit>,
+    ) -> Result<Self, SyntaxError> {
+        let nodes = scan::nodes(text, word_start, pause)?;
         Ok(Self { text, nodes })
     }
 
@@ -64,6 +77,15 @@ impl<'t> Tree<'t> {
             nodes: &self.nodes,
         }
     }
+}
+
+/// The line and the column of a byte, counted from 1. CR, LF and both together each end a line.
+pub(crate) fn line_and_column(text: &str, at: usize) -> (usize, usize) {
+    let before = &text[..at];
+    let count = |wanted| before.bytes().filter(|&byte| byte == wanted).count();
+    let breaks = count(b'\n') + count(b'\r') - before.matches("\r\n").count();
+    let this_line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
+    (breaks + 1, this_line.chars().count() + 1)
 }
 
 /// The length of a text's start, from its opening quote to the same quote again. A backslash

@@ -1,7 +1,9 @@
 //! Turns text into a flat list of nodes.
 
 use super::{MAX_BYTES, MAX_DEPTH, Node, SyntaxError, SyntaxErrorKind, quoted_length};
+use crate::search::Limit;
 
+const BYTES_BETWEEN_PAUSES: usize = 1 << 14;
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 fn is_space(letter: char) -> bool {
@@ -13,21 +15,34 @@ fn is_binary(letter: char) -> bool {
     letter.is_control() || letter == char::REPLACEMENT_CHARACTER
 }
 
-pub(super) fn nodes(text: &str, word_starts: &[u8]) -> Result<Vec<Node>, SyntaxError> {
+#[inline]
+pub(crate) fn ends_word(letter: char, word_start: char) -> bool {
+    match letter {
+        '(' | ')' | ';' => true,
+        '!'..='~' => letter == word_start,
+        _ => is_space(letter) || is_binary(letter),
+    }
+}
+
+pub(super) fn nodes(
+    text: &str,
+    word_start: char,
+    pause: &dyn Fn(usize) -> Result<(), Limit>,
+) -> Result<Vec<Node>, SyntaxError> {
     let fail = |kind, span| Err(SyntaxError { kind, span });
     if text.len() > MAX_BYTES {
         return fail(SyntaxErrorKind::TooLarge, 0..0);
     }
-    let ends_word = |letter: char| {
-        matches!(letter, '(' | ')' | ';')
-            || is_space(letter)
-            || is_binary(letter)
-            || word_starts.iter().any(|&start| letter == char::from(start))
-    };
     let mut nodes = Vec::<Node>::new();
     let mut open = Vec::new();
-    let mut at = 0;
+    let (mut at, mut next_pause, mut reported) = (0, BYTES_BETWEEN_PAUSES, 0);
     while let Some(letter) = text[at..].chars().next() {
+        if at > next_pause {
+            if let Err(limit) = pause(size_of_val(&nodes[reported..])) {
+                return fail(SyntaxErrorKind::Stopped(limit), at..at);
+            }
+            (next_pause, reported) = (at + BYTES_BETWEEN_PAUSES, nodes.len());
+        }
         let start = at;
         at += letter.len_utf8();
         let rest = &text[at..];
@@ -49,7 +64,7 @@ pub(super) fn nodes(text: &str, word_starts: &[u8]) -> Result<Vec<Node>, SyntaxE
                 nodes[list].size = (nodes.len() - list) as u32;
                 nodes[list].end = at as u32;
             }
-            '"' if word_starts.contains(&b'"') => {
+            '"' if word_start == '"' => {
                 let Some(length) = quoted_length(&text[start..]) else {
                     return fail(SyntaxErrorKind::UnclosedString, start..at);
                 };
@@ -60,7 +75,8 @@ pub(super) fn nodes(text: &str, word_starts: &[u8]) -> Result<Vec<Node>, SyntaxE
             _ if is_space(letter) => {}
             _ if is_binary(letter) => return fail(SyntaxErrorKind::NotText, start..at),
             _ => {
-                at += rest.find(ends_word).unwrap_or(rest.len());
+                let length = rest.find(|letter| ends_word(letter, word_start));
+                at += length.unwrap_or(rest.len());
                 nodes.push(node(at));
             }
         }

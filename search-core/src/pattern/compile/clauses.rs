@@ -2,7 +2,7 @@
 
 use super::{Checked, Compiler};
 use crate::pattern::Sexp;
-use crate::pattern::facts::Place;
+use crate::pattern::index::Place;
 use crate::pattern::program::{Op, Program, Slot, Variable};
 
 impl Compiler<'_> {

@@ -3,11 +3,12 @@
 mod clauses;
 mod variables;
 
-use super::facts::Place;
+use super::index::Place;
 use super::program::{Argument, Lengths, Op, Program, Segment, Variable};
 use super::syntax::Matcher;
 use super::text::{Mistake, mistake};
 use super::{Sexp, Syntax};
+use crate::plural::counted;
 use crate::sexpr::MAX_DEPTH;
 use variables::Variables;
 
@@ -327,7 +328,6 @@ fn count<'s>(form: &'s Sexp, name: &str, wanted: usize, given: usize) -> Checked
     if wanted == given {
         return Ok(());
     }
-    let plural = if wanted == 1 { "" } else { "s" };
-    let message = format!("`{name}` takes {wanted} argument{plural}, not {given}");
-    mistake(form, message)
+    let wanted = counted(wanted, "argument");
+    mistake(form, format!("`{name}` takes {wanted}, not {given}"))
 }

@@ -1,6 +1,6 @@
 //! Actions and their effects.
 
-use super::Reader;
+use super::Context;
 use super::cost::Metric;
 use super::formula::{DIVISIONS, variable_list};
 use crate::model::{Arithmetic, Atom, Condition, Effect, Number, Operator, SymbolKind, Update};
@@ -11,13 +11,14 @@ use crate::sexpr::{Expr, Items};
 
 const PARTS: [&str; 3] = [":parameters", ":precondition", ":effect"];
 
-impl<'t> Reader<'t> {
+impl<'t> Context<'t> {
     /// The action's name, and the action at a cost of 1.
     pub(super) fn action(
         &mut self,
         section: &Form<'t>,
         metric: &Metric,
     ) -> Checked<(Word<'t>, Operator)> {
+        self.meter.hold(2 * size_of::<Operator>())?;
         let mut items = section.args.clone();
         let nameless = || {
             let message = "the action has no name".to_owned();
@@ -42,6 +43,7 @@ impl<'t> Reader<'t> {
     }
 
     fn effects(&mut self, expr: Expr<'t>, metric: &Metric) -> Checked<Vec<Effect>> {
+        self.meter.hold(size_of::<Effect>())?;
         let Some(form) = Form::unless_empty(expr, "an effect in parentheses")? else {
             return Ok(Vec::new());
         };

@@ -45,15 +45,16 @@ impl Metric {
         let total = match head.text {
             "+" => return form.args.try_for_each(|e| self.add(e, weight, symbols)),
             "*" => {
-                let [left, right] = form.exactly()?;
-                let literal = |expr| Word::of(expr, "a number").ok()?.integer();
-                let (factor, rest) = match (literal(left), literal(right)) {
-                    (Some(factor), _) => (factor?, right),
-                    (None, Some(factor)) => (factor?, left),
-                    (None, None) => return Err(refusal()),
-                };
-                let weight = weight.checked_mul(factor).filter(|&weight| weight >= 0);
-                return self.add(rest, weight.ok_or_else(refusal)?, symbols);
+                let (mut weight, mut rest) = (weight, None);
+                for operand in form.args {
+                    match Word::of(operand, "a number").ok().and_then(Word::integer) {
+                        Some(factor) => weight = weight.checked_mul(factor?).ok_or_else(refusal)?,
+                        None if rest.is_none() => rest = Some(operand),
+                        None => return Err(refusal()),
+                    }
+                }
+                let rest = rest.filter(|_| weight >= 0).ok_or_else(refusal)?;
+                return self.add(rest, weight, symbols);
             }
             "is-violated" => return Err(head.unsupported("preferences")),
             _ if form.args.next().is_some() || head.integer().is_some() => return Err(refusal()),

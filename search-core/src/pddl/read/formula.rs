@@ -1,6 +1,6 @@
 //! Conditions and numbers.
 
-use super::Reader;
+use super::Context;
 use super::symbols::parameters;
 use crate::model::{
     Arithmetic, Atom, Comparison, Condition, Extent, Number, Slot, SymbolId, Term, Variable,
@@ -13,7 +13,7 @@ use crate::sexpr::{Expr, Items};
 /// Whoever evaluates a formula may recurse once for each variable.
 const MAX_VARIABLES: usize = 200;
 
-impl<'t> Reader<'t> {
+impl<'t> Context<'t> {
     /// Runs `body` with a typed list of variables in scope.
     pub(super) fn scoped<T>(
         &mut self,
@@ -29,6 +29,7 @@ impl<'t> Reader<'t> {
             if self.scope[outer..].iter().any(|(n, _)| *n == word.text) {
                 return Err(word.invalid(format!("`{}` is listed twice", word.text)));
             }
+            self.meter.hold(2 * size_of::<Variable>())?;
             let (name, extent) = (word.text[1..].to_owned(), Extent::Objects(ty));
             self.scope.push((word.text, Variable { name, extent }));
         }
@@ -47,6 +48,7 @@ impl<'t> Reader<'t> {
     }
 
     pub(super) fn condition(&mut self, expr: Expr<'t>) -> Checked<Condition> {
+        self.meter.hold(size_of::<Condition>())?;
         let Some(form) = Form::unless_empty(expr, "a condition in parentheses")? else {
             return Ok(Condition::TRUE);
         };
@@ -164,6 +166,7 @@ impl<'t> Reader<'t> {
     }
 
     pub(super) fn number(&mut self, expr: Expr<'t>) -> Checked<Number> {
+        self.meter.hold(2 * size_of::<Number>())?;
         let form = Form::or_word(expr, "a number")?;
         if let Some(value) = expr.word().and_then(|_| form.head.integer()) {
             return value.map(Number::Constant);

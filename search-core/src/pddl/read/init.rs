@@ -1,8 +1,11 @@
 //! The start state.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
 
-use super::Reader;
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::Context;
 use super::sections::Sections;
 use crate::model::{Atom, GroundAtom, Term, Value};
 use crate::pddl::error::Checked;
@@ -10,16 +13,41 @@ use crate::pddl::syntax::{Form, Word, expected};
 use crate::sexpr::Expr;
 
 /// What `:init` has said so far.
-#[derive(Default)]
 struct Start<'t> {
     entries: Vec<(GroundAtom, Value)>,
-    numbers: FxHashMap<GroundAtom, i64>,
+    /// The positions of the entries that are numbers.
+    numbers: HashTable<u32>,
     denied: FxHashMap<GroundAtom, Word<'t>>,
 }
 
-impl<'t> Reader<'t> {
+impl Start<'_> {
+    /// The value that a number was first given, which is `value` if it had none.
+    fn first_value(&mut self, target: &GroundAtom, value: i64) -> Value {
+        let hash = |atom: &GroundAtom| FxBuildHasher.hash_one(atom);
+        let atom = |&at: &u32| &self.entries[at as usize].0;
+        let entry = self
+            .numbers
+            .entry(hash(target), |at| atom(at) == target, |at| hash(atom(at)));
+        let at = *entry.or_insert(self.entries.len() as u32).get() as usize;
+        if at == self.entries.len() {
+            self.entries.push((target.clone(), Value::Number(value)));
+        }
+        self.entries[at].1
+    }
+}
+
+impl<'t> Context<'t> {
     pub(super) fn init(&mut self, problem: &Sections<'t>) -> Checked<Vec<(GroundAtom, Value)>> {
-        let mut start = Start::default();
+        // Growing the table would take long, with no look at the limits.
+        let heads = problem
+            .items(":init")
+            .flatten()
+            .filter_map(|e| e.list()?.next()?.word());
+        let mut start = Start {
+            entries: Vec::new(),
+            numbers: HashTable::with_capacity(heads.filter(|&head| head == "=").count()),
+            denied: FxHashMap::default(),
+        };
         for entry in problem.items(":init").flatten() {
             self.entry(entry, &mut start)?;
         }
@@ -33,6 +61,7 @@ impl<'t> Reader<'t> {
     }
 
     fn entry(&mut self, expr: Expr<'t>, start: &mut Start<'t>) -> Checked<()> {
+        self.meter.hold(size_of::<(GroundAtom, Value)>())?;
         let Some(mut form) = Form::unless_empty(expr, "a fact in parentheses")? else {
             return Ok(());
         };
@@ -51,14 +80,13 @@ impl<'t> Reader<'t> {
                 let value = word
                     .integer()
                     .ok_or_else(|| expected(value, "a number"))??;
-                if let Some(old) = start.numbers.insert(target.clone(), value)
+                if let Value::Number(old) = start.first_value(&target, value)
                     && old != value
                 {
                     let name = &self.symbols.get(target.symbol).name;
                     let message = format!("this `{name}` was already given the value {old}");
                     return Err(word.invalid(message));
                 }
-                start.entries.push((target, Value::Number(value)));
             }
             "at" if is_timed(&form) => return Err(form.head.unsupported("timed initial literals")),
             _ => {

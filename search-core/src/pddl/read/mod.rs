@@ -13,9 +13,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::error::Checked;
-use super::names::Spellings;
+use super::meter::Meter;
 use super::syntax::{Folded, Word};
-use super::{Error, ErrorKind, Source};
+use super::{Error, ErrorKind, Reader, Source};
 use crate::model::{Condition, Domain, Instance, Operator, Rule, Variable};
 use cost::Metric;
 use sections::{Role, Sections};
@@ -27,34 +27,46 @@ use types::Types;
 /// # Errors
 /// Gives the first mistake, or the first use of something unsupported, with its place.
 pub fn read(domain: &Source, problem: &Source) -> Result<Instance, Error> {
-    let (in_domain, in_problem) = (Folded::new(domain), Folded::new(problem));
-    let domain_tree = in_domain.tree()?;
+    Reader::default().read(domain, problem)
+}
+
+pub(super) fn instance(
+    domain: &Source,
+    problem: &Source,
+    meter: &Meter,
+) -> Result<Instance, Error> {
+    let (in_domain, in_problem) = (Folded::new(domain, meter)?, Folded::new(problem, meter)?);
+    let domain_tree = in_domain.tree(meter)?;
     let domain = in_domain.locate(Sections::of(&domain_tree, Role::Domain))?;
-    let problem_tree = in_problem.tree()?;
+    let problem_tree = in_problem.tree(meter)?;
     let problem = in_problem.locate(Sections::of(&problem_tree, Role::Problem))?;
     in_problem.locate(check_domain_name(&domain, &problem))?;
 
-    let mut types = in_domain.locate(Types::declare(domain.items(":types")))?;
+    let listed = domain.items(":constants").chain(problem.items(":objects"));
+    let most_objects = listed.map(Iterator::count).sum();
+    let mut types =
+        in_domain.locate(Types::declare(domain.items(":types"), most_objects, meter))?;
     in_domain.locate(types.add_objects(domain.items(":constants")))?;
     in_problem.locate(types.add_objects(problem.items(":objects")))?;
     let symbols = in_domain.locate(Symbols::declare(&domain, &mut types))?;
-    let mut reader = Reader {
+    let mut context = Context {
         types,
         symbols,
         scope: Vec::new(),
+        meter,
     };
 
-    let metric = in_problem.locate(Metric::read(&problem, &reader.symbols))?;
-    let rules = in_domain.locate(reader.rules(&domain))?;
-    let operators = in_domain.locate(reader.operators(&domain, &metric))?;
-    let mut init = in_problem.locate(reader.init(&problem))?;
-    let goal = in_problem.locate(reader.goal(&problem))?;
+    let metric = in_problem.locate(Metric::read(&problem, &context.symbols))?;
+    let rules = in_domain.locate(context.rules(&domain))?;
+    let operators = in_domain.locate(context.operators(&domain, &metric))?;
+    let mut init = in_problem.locate(context.init(&problem))?;
+    let goal = in_problem.locate(context.goal(&problem))?;
 
-    let (types, members, objects) = reader.types.finish();
+    let (types, members, objects) = context.types.finish();
     let mut model = Domain {
         name: domain.name.text.to_owned(),
         types,
-        symbols: reader.symbols.finish(),
+        symbols: context.symbols.finish(),
         operators,
         rules,
         constraints: Vec::new(),
@@ -67,18 +79,19 @@ pub fn read(domain: &Source, problem: &Source) -> Result<Instance, Error> {
         members,
         init,
         goal,
-        host: Arc::new(Spellings(objects)),
+        host: Arc::new(objects),
     })
 }
 
 /// The declarations, and the variables in scope.
-struct Reader<'t> {
+struct Context<'t> {
     types: Types<'t>,
     symbols: Symbols<'t>,
     scope: Vec<(&'t str, Variable)>,
+    meter: &'t Meter,
 }
 
-impl<'t> Reader<'t> {
+impl<'t> Context<'t> {
     fn rules(&mut self, domain: &Sections<'t>) -> Checked<Vec<Rule>> {
         let rules = domain.all(":derived").map(|section| {
             let (head, body) = sections::rule(section)?;

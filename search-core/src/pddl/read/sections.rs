@@ -31,7 +31,7 @@ impl Role {
             Self::Domain => {
                 ":requirements :types :constants :predicates :functions :derived :action"
             }
-            Self::Problem => ":requirements :domain :objects :init :goal :metric",
+            Self::Problem => ":requirements :domain :objects :init :goal :metric :length",
         };
         keywords.split(' ')
     }
@@ -107,8 +107,9 @@ fn checked_section(expr: Expr<'_>, role: Role) -> Checked<Form<'_>> {
         ":process" | ":event" => Err(head.unsupported("processes and events")),
         ":constraints" => Err(head.unsupported("trajectory constraints and preferences")),
         ":task" | ":method" | ":htn" => Err(head.unsupported("hierarchical tasks")),
-        ":axiom" | ":extends" | ":timeless" | ":safety" | ":domain-variables" | ":situation"
-        | ":length" => Err(head.unsupported("the sections that only PDDL 1.2 has")),
+        ":axiom" | ":extends" | ":timeless" | ":safety" | ":domain-variables" | ":situation" => {
+            Err(head.unsupported("the sections that only PDDL 1.2 has"))
+        }
         known if role.keywords().any(|keyword| keyword == known) => Ok(section),
         _ => Err(head.unknown(&format!("{} section", role.word()), role.keywords())),
     }

@@ -6,15 +6,17 @@ use super::sections::{self, Sections};
 use super::types::{ANY_OBJECT, Fit, Types};
 use crate::model::{Extent, Symbol, SymbolId, SymbolKind, TypeId, Variable};
 use crate::pddl::ErrorKind;
-use crate::pddl::error::{Checked, arguments};
+use crate::pddl::error::Checked;
 use crate::pddl::syntax::{Form, Word, type_after, typed_list};
 use crate::sexpr::Items;
 
 pub(super) const TOTAL_COST: &str = "total-cost";
 
+/// About what a declaration takes.
+const BYTES_EACH: usize = 200;
+
 /// Words that start a formula, so that no predicate can be named by them.
-pub(super) const CONNECTIVES: [&str; 8] =
-    ["and", "or", "not", "imply", "forall", "exists", "when", "="];
+const CONNECTIVES: [&str; 8] = ["and", "or", "not", "imply", "forall", "exists", "when", "="];
 
 #[derive(Default)]
 pub(super) struct Symbols<'t> {
@@ -78,6 +80,7 @@ impl<'t> Symbols<'t> {
         if CONNECTIVES.contains(&name.text) {
             return Err(name.invalid(format!("`{}` is a reserved word", name.text)));
         }
+        types.meter.hold(BYTES_EACH)?;
         let params = parameters(form.args, types)?;
         let params: Vec<_> = params.into_iter().map(|(_, ty)| ty).collect();
         match self.namespace(kind).get(name.text).copied() {
@@ -148,7 +151,7 @@ impl<'t> Symbols<'t> {
             unreachable!("PDDL's variables range over objects");
         };
         let wanted = self.get(symbol).params[position];
-        match types.fit(given, wanted) {
+        match types.fit(given, wanted)? {
             Fit::Inside => {}
             Fit::Partly => self.widened.push((symbol, position)),
             Fit::Never => {
@@ -184,11 +187,7 @@ impl<'t> Symbols<'t> {
         types: &mut Types<'_>,
     ) -> Checked<()> {
         let symbol = self.predicate(name)?;
-        let wanted = self.get(symbol).params.len();
-        if params.len() != wanted {
-            let (wanted, given) = (arguments(wanted), params.len());
-            return Err(name.invalid(format!("`{}` takes {wanted}, not {given}", name.text)));
-        }
+        name.check_count(self.get(symbol).params.len(), params.len())?;
         let mut params = params.iter().enumerate();
         params.try_for_each(|(at, param)| self.admit((symbol, at), param, name, types))
     }
@@ -207,9 +206,10 @@ pub(super) fn parameters<'t>(
     types: &mut Types<'_>,
 ) -> Checked<Vec<(Word<'t>, TypeId)>> {
     let mut parameters = Vec::new();
-    for group in typed_list(items, "a variable")? {
+    for group in typed_list(items, "a variable") {
+        let group = group?;
         let ty = types.resolve(&group.types)?;
-        for name in group.names {
+        for name in group.names() {
             if !name.text.starts_with('?') || name.text == "?" {
                 let message = format!("expected a variable such as `?x`, found `{}`", name.text);
                 return Err(name.mistake(ErrorKind::Syntax, message));

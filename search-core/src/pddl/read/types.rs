@@ -7,6 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{ObjectId, TypeId};
 use crate::pddl::error::Checked;
+use crate::pddl::meter::Meter;
+use crate::pddl::spellings::Spellings;
 use crate::pddl::syntax::{Word, typed_list};
 use crate::sexpr::Items;
 
@@ -23,8 +25,8 @@ struct Declared<'t> {
 
 struct Used {
     name: String,
-    /// The declared types that it includes.
-    covers: FxHashSet<usize>,
+    /// The declared types that it joins.
+    union: Vec<usize>,
     members: Vec<ObjectId>,
 }
 
@@ -36,25 +38,38 @@ pub(super) enum Fit {
     Never,
 }
 
-#[derive(Default)]
 pub(super) struct Types<'t> {
     declared: Vec<Declared<'t>>,
     declared_ids: FxHashMap<&'t str, usize>,
-    objects: Vec<&'t str>,
-    object_ids: FxHashMap<&'t str, ObjectId>,
+    objects: Spellings,
     used: Vec<Used>,
     used_ids: FxHashMap<Vec<usize>, TypeId>,
     fits: FxHashMap<(TypeId, TypeId), Fit>,
+    pub(super) meter: &'t Meter,
 }
 
 impl<'t> Types<'t> {
-    pub(super) fn declare(sections: impl Iterator<Item = Items<'t>>) -> Checked<Self> {
-        let mut types = Self::default();
+    pub(super) fn declare(
+        sections: impl Iterator<Item = Items<'t>>,
+        most_objects: usize,
+        meter: &'t Meter,
+    ) -> Checked<Self> {
+        let mut types = Self {
+            declared: Vec::new(),
+            declared_ids: FxHashMap::default(),
+            objects: Spellings::with_capacity(most_objects),
+            used: Vec::new(),
+            used_ids: FxHashMap::default(),
+            fits: FxHashMap::default(),
+            meter,
+        };
         types.intern("object");
         for section in sections {
-            for group in typed_list(section, "a type")? {
+            for group in typed_list(section, "a type") {
+                let group = group?;
                 let parents: Vec<_> = group.types.iter().map(|t| types.intern(t.text)).collect();
-                for name in group.names {
+                for name in group.names() {
+                    meter.hold(size_of::<Declared<'_>>() * (1 + parents.len()))?;
                     let child = types.intern(name.as_name("a type")?.text);
                     for &parent in parents.iter().filter(|&&parent| parent != ROOT) {
                         types.declared[parent].subtypes.push((child, name));
@@ -106,14 +121,15 @@ impl<'t> Types<'t> {
     /// An object that is listed again keeps its earlier types too.
     pub(super) fn add_objects(&mut self, sections: impl Iterator<Item = Items<'t>>) -> Checked<()> {
         for section in sections {
-            for group in typed_list(section, "an object")? {
+            for group in typed_list(section, "an object") {
+                let group = group?;
                 let types = self.lookup(&group.types)?;
-                for name in group.names {
+                for name in group.names() {
                     let name = name.as_name("an object")?.text;
-                    let id = *self.object_ids.entry(name).or_insert_with(|| {
-                        self.objects.push(name);
-                        self.objects.len() as ObjectId - 1
-                    });
+                    let id = self.objects.intern(name);
+                    let listings = size_of::<ObjectId>() * (1 + types.len());
+                    self.meter
+                        .hold(Spellings::BYTES_EACH + name.len() + listings)?;
                     for &ty in &types {
                         self.declared[ty].objects.push(id);
                     }
@@ -139,7 +155,7 @@ impl<'t> Types<'t> {
         if self.used.is_empty() {
             self.used.push(Used {
                 name: "object".to_owned(),
-                covers: (0..self.declared.len()).collect(),
+                union: vec![ROOT],
                 members: (0..self.objects.len() as ObjectId).collect(),
             });
         }
@@ -147,19 +163,61 @@ impl<'t> Types<'t> {
         if union.is_empty() || union.contains(&ROOT) {
             return Ok(ANY_OBJECT);
         }
-        Ok(*self.used_ids.entry(union).or_insert_with_key(|union| {
-            self.used.push(Used::union(&self.declared, union));
-            self.used.len() as TypeId - 1
-        }))
+        if let Some(&known) = self.used_ids.get(&union) {
+            return Ok(known);
+        }
+        let id = self.used.len() as TypeId;
+        self.used.push(self.joined(union.clone())?);
+        self.used_ids.insert(union, id);
+        Ok(id)
+    }
+
+    fn joined(&self, union: Vec<usize>) -> Checked<Used> {
+        let mut members = Vec::new();
+        for ty in self.covered(&union)? {
+            self.meter
+                .hold(size_of_val(&self.declared[ty].objects[..]))?;
+            members.extend(&self.declared[ty].objects);
+        }
+        // Most come in long rising runs, which this sort merges.
+        members.sort();
+        members.dedup();
+        let names: Vec<_> = union.iter().map(|&ty| self.declared[ty].name).collect();
+        let name = match names[..] {
+            [only] => only.to_owned(),
+            _ => format!("(either {})", names.join(" ")),
+        };
+        Ok(Used {
+            name,
+            union,
+            members,
+        })
+    }
+
+    /// These declared types, and all below them.
+    fn covered(&self, union: &[usize]) -> Checked<FxHashSet<usize>> {
+        let (mut covered, mut open) = (FxHashSet::default(), union.to_vec());
+        while let Some(ty) = open.pop() {
+            self.meter.work(size_of::<Declared<'_>>())?;
+            if covered.insert(ty) {
+                open.extend(
+                    self.declared[ty]
+                        .subtypes
+                        .iter()
+                        .map(|(subtype, _)| subtype),
+                );
+            }
+        }
+        Ok(covered)
     }
 
     pub(super) fn object(&self, name: Word<'_>) -> Checked<ObjectId> {
-        let id = self.object_ids.get(name.text).copied();
-        id.ok_or_else(|| name.unknown("object", self.objects.iter().copied()))
+        let id = self.objects.id(name.text);
+        id.ok_or_else(|| name.unknown("object", self.objects.names()))
     }
 
     pub(super) fn is_object(&self, name: &str) -> bool {
-        self.object_ids.contains_key(name)
+        self.objects.id(name).is_some()
     }
 
     pub(super) fn name(&self, ty: TypeId) -> &str {
@@ -174,53 +232,34 @@ impl<'t> Types<'t> {
                 .is_ok()
     }
 
-    pub(super) fn fit(&mut self, given: TypeId, wanted: TypeId) -> Fit {
+    pub(super) fn fit(&mut self, given: TypeId, wanted: TypeId) -> Checked<Fit> {
         if given == wanted || wanted == ANY_OBJECT {
-            return Fit::Inside;
+            return Ok(Fit::Inside);
         }
         if let Some(&fit) = self.fits.get(&(given, wanted)) {
-            return fit;
+            return Ok(fit);
         }
         let (inner, outer) = (&self.used[given as usize], &self.used[wanted as usize]);
+        self.meter.work(size_of_val(&inner.members[..]))?;
         let shared = inner.members.iter().filter(|&&o| self.has(wanted, o));
         let fit = match shared.count() {
-            0 if inner.covers.is_disjoint(&outer.covers) => Fit::Never,
+            0 if given != ANY_OBJECT
+                && self
+                    .covered(&inner.union)?
+                    .is_disjoint(&self.covered(&outer.union)?) =>
+            {
+                Fit::Never
+            }
             shared if shared == inner.members.len() => Fit::Inside,
             _ => Fit::Partly,
         };
         self.fits.insert((given, wanted), fit);
-        fit
+        Ok(fit)
     }
 
     /// The model's types, their members, and the objects' names.
-    pub(super) fn finish(self) -> (Vec<String>, Vec<Vec<ObjectId>>, Vec<String>) {
+    pub(super) fn finish(self) -> (Vec<String>, Vec<Vec<ObjectId>>, Spellings) {
         let (names, members) = self.used.into_iter().map(|t| (t.name, t.members)).unzip();
-        let objects = self.objects.into_iter().map(str::to_owned).collect();
-        (names, members, objects)
-    }
-}
-
-impl Used {
-    fn union(declared: &[Declared<'_>], union: &[usize]) -> Self {
-        let (mut covers, mut members) = (FxHashSet::default(), Vec::new());
-        let mut open = union.to_vec();
-        while let Some(ty) = open.pop() {
-            if covers.insert(ty) {
-                members.extend(&declared[ty].objects);
-                open.extend(declared[ty].subtypes.iter().map(|(subtype, _)| subtype));
-            }
-        }
-        members.sort_unstable();
-        members.dedup();
-        let names: Vec<_> = union.iter().map(|&ty| declared[ty].name).collect();
-        let name = match names[..] {
-            [only] => only.to_owned(),
-            _ => format!("(either {})", names.join(" ")),
-        };
-        Self {
-            name,
-            covers,
-            members,
-        }
+        (names, members, self.objects)
     }
 }

@@ -3,6 +3,7 @@
 mod condition;
 mod count;
 mod effect;
+mod files;
 mod never;
 mod number;
 mod requirements;
@@ -19,7 +20,6 @@ use crate::model::eval::table::Frame;
 use crate::model::eval::{Interpreter, Snapshot};
 use crate::model::{Domain, Instance, Number, Operator, Update, Variable};
 use never::Safeguards;
-use requirements::{NUMERIC, Requirements};
 use scope::Declared;
 use tree::{Sx, and, form, word};
 use unchanging::Changing;
@@ -73,11 +73,8 @@ struct Writer<'a> {
     spelled: Vec<Sx>,
 }
 
-/// Writes an instance as PDDL, without grounding it. See [`export`](super::export).
-///
-/// # Errors
-/// Names what PDDL cannot express, and where it is used.
-pub fn write(instance: &Instance) -> Result<Export, Error> {
+/// Writes an instance as PDDL, without grounding it.
+pub(super) fn write(instance: &Instance) -> Result<Export, Error> {
     let interpreter = Interpreter::new(instance);
     let writer = Writer {
         instance,
@@ -169,67 +166,6 @@ impl Writer<'_> {
             Sx::Keyed(":effect", effect.into()),
         ];
         Ok(form(":action", parts))
-    }
-
-    fn files(self, actions: Vec<Sx>, goal: Sx, priced: bool) -> Export {
-        let mut vocabulary = self.vocabulary;
-        vocabulary.add_state(&self.start.entries());
-        let definitions = [self.rules, actions].concat();
-        definitions
-            .iter()
-            .for_each(|d| vocabulary.find_constants(d));
-        if priced {
-            vocabulary.functions.push(total_cost());
-            vocabulary
-                .init
-                .push(form("=", [total_cost(), Sx::Integer(0)]));
-        }
-        let (constants, objects) = vocabulary.objects();
-        let section = |head, items: Vec<Sx>| (!items.is_empty()).then(|| form(head, items));
-        let declarations = [
-            section(":types", vocabulary.types()),
-            section(":constants", constants),
-            section(":predicates", vocabulary.predicates),
-            section(":functions", vocabulary.functions),
-        ];
-        let domain: Vec<_> = declarations
-            .into_iter()
-            .flatten()
-            .chain(definitions)
-            .collect();
-        let domain_name = word(Namer::new().fresh("domain", &self.instance.domain.name));
-        let problem = [
-            Some(form(":domain", [domain_name.clone()])),
-            section(":objects", objects),
-            Some(form(":init", vocabulary.init)),
-            Some(form(":goal", [goal])),
-            priced.then(|| form(":metric", [word("minimize"), total_cost()])),
-        ];
-        let problem: Vec<_> = problem.into_iter().flatten().collect();
-
-        let mut needs = Requirements::default();
-        domain
-            .iter()
-            .chain(&problem)
-            .for_each(|s| needs.of_section(s));
-        if self.has_changing_cost {
-            needs.need(NUMERIC);
-        }
-        let is_numeric = needs.0.contains(NUMERIC);
-        let needs = form(
-            ":requirements",
-            [":strips"].into_iter().chain(needs.0).map(word),
-        );
-        let problem_name = word(Namer::new().fresh("problem", &self.instance.name));
-        let domain = [form("domain", [domain_name]), needs]
-            .into_iter()
-            .chain(domain);
-        let problem = [form("problem", [problem_name])].into_iter().chain(problem);
-        Export {
-            domain: form("define", domain).layout(),
-            problem: form("define", problem).layout(),
-            is_numeric,
-        }
     }
 }
 

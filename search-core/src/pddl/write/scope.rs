@@ -93,7 +93,10 @@ impl Writer<'_> {
             }
             _ => {
                 let guard = self.changing.possible(condition, wanted);
-                self.guards().push(guard);
+                // Each table copies the guards, and most parts of a long goal make none.
+                if guard != Condition::TRUE {
+                    self.guards().push(guard);
+                }
             }
         }
     }
@@ -106,7 +109,7 @@ impl Writer<'_> {
     pub(super) fn term(&self, term: Term) -> Sx {
         match term {
             Term::Variable(slot) => self.spelled[slot as usize].clone(),
-            Term::Object(object) => word(&self.vocabulary.names.objects[&object]),
+            Term::Object(object) => word(self.vocabulary.names.objects.name(object)),
         }
     }
 

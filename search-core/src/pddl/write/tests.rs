@@ -1,8 +1,9 @@
 //! Export, then import, against brute force on random models.
 
+use super::write;
 use crate::model::eval::Interpreter;
 use crate::model::{Instance, Step};
-use crate::pddl::{ErrorKind, Source, read, read_steps, write, write_steps};
+use crate::pddl::{ErrorKind, Source, read, read_steps, write_steps};
 use crate::testing::brute_force::StateGraph;
 use crate::testing::random_model::{Features, random_model};
 use crate::testing::seeds;

@@ -1,6 +1,7 @@
 //! The types, objects, predicates and functions that are declared, and the start state.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -23,7 +24,7 @@ pub(super) struct Helper {
 
 pub(super) struct Vocabulary<'a> {
     instance: &'a Instance,
-    pub(super) names: Names,
+    pub(super) names: Names<'a>,
     namer: Namer,
     symbols: Vec<String>,
     /// Types must not overlap. One that would is `object` here, and a predicate marks its members.
@@ -48,12 +49,22 @@ impl<'a> Vocabulary<'a> {
         let mut types = vec![ANY_OBJECT.to_owned(); domain.types.len()];
         let mut smallest_first: Vec<_> = (0..types.len()).collect();
         smallest_first.sort_by_key(|&ty| instance.members[ty].len());
-        let mut typed = FxHashSet::<ObjectId>::default();
-        for ty in smallest_first {
+        let mut typed = FxHashMap::<ObjectId, usize>::default();
+        for ty in smallest_first
+            .into_iter()
+            .filter(|&ty| domain.types[ty] != ANY_OBJECT)
+        {
             let members = &instance.members[ty];
-            if domain.types[ty] != ANY_OBJECT && !members.iter().any(|o| typed.contains(o)) {
-                typed.extend(members);
-                types[ty] = namer.fresh("type", &domain.types[ty]);
+            match members.iter().find_map(|object| typed.get(object)) {
+                None => {
+                    typed.extend(members.iter().map(|&object| (object, ty)));
+                    types[ty] = namer.fresh("type", &domain.types[ty]);
+                }
+                // A variable of either may be passed for the other.
+                Some(&twin) if instance.members[twin] == *members => {
+                    types[ty] = types[twin].clone()
+                }
+                Some(_) => {}
             }
         }
         Self {
@@ -96,7 +107,7 @@ impl<'a> Vocabulary<'a> {
     pub(super) fn confinement(&mut self, extent: Extent) -> Written<Option<String>> {
         let wish = match extent {
             Extent::Objects(_) if self.type_name(extent) != ANY_OBJECT => return Ok(None),
-            Extent::Objects(_) if self.names.is_verbatim && self.is_everything(extent) => {
+            Extent::Objects(_) if self.names.is_verbatim() && self.is_everything(extent) => {
                 return Ok(None);
             }
             Extent::Objects(_) => format!("is-{}", self.instance.extent_name(extent)),
@@ -176,6 +187,9 @@ impl<'a> Vocabulary<'a> {
     pub(super) fn add_state(&mut self, start: &[(GroundAtom, Value)]) {
         let helpers = [&mut self.predicates, &mut self.functions, &mut self.init];
         let [predicates, functions, init] = helpers.map(std::mem::take);
+        // In PDDL, a variable of an empty subtype may be passed for any of its parents.
+        let is_untyped =
+            self.names.is_verbatim() && self.instance.members.iter().any(Vec::is_empty);
         let mut rest = start;
         for (id, symbol) in (0..).zip(&self.instance.domain.symbols) {
             let entries;
@@ -193,7 +207,10 @@ impl<'a> Vocabulary<'a> {
                 Value::Number(number) => (atom.args.clone(), number),
                 Value::Object(object) => (atom.args.iter().copied().chain([object]).collect(), 1),
             });
-            let helper = self.helper(is_function, &extents, rows);
+            let mut helper = self.helper(is_function, &extents, rows);
+            if is_untyped {
+                helper.types.fill(ANY_OBJECT.to_owned());
+            }
             self.add(&self.symbols[id as usize].clone(), helper);
         }
         self.predicates.extend(predicates);
@@ -217,26 +234,27 @@ impl<'a> Vocabulary<'a> {
     pub(super) fn types(&self) -> Vec<Sx> {
         let integers = (!self.integers.is_empty()).then_some(&self.integer_type);
         let types = self.types.iter().filter(|ty| *ty != ANY_OBJECT);
-        types.chain(integers).map(word).collect()
+        let mut seen = FxHashSet::default();
+        let distinct = types.chain(integers).filter(|&ty| seen.insert(ty));
+        distinct.map(word).collect()
     }
 
     /// The domain's constants, and the problem's objects.
     pub(super) fn objects(&self) -> (Vec<Sx>, Vec<Sx>) {
-        let names = &self.names.objects;
-        let mut types: BTreeMap<_, _> = names.keys().map(|&id| (id, ANY_OBJECT)).collect();
+        let mut types = vec![ANY_OBJECT; self.names.objects.len()];
         for (ty, members) in self.types.iter().zip(&self.instance.members) {
             if ty != ANY_OBJECT {
-                types.extend(members.iter().map(|&id| (id, &**ty)));
+                members.iter().for_each(|&id| types[id as usize] = ty);
             }
         }
-        let objects = types.into_iter().map(|(id, ty)| (names[&id].clone(), ty));
+        let objects = self.names.objects.names().map(Cow::from).zip(types);
         let integers = self.integers.iter().map(|&first| {
             let name = self.names.binding(Extent::Integers { first, count: 1 }, 0);
             (name, &*self.integer_type)
         });
         let (mut constants, mut others) = (Vec::new(), Vec::new());
         for (name, ty) in objects.chain(integers) {
-            let is_constant = self.constants.contains(&name);
+            let is_constant = self.constants.contains(&*name);
             (if is_constant {
                 &mut constants
             } else {

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::Explored;
 use crate::Problem;
-use crate::changes::counted;
 use crate::picture::{Edge, Node, Picture, Stroke};
+use crate::plural::counted;
 
 const ARROWS_PER_STATE: usize = 3;
 

@@ -5,11 +5,14 @@
 use std::collections::BTreeMap;
 use std::fmt::{self, Formatter};
 
+use rustc_hash::FxHashMap;
+
 use super::text::Markup;
 use super::{Picture, plan_graph};
-use crate::changes::{self, Change, Entry, counted};
+use crate::changes::{self, Change, Entry};
 use crate::model::{Atom, Condition, Instance, SymbolKind};
 use crate::planning::steps_of;
+use crate::plural::counted;
 use crate::{CheckError, Planning, State};
 
 /// A self-contained HTML page that steps through a plan. It shows what each step changes, the state
@@ -42,18 +45,19 @@ pub fn plan_page<P: Planning>(problem: &P, actions: &[P::Action]) -> Result<Stri
         },
         graph,
     };
-    page.check_goals(&state);
+    let watched = Watched::of(&page);
+    (0..page.goals.len()).for_each(|at| page.check_goal(at, &state));
     for (index, (step, action)) in steps_of(problem, actions)?.iter().zip(actions).enumerate() {
         let (next, cost) = situation
             .take_step(&state, step)
             .map_err(|error| CheckError::Step { index, error })?;
         let before = std::mem::replace(&mut state, next);
-        page.add(
-            action.to_string(),
-            cost,
-            changes::between(&before, &state),
-            &state,
-        );
+        let changes = changes::between(&before, &state);
+        let touched = watched.touched_by(&changes);
+        page.add(action.to_string(), cost, changes);
+        touched
+            .into_iter()
+            .for_each(|at| page.check_goal(at, &state));
     }
     Ok(page.to_string())
 }
@@ -75,8 +79,39 @@ struct Step {
     changes: Vec<Change>,
 }
 
+/// Which goals a step may affect. Most are plain facts, of which it touches few.
+#[derive(Default)]
+struct Watched {
+    facts: FxHashMap<Atom, Vec<usize>>,
+    others: Vec<usize>,
+}
+
+impl Watched {
+    fn of(page: &Page<'_>) -> Self {
+        let is_stated =
+            |atom: &Atom| page.instance.domain.symbol(atom.symbol).kind == SymbolKind::Fact;
+        let mut watched = Self::default();
+        for (at, (goal, _)) in page.goals.iter().enumerate() {
+            match goal {
+                Condition::Fact(atom) if is_stated(atom) => {
+                    watched.facts.entry(atom.clone()).or_default().push(at)
+                }
+                _ => watched.others.push(at),
+            }
+        }
+        watched
+    }
+
+    fn touched_by(&self, changes: &[Change]) -> Vec<usize> {
+        let facts = changes
+            .iter()
+            .filter_map(|change| self.facts.get(&Atom::from(&change.atom)));
+        facts.flatten().chain(&self.others).copied().collect()
+    }
+}
+
 impl Page<'_> {
-    fn add(&mut self, name: String, cost: u64, changes: Vec<Change>, state: &State) {
+    fn add(&mut self, name: String, cost: u64, changes: Vec<Change>) {
         for Change {
             atom,
             before,
@@ -95,24 +130,12 @@ impl Page<'_> {
             cost,
             changes,
         });
-        self.check_goals(state);
     }
 
-    fn check_goals(&mut self, state: &State) {
-        let changes = self.steps.last().map(|step| &step.changes);
-        let changed = changes
-            .map(|changes| Vec::from_iter(changes.iter().map(|change| Atom::from(&change.atom))));
-        for (goal, flips) in &mut self.goals {
-            // Most goals are many plain facts, of which a step touches few.
-            if let (Condition::Fact(atom), Some(changed)) = (*goal, &changed)
-                && self.instance.domain.symbol(atom.symbol).kind == SymbolKind::Fact
-                && !changed.contains(atom)
-            {
-                continue;
-            }
-            if state.satisfies(goal) != (flips.len() % 2 == 1) {
-                flips.push(self.steps.len());
-            }
+    fn check_goal(&mut self, at: usize, state: &State) {
+        let (goal, flips) = &mut self.goals[at];
+        if state.satisfies(goal) != (flips.len() % 2 == 1) {
+            flips.push(self.steps.len());
         }
     }
 

@@ -1,0 +1,85 @@
+//! Reading under limits.
+
+use std::path::Path;
+use std::time::Instant;
+
+use super::meter::Meter;
+use super::{Error, Source};
+use crate::model::{Instance, Step};
+use crate::{Limits, Situation};
+
+/// Reads as this module's functions do, but within limits of your own. All its calls share one
+/// time limit, and each may use all the memory, its sources included.
+///
+/// A limit gives [`ErrorKind::Stopped`](super::ErrorKind::Stopped). None ends the wait for a pipe.
+///
+/// ```no_run
+/// use search_core::{pddl::Reader, prelude::*};
+/// use std::time::Duration;
+///
+/// let limits = Limits::new().time_limit(Duration::from_secs(5)).memory_limit(500 << 20);
+/// let task = Reader::within(&limits).load("domain.pddl", "problem.pddl")?;
+/// # Ok::<(), search_core::pddl::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Reader {
+    limits: Limits,
+    began: Option<Instant>,
+}
+
+impl Reader {
+    /// Starts the clock, if there is a time limit.
+    pub fn within(limits: &Limits) -> Self {
+        let (limits, began) = (limits.clone(), limits.time.map(|_| Instant::now()));
+        Self { limits, began }
+    }
+
+    /// See [`Source::open`].
+    ///
+    /// # Errors
+    /// Those of [`Source::open`], and a limit.
+    pub fn open(&self, path: impl AsRef<Path>) -> Result<Source, Error> {
+        Source::of_file(path.as_ref(), &self.meter())
+    }
+
+    /// See [`read`](fn@super::read).
+    ///
+    /// # Errors
+    /// Those of [`read`](fn@super::read), and a limit.
+    pub fn read(&self, domain: &Source, problem: &Source) -> Result<Instance, Error> {
+        super::read::instance(domain, problem, &self.meter())
+    }
+
+    /// See [`read_steps`](super::read_steps).
+    ///
+    /// # Errors
+    /// Those of [`read_steps`](super::read_steps), and a limit.
+    pub fn read_steps(&self, instance: &Instance, plan: &Source) -> Result<Vec<Step>, Error> {
+        super::plan::steps(instance, plan, &self.meter())
+    }
+
+    /// See [`load`](super::load).
+    ///
+    /// # Errors
+    /// Those of [`load`](super::load), and a limit.
+    pub fn load(
+        &self,
+        domain: impl AsRef<Path>,
+        problem: impl AsRef<Path>,
+    ) -> Result<Situation, Error> {
+        let instance = self.read(&self.open(domain)?, &self.open(problem)?)?;
+        Ok(Situation::within(instance, &self.left())?)
+    }
+
+    fn meter(&self) -> Meter {
+        Meter::new(&self.left())
+    }
+
+    fn left(&self) -> Limits {
+        let limits = self.limits.clone();
+        match limits.time.zip(self.began) {
+            Some((time, began)) => limits.time_limit(time.saturating_sub(began.elapsed())),
+            None => limits,
+        }
+    }
+}
