@@ -35,6 +35,8 @@ pub enum Command {
         task: Files,
         /// The plan file
         plan: PathBuf,
+        #[command(flatten)]
+        limits: LimitArgs,
     },
     /// Read and ground a task, and print its size
     Check {
@@ -50,7 +52,7 @@ pub enum Command {
     },
 }
 
-#[derive(clap::Args, Clone)]
+#[derive(clap::Args)]
 pub struct Files {
     /// The PDDL domain file
     pub domain: PathBuf,
@@ -96,7 +98,7 @@ pub struct LimitArgs {
     /// Stop after this much wall time, reading and grounding included
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub time_limit: Option<Duration>,
-    /// Stop at this much memory, such as 512M or 2G [default: 4G]
+    /// Stop at this much resident memory, such as 512M or 2G [default: 4G]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     pub memory_limit: Option<usize>,
 }

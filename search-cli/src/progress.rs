@@ -3,16 +3,15 @@
 use std::borrow::Cow;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 
 pub const REFRESH: Duration = Duration::from_millis(100);
 
-/// Clears its line when it is dropped.
 pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn new() -> Self {
-        let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+        let bar = ProgressBar::new_spinner();
         if !bar.is_hidden() {
             let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {wide_msg}");
             bar.set_style(style.expect("the template is well formed"));
@@ -23,5 +22,9 @@ impl Progress {
 
     pub fn show(&self, message: impl Into<Cow<'static, str>>) {
         self.0.set_message(message);
+    }
+
+    pub fn clear(&self) {
+        self.0.finish_and_clear();
     }
 }

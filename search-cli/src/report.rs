@@ -1,11 +1,13 @@
 //! What a command has to say, as text and as JSON, and its exit status.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::process::ExitCode;
+use std::sync::Arc;
 
 use search_core::{Limit, NoPlan, ProblemError, pddl};
-use serde_json::{Map, Value, json};
+use serde_json::value::{RawValue, to_raw_value};
+use serde_json::{Value, json};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Status {
@@ -19,6 +21,10 @@ pub enum Status {
 }
 
 impl Status {
+    pub fn code(self) -> u8 {
+        self.name_and_code().1
+    }
+
     fn name_and_code(self) -> (&'static str, u8) {
         match self {
             Self::Solved => ("solved", 0),
@@ -32,28 +38,42 @@ impl Status {
     }
 }
 
+/// It is cheap to clone and quick to print, even with a long plan.
+#[derive(Clone)]
 #[must_use]
 pub struct Report {
     status: Status,
     /// For standard output, unless JSON takes its place.
-    output: String,
+    output: Arc<String>,
     /// For standard error.
     notes: Vec<String>,
-    fields: Map<String, Value>,
+    /// For standard error, after the notes.
+    figures: Vec<String>,
+    fields: BTreeMap<&'static str, Arc<Box<RawValue>>>,
 }
 
 impl Report {
     pub fn new(status: Status) -> Self {
         Self {
             status,
-            output: String::new(),
+            output: Arc::default(),
             notes: Vec::new(),
-            fields: Map::new(),
+            figures: Vec::new(),
+            fields: BTreeMap::new(),
         }
     }
 
     pub fn error(cause: impl Display) -> Self {
         Self::new(Status::Error).reason(cause)
+    }
+
+    /// What stands when a limit ends the work.
+    pub fn cut_short(standing: Option<Self>, limit: Limit) -> Self {
+        match standing {
+            Some(report) if report.status == Status::Stopped => report.reason(limit),
+            Some(report) => report.note(NoPlan::Stopped(limit)),
+            None => limit.into(),
+        }
     }
 
     /// Makes this an error, and keeps what it has to print.
@@ -82,8 +102,8 @@ impl Report {
         report.field("location", location)
     }
 
-    pub fn output(mut self, text: String) -> Self {
-        self.output = text;
+    pub fn output(mut self, text: impl Into<Arc<String>>) -> Self {
+        self.output = text.into();
         self
     }
 
@@ -92,16 +112,33 @@ impl Report {
         self
     }
 
-    pub fn field(mut self, name: &str, value: impl Into<Value>) -> Self {
-        self.fields.insert(name.to_owned(), value.into());
+    pub fn figures(mut self, line: String) -> Self {
+        self.figures.push(line);
         self
     }
 
-    pub fn print(mut self, as_json: bool) -> ExitCode {
+    pub fn field(self, name: &'static str, value: impl Into<Value>) -> Self {
+        self.raw_field(name, to_raw_value(&value.into()))
+    }
+
+    pub fn list(self, name: &'static str, items: &[&str]) -> Self {
+        self.raw_field(name, to_raw_value(items))
+    }
+
+    fn raw_field(mut self, name: &'static str, json: serde_json::Result<Box<RawValue>>) -> Self {
+        let json = json.expect("text and numbers are JSON");
+        self.fields.insert(name, Arc::new(json));
+        self
+    }
+
+    /// Gives the exit status.
+    pub fn print(mut self, as_json: bool) -> u8 {
         let (name, mut code) = self.status.name_and_code();
         if as_json {
-            self.fields.insert("status".to_owned(), name.into());
-            self.output = format!("{}\n", Value::Object(self.fields));
+            self = self.field("status", name);
+            let fields = self.fields.iter().map(|(name, json)| (name, &**json));
+            let json = serde_json::to_string(&BTreeMap::from_iter(fields));
+            self = self.output(json.expect("the keys are text") + "\n");
         }
         let mut stdout = io::stdout().lock();
         let written = stdout.write_all(self.output.as_bytes());
@@ -110,19 +147,22 @@ impl Report {
         {
             self.notes
                 .push(format!("error: cannot print the result: {error}"));
-            code = Status::Error.name_and_code().1;
+            code = Status::Error.code();
         }
-        for note in self.notes {
+        for note in self.notes.iter().chain(&self.figures) {
             // There is nowhere left to report a failure of standard error.
             let _ = writeln!(io::stderr(), "{note}");
         }
-        ExitCode::from(code)
+        code
     }
 }
 
 impl From<pddl::Error> for Report {
     fn from(error: pddl::Error) -> Self {
-        Self::new(Status::Error).at(&error)
+        match error.kind() {
+            pddl::ErrorKind::Stopped(_) => Self::new(Status::Stopped).reason(error),
+            _ => Self::new(Status::Error).at(&error),
+        }
     }
 }
 

@@ -1,144 +1,166 @@
 //! `search-plan solve`.
 
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::task::Poll;
+use std::time::Instant;
 
 use search_core::search::PlanFor;
-use search_core::{Ending, NoPlan, Planner, Situation, Stats, pddl};
+use search_core::{Ending, NoPlan, Planner, Situation, Stats, pddl, picture};
 use serde_json::json;
 
 use crate::args::Solve;
-use crate::budget::Budget;
-use crate::page::Page;
-use crate::plan_file::PlanFile;
-use crate::progress::{Progress, REFRESH};
+use crate::output_file::OutputFile;
+use crate::progress::REFRESH;
 use crate::report::{Report, Status, counted};
 use crate::task::{self, Phases};
 use crate::validate::replay;
+use crate::watchdog::{Standing, Watchdog};
 
-pub fn solve(options: &Solve) -> Result<Report, Report> {
-    let budget = Budget::start(&options.limits)?;
-    let plan_file = options.plan_file.as_ref();
-    let plan_file = plan_file.map(|path| PlanFile::prepare(path, &options.task));
-    let plan_file = plan_file.transpose()?;
-    let page = Page::prepare(options)?;
-    let (progress, mut phases) = (Progress::new(), Phases::default());
-    let task = task::ground(&options.task, &budget, &progress, &mut phases)?;
-
-    progress.show("searching");
-    let mut solver = Solver {
-        options,
-        budget: &budget,
-        task: &task,
-        progress: &progress,
-        plan_file,
-        found: None,
-        stats: None,
+pub fn solve(options: &Solve, watchdog: &Watchdog) -> Result<Report, Report> {
+    let prepare = |path: &Option<PathBuf>| {
+        let prepare = |path| OutputFile::prepare(path, &options.task, watchdog);
+        path.as_deref().map(prepare).transpose()
     };
-    let outcome = phases.time("search", || solver.search());
-    let mut report = outcome.unwrap_or_else(|failure| failure);
-    if let Some((page, plan)) = page.zip(solver.found) {
-        report = phases.time("report", || page.write(&task, &plan, report));
+    let (plan_file, page_file) = (prepare(&options.plan_file)?, prepare(&options.report)?);
+    if let (Some(plan_file), Some(page_file)) = (&plan_file, &page_file)
+        && page_file.would_replace(plan_file)
+    {
+        return Err(Report::error("--report and --plan-file name the same file"));
     }
-    if let Some(stats) = solver.stats {
-        let fields = json!({
-            "expanded": stats.expanded,
-            "generated": stats.generated,
-            "evaluated": stats.evaluated,
-        });
-        let size = counted(task.step_count(), "ground action");
-        report = report
-            .note(format!("{size}; {stats}"))
-            .field("stats", fields);
+    let mut phases = Phases::default();
+    let task = task::ground(&options.task, watchdog, &mut phases)?;
+
+    watchdog.progress.show("searching");
+    let solver = Solver {
+        options,
+        watchdog,
+        task,
+        plan_file,
+        phases,
+        began: Instant::now(),
+    };
+    let (report, plan) = solver.search()?;
+    let Some(page_file) = page_file else {
+        // Freeing a long plan would only delay the exit.
+        std::mem::forget(plan);
+        return Ok(report);
+    };
+    watchdog.standing().report = Some(report.clone().note("the report was not written"));
+    let page = picture::plan_page(task, plan.actions()).map_err(|error| error.to_string());
+    let done = |standing: &mut Standing| standing.report = Some(report.clone());
+    match page.and_then(|page| page_file.write(&page, watchdog, done)) {
+        Ok(()) => Ok(report),
+        Err(complaint) => Err(report.failed(complaint)),
     }
-    Ok(phases.add_to(report.field("ground_actions", task.step_count())))
 }
+
+type Solved = (Report, PlanFor<Situation>);
 
 struct Solver<'a> {
     options: &'a Solve,
-    budget: &'a Budget,
+    watchdog: &'a Watchdog,
     task: &'a Situation,
-    progress: &'a Progress,
-    plan_file: Option<PlanFile>,
-    found: Option<PlanFor<Situation>>,
-    stats: Option<Stats>,
+    plan_file: Option<OutputFile>,
+    /// Those before the search.
+    phases: Phases,
+    began: Instant,
 }
 
 impl Solver<'_> {
-    fn search(&mut self) -> Result<Report, Report> {
+    fn search(&self) -> Result<Solved, Report> {
         let mode = &self.options.mode;
         let planner = match (mode.fast, mode.anytime) {
             (true, _) => Planner::fast(),
             (_, true) => Planner::anytime(),
             _ => Planner::optimal(),
         };
-        let planner = planner.limits(&self.budget.limits());
+        let planner = planner.limits(&self.watchdog.limits());
         let planner = planner.threads(self.options.threads.get());
+        self.stand_by(None);
         if mode.anytime {
             return self.improve(&planner);
         }
-        let plan = self.first_plan(&planner).map_err(|why| self.no_plan(why))?;
-        let report = self.accept(&plan)?;
-        self.found = Some(plan.clone());
-        Ok(conclude(report, &plan, !mode.fast))
+        let plan = self.first_plan(&planner)?;
+        let conclude = |report| {
+            let report = concluded(report, &plan, !mode.fast);
+            self.measured(report, Some(*plan.stats()))
+        };
+        Ok((conclude(self.accept(&plan, conclude)?), plan))
     }
 
-    fn first_plan(&mut self, planner: &Planner) -> Result<PlanFor<Situation>, NoPlan> {
+    fn first_plan(&self, planner: &Planner) -> Result<PlanFor<Situation>, Report> {
         // A sliced run has one thread.
         if self.options.threads.get() > 1 {
-            let plan = planner.run(self.task)?;
-            self.stats = Some(*plan.stats());
-            return Ok(plan);
+            return planner
+                .run(self.task)
+                .map_err(|why| self.no_plan(why, None));
         }
         let mut run = planner.start(self.task);
         loop {
-            let progress = run.advance_for(REFRESH);
-            self.stats = Some(run.stats());
-            match progress {
-                Poll::Ready(result) => return result,
-                Poll::Pending => self.progress.show(format!("searching: {}", run.stats())),
+            if let Poll::Ready(result) = run.advance_for(REFRESH) {
+                return result.map_err(|why| self.no_plan(why, Some(run.stats())));
             }
+            self.stand_by(Some(run.stats()));
+            self.watchdog
+                .progress
+                .show(format!("searching: {}", run.stats()));
         }
     }
 
-    fn improve(&mut self, planner: &Planner) -> Result<Report, Report> {
+    fn improve(&self, planner: &Planner) -> Result<Solved, Report> {
         let mut plans = planner.plans(self.task);
         let mut best = None;
         for plan in &mut plans {
-            let cost = plan.cost();
-            self.progress
-                .show(format!("cost {cost}; searching for a cheaper plan"));
-            best = Some((self.accept(&plan)?, plan));
+            let message = format!("cost {}; searching for a cheaper plan", plan.cost());
+            self.watchdog.progress.show(message);
+            let for_now =
+                |report| self.measured(concluded(report, &plan, false), Some(*plan.stats()));
+            best = Some((self.accept(&plan, for_now)?, plan));
         }
-        self.stats = Some(plans.stats());
-        self.found = best.as_ref().map(|(_, plan)| plan.clone());
         let ending = match plans.ending().cloned() {
             Some(Ending::Exhausted) => NoPlan::Unsolvable,
             Some(Ending::Stopped(limit)) => limit.into(),
             Some(Ending::Invalid(fault)) => fault.into(),
             _ => NoPlan::GaveUp,
         };
-        match (best, ending) {
-            (None, ending) => Err(self.no_plan(ending)),
-            (Some((report, plan)), NoPlan::Unsolvable) => Ok(conclude(report, &plan, true)),
-            (Some((report, plan)), ending) => Ok(conclude(report, &plan, false).note(ending)),
-        }
+        let Some((report, plan)) = best else {
+            return Err(self.no_plan(ending, Some(plans.stats())));
+        };
+        let report = match ending {
+            NoPlan::Unsolvable => concluded(report, &plan, true),
+            ending => concluded(report, &plan, false).note(ending),
+        };
+        Ok((self.measured(report, Some(plans.stats())), plan))
     }
 
-    fn no_plan(&self, verdict: NoPlan) -> Report {
-        if verdict != NoPlan::Unsolvable {
-            return verdict.into();
+    /// Leaves the figures so far, in case the watchdog ends the search.
+    fn stand_by(&self, stats: Option<Stats>) {
+        self.watchdog.standing().report = Some(self.measured(Report::new(Status::Stopped), stats));
+    }
+
+    fn no_plan(&self, verdict: NoPlan, stats: Option<Stats>) -> Report {
+        let is_proved = verdict == NoPlan::Unsolvable;
+        let report = self.measured(verdict.into(), stats);
+        if !is_proved {
+            return report;
         }
-        self.progress.show("unsolvable; finding out why");
-        let planner = Planner::fast().limits(&self.budget.limits_for_extras());
-        let report = Report::from(verdict);
+        self.watchdog.standing().report = Some(report.clone());
+        self.watchdog.progress.show("unsolvable; finding out why");
+        let planner = Planner::fast().limits(&self.watchdog.limits_for_extras());
         match planner.why_not(self.task) {
             Ok(Some(why)) => report.note(&why).field("why_not", why.to_string()),
             _ => report,
         }
     }
 
-    /// Validates a plan and saves it. One that cannot be saved is still printed.
-    fn accept(&self, plan: &PlanFor<Situation>) -> Result<Report, Report> {
+    /// Validates a plan and saves it. One that cannot be saved is still printed. From then on,
+    /// what `conclude` makes of its report stands.
+    fn accept(
+        &self,
+        plan: &PlanFor<Situation>,
+        conclude: impl Fn(Report) -> Report,
+    ) -> Result<Report, Report> {
         let steps: Vec<_> = plan.actions().iter().map(|a| a.step().clone()).collect();
         let replayed = replay(self.task.instance(), &steps);
         if replayed != Ok(plan.cost()) {
@@ -146,21 +168,41 @@ impl Solver<'_> {
             let reason = format!("internal error: the plan that was found is wrong: {fault}");
             return Err(Report::new(Status::GaveUp).reason(reason));
         }
-        let text = pddl::write_plan(self.task, plan).map_err(Report::error)?;
-        let saved = self.plan_file.as_ref().map(|file| file.write(&text));
-        let lines: Vec<_> = text.lines().take(plan.len()).collect();
-        let with_plan = |report: Report| {
-            let report = report.field("plan", lines).field("cost", plan.cost());
-            report.field("length", plan.len()).output(text.clone())
-        };
-        match saved {
-            Some(Err(complaint)) => Err(with_plan(Report::error(complaint))),
-            _ => Ok(with_plan(Report::new(Status::Solved))),
+        let text = Arc::new(pddl::write_plan(self.task, plan).map_err(Report::error)?);
+        let report = Report::new(Status::Solved)
+            .list("plan", &Vec::from_iter(text.lines().take(plan.len())))
+            .field("cost", plan.cost())
+            .field("length", plan.len())
+            .output(Arc::clone(&text));
+        let stand = |standing: &mut Standing| standing.report = Some(conclude(report.clone()));
+        match &self.plan_file {
+            Some(file) => {
+                let saved = file.write(&text, self.watchdog, stand);
+                saved.map_err(|complaint| report.clone().failed(complaint))?;
+            }
+            None => stand(&mut self.watchdog.standing()),
         }
+        Ok(report)
+    }
+
+    /// Adds the size of the task, the work done and the time taken.
+    fn measured(&self, mut report: Report, stats: Option<Stats>) -> Report {
+        let size = self.task.step_count();
+        if let Some(stats) = stats {
+            let fields = json!({
+                "expanded": stats.expanded,
+                "generated": stats.generated,
+                "evaluated": stats.evaluated,
+            });
+            let note = format!("{}; {stats}", counted(size, "ground action"));
+            report = report.figures(note).field("stats", fields);
+        }
+        let phases = self.phases.with("search", self.began.elapsed());
+        phases.add_to(report.field("ground_actions", size))
     }
 }
 
-fn conclude(report: Report, plan: &PlanFor<Situation>, is_optimal: bool) -> Report {
+fn concluded(report: Report, plan: &PlanFor<Situation>, is_optimal: bool) -> Report {
     let (length, cost) = (counted(plan.len(), "step"), plan.cost());
     let proof = if is_optimal {
         "optimal"

@@ -4,17 +4,18 @@ use std::time::{Duration, Instant};
 
 use search_core::Situation;
 use search_core::model::Instance;
-use search_core::pddl::{self, Source};
+use search_core::pddl::{self, Reader};
 use serde_json::{Map, Value};
 
-use crate::args::{Files, LimitArgs};
-use crate::budget::Budget;
-use crate::progress::Progress;
+use crate::args::Files;
 use crate::report::{Report, Status, counted};
+use crate::watchdog::Watchdog;
 
 impl Files {
-    pub fn read(&self) -> Result<Instance, pddl::Error> {
-        pddl::read(&Source::open(&self.domain)?, &Source::open(&self.problem)?)
+    pub fn read(&self, watchdog: &Watchdog) -> Result<Instance, pddl::Error> {
+        watchdog.progress.show("reading");
+        let reader = Reader::within(&watchdog.limits());
+        reader.read(&reader.open(&self.domain)?, &reader.open(&self.problem)?)
     }
 }
 
@@ -30,36 +31,34 @@ impl Phases {
         result
     }
 
+    pub fn with(&self, name: &'static str, time: Duration) -> Self {
+        Self([&self.0[..], &[(name, time)]].concat())
+    }
+
     pub fn add_to(&self, report: Report) -> Report {
         let phases = self.0.iter().map(|&(name, t)| (name, t.as_secs_f64()));
         let text = phases.clone().map(|(name, s)| format!("{name} {s:.3} s"));
         let fields = phases.map(|(name, s)| (name.to_owned(), Value::from(s)));
-        let report = report.note(text.collect::<Vec<_>>().join(", "));
+        let report = report.figures(text.collect::<Vec<_>>().join(", "));
         report.field("seconds", fields.collect::<Map<_, _>>())
     }
 }
 
+/// The task is never freed, since that would only delay the exit.
 pub fn ground(
     files: &Files,
-    budget: &Budget,
-    progress: &Progress,
+    watchdog: &Watchdog,
     phases: &mut Phases,
-) -> Result<Situation, Report> {
-    progress.show("reading");
-    let files = files.clone();
-    let instance = phases.time("read", || budget.supervise(move || files.read()))??;
-    progress.show("grounding");
-    Ok(phases.time("ground", || Situation::within(instance, &budget.limits()))?)
+) -> Result<&'static Situation, Report> {
+    let instance = phases.time("read", || files.read(watchdog))?;
+    watchdog.progress.show("grounding");
+    let task = phases.time("ground", || Situation::within(instance, &watchdog.limits()))?;
+    Ok(Box::leak(Box::new(task)))
 }
 
-pub fn check(files: &Files, limits: &LimitArgs) -> Result<Report, Report> {
+pub fn check(files: &Files, watchdog: &Watchdog) -> Result<Report, Report> {
     let mut phases = Phases::default();
-    let task = ground(
-        files,
-        &Budget::start(limits)?,
-        &Progress::new(),
-        &mut phases,
-    )?;
+    let task = ground(files, watchdog, &mut phases)?;
     let (name, actions) = (&task.instance().name, task.step_count());
     let report = Report::new(Status::Valid)
         .output(format!("{name}: {}\n", counted(actions, "ground action")))

@@ -2,29 +2,55 @@
 
 use std::path::Path;
 
-use search_core::model::eval::{CheckError, Interpreter};
+use search_core::model::eval::{CheckError, Fault, Interpreter, StepError};
 use search_core::model::{Instance, Step};
-use search_core::pddl::{self, ErrorKind, Source};
+use search_core::pddl::{ErrorKind, Reader};
 
 use crate::args::Files;
 use crate::report::{Report, Status, counted};
+use crate::watchdog::Watchdog;
 
-pub fn validate(files: &Files, plan: &Path) -> Result<Report, Report> {
-    let instance = files.read()?;
-    let invalid = || Report::new(Status::Invalid);
-    let steps = match pddl::read_steps(&instance, &Source::open(plan)?) {
-        Err(error) if error.kind() == ErrorKind::Invalid => return Err(invalid().at(&error)),
+pub fn validate(files: &Files, plan: &Path, watchdog: &Watchdog) -> Result<Report, Report> {
+    let instance = files.read(watchdog)?;
+    let reader = Reader::within(&watchdog.limits());
+    let steps = match reader.read_steps(&instance, &reader.open(plan)?) {
+        Err(error) if error.kind() == ErrorKind::Invalid => {
+            return Err(Report::new(Status::Invalid).at(&error));
+        }
         steps => steps?,
     };
-    let cost = replay(&instance, &steps).map_err(|error| match &error {
-        CheckError::Step { index, .. } => invalid().reason(&error).field("step", index + 1),
-        _ => invalid().reason(&error),
+    watchdog.progress.show("validating");
+    let cost = replay(&instance, &steps).map_err(|error| {
+        let status = if is_beyond_us(&error) {
+            Status::Error
+        } else {
+            Status::Invalid
+        };
+        let report = Report::new(status).reason(&error);
+        match error {
+            CheckError::Step { index, .. } => report.field("step", index + 1),
+            _ => report,
+        }
     })?;
     let length = counted(steps.len(), "step");
     Ok(Report::new(Status::Valid)
         .output(format!("valid: {length}, cost {cost}\n"))
         .field("length", steps.len())
         .field("cost", cost))
+}
+
+/// PDDL has no overflow and allows a negative cost, so these do not show that a plan is wrong.
+fn is_beyond_us(error: &CheckError) -> bool {
+    match error {
+        CheckError::Step {
+            error: StepError::Fault { fault, .. },
+            ..
+        }
+        | CheckError::Fault(fault) => {
+            matches!(fault, Fault::Arithmetic(_) | Fault::NegativeCost { .. })
+        }
+        _ => *error == CheckError::CostOverflow,
+    }
 }
 
 /// The plan's cost, by the task as it was read.

@@ -203,57 +203,43 @@ fn limits_stop_the_grounding() {
     }
 }
 
-#[cfg(unix)]
-mod unix {
-    use std::process::Stdio;
-    use std::time::Duration;
-
-    use rustix::process::{Pid, Signal, kill_process};
-
-    use super::*;
-
-    #[test]
-    fn ctrl_c_keeps_the_best_plan() {
-        let task = Task::new(ENDLESS, COUNTERS);
-        let mut command = task.command("solve d p --anytime --plan-file plan --time-limit 30");
-        let command = command.stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.spawn().unwrap();
-        while task.read("plan").is_empty() && child.try_wait().unwrap().is_none() {
-            std::thread::sleep(Duration::from_millis(5));
-        }
-        kill_process(Pid::from_child(&child), Signal::INT).unwrap();
-        let (out, err) = texts(child.wait_with_output().unwrap(), 0);
-        assert!(out.contains("(pay)") && err.contains("cancelled"), "{err}");
-        assert_eq!(task.read("plan"), out);
-    }
-
-    #[test]
-    fn the_time_limit_holds_while_input_is_awaited() {
-        let task = Task::new(DOMAIN, PROBLEM);
-        let (input, _kept_open) = std::io::pipe().unwrap();
-        let mut command = task.command("solve d /dev/stdin --time-limit 0.05");
-        texts(command.stdin(input).output().unwrap(), 3);
-    }
-
-    #[test]
-    fn a_closed_pipe_is_no_failure() {
-        let task = Task::new(DOMAIN, PROBLEM);
-        let (_, closed) = std::io::pipe().unwrap();
-        let mut command = task.command("solve d p --plan-file plan");
-        command.stderr(closed.try_clone().unwrap()).stdout(closed);
-        assert!(command.status().unwrap().success());
-        assert_eq!(task.read("plan"), BEST);
-    }
-
-    #[test]
-    fn a_linked_plan_file_stays_linked() {
-        let task = Task::new(DOMAIN, PROBLEM);
-        task.write("target", "old");
-        std::os::unix::fs::symlink("target", task.0.path().join("link")).unwrap();
-        task.run("solve d p --plan-file link", 0);
-        assert_eq!(task.read("target"), BEST);
-    }
+#[test]
+fn an_overflowing_cost_does_not_make_a_plan_invalid() {
+    let task = Task::new(DOMAIN, "");
+    let tolls = |toll: i64| {
+        let road = |(a, b)| format!("(road {a} {b}) (= (toll {a} {b}) {toll})");
+        let roads = [("a", "b"), ("b", "a"), ("b", "c")].map(road).concat();
+        let rest = "(:goal (in c)) (:metric minimize (total-cost))";
+        task.write(
+            "p",
+            &format!("(define (problem p) (:objects a b c) (:init (in a) {roads}) {rest})"),
+        );
+    };
+    tolls(i64::MAX);
+    assert_eq!(task.json("solve d p", 0)["cost"], u64::MAX - 1);
+    task.write("plan", "(drive a b) (drive b a) (drive a b) (drive b c)");
+    assert!(task.run("validate d p plan", 2).1.contains("overflows"));
+    tolls(0);
+    assert_eq!(task.json("solve d p", 0)["length"], 2);
+    assert_eq!(task.json("validate d p plan", 0)["cost"], 0);
 }
+
+#[test]
+fn the_time_limit_stops_a_validation() {
+    let objects: String = (0..100).map(|n| format!("o{n} ")).collect();
+    let goal = "(forall (?a ?b ?c ?d ?e ?f) (or (= ?a ?f) (not (= ?f ?a))))";
+    let problem = format!("(define (problem p) (:objects {objects}) (:goal {goal}))");
+    let task = Task::new("(define (domain d))", &problem);
+    task.write("plan", "");
+    assert_eq!(
+        task.json("validate d p plan --time-limit 0.1", 3)["status"],
+        "stopped"
+    );
+}
+
+#[cfg(unix)]
+#[path = "command/unix.rs"]
+mod unix;
 
 #[path = "command/tools.rs"]
 mod tools;
