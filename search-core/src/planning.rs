@@ -32,6 +32,9 @@ pub trait Planning: Problem<State = State, Cost = u64, Action: Display> + Clone 
     fn with_situation(&self, situation: Situation) -> Self;
 
     /// The action that a step of this problem stands for.
+    ///
+    /// # Panics
+    /// May panic if the step belongs to another problem.
     fn action(&self, step: StepRef<'_>) -> Self::Action;
 
     /// The step that an action stands for.
@@ -99,6 +102,7 @@ pub trait Planning: Problem<State = State, Cost = u64, Action: Display> + Clone 
 
     /// Why there is no plan. It is `None` if there is one, or if the default limits leave that
     /// open; [`Planner::why_not`] takes limits and tells the two apart.
+    #[must_use]
     fn why_not(&self) -> Option<WhyNot> {
         Planner::fast().why_not(self).ok().flatten()
     }

@@ -3,7 +3,7 @@
 use super::{Condition, Effect, Number, SymbolId, TypeId};
 
 /// The types, state and operators that a family of problems shares.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Domain {
     /// The name of the module or PDDL domain.
     pub name: String,
@@ -21,6 +21,9 @@ pub struct Domain {
 
 impl Domain {
     /// The declaration that `id` stands for.
+    ///
+    /// # Panics
+    /// If there is none.
     pub fn symbol(&self, id: SymbolId) -> &Symbol {
         &self.symbols[id as usize]
     }
@@ -44,7 +47,7 @@ impl Domain {
 }
 
 /// A state declaration, such as `on(Block, Block)` or `fuel: i64`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Symbol {
     /// Its name.
     pub name: String,
@@ -55,7 +58,7 @@ pub struct Symbol {
 }
 
 /// What a [`Symbol`] holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SymbolKind {
     /// True or false; false unless stated.
     Fact,
@@ -68,7 +71,7 @@ pub enum SymbolKind {
 }
 
 /// A parameter or a quantified variable.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variable {
     /// Its name, without PDDL's `?`.
     pub name: String,
@@ -77,7 +80,7 @@ pub struct Variable {
 }
 
 /// What a [`Variable`] ranges over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Extent {
     /// The objects of a type. The variable is bound to an object's id.
     Objects(TypeId),
@@ -91,7 +94,7 @@ pub enum Extent {
 }
 
 /// An action schema.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Operator {
     /// Its name.
     pub name: String,
@@ -106,7 +109,7 @@ pub struct Operator {
 }
 
 /// One way for a derived fact to hold. Derived facts are the least fixpoint of their rules.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Rule {
     /// The derived fact, whose arguments are exactly `params`.
     pub symbol: SymbolId,
@@ -119,7 +122,7 @@ pub struct Rule {
 /// A `never`. Each binding of the parameters that satisfies the body is one violation.
 ///
 /// A step may not cause a violation that the state before it lacks, and a goal state has none.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Constraint {
     /// Its name.
     pub name: String,

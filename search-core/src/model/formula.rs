@@ -21,7 +21,7 @@ pub struct Atom {
 }
 
 /// A `{ rust }` block, which [`Host::call`](super::Host::call) runs.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct RustCall {
     /// Which of the domain's blocks it is.
     pub block: u32,
@@ -35,7 +35,8 @@ pub struct RustCall {
 ///
 /// It is read left to right, and over objects in the order of their ids, only as far as is needed
 /// to know the answer.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Condition {
     /// A stated or derived fact holds.
     Fact(Atom),
@@ -76,7 +77,8 @@ impl std::ops::Not for Condition {
 }
 
 /// An `i64` read from a state.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Number {
     /// A literal.
     Constant(i64),
@@ -101,7 +103,8 @@ pub enum Number {
 }
 
 /// A change to the state.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Effect {
     /// Makes a fact true, even if the step also deletes it.
     Add(Atom),
@@ -161,6 +164,7 @@ impl Comparison {
     }
 
     /// The relation that holds exactly when this one does not.
+    #[must_use]
     pub fn negated(self) -> Self {
         match self {
             Self::Equal => Self::NotEqual,
@@ -173,6 +177,7 @@ impl Comparison {
     }
 
     /// The same relation with its sides swapped.
+    #[must_use]
     pub fn mirrored(self) -> Self {
         match self {
             Self::Equal | Self::NotEqual => self,
@@ -186,6 +191,7 @@ impl Comparison {
 
 /// An operation on two numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Arithmetic {
     /// `+`
     Add,
@@ -205,6 +211,9 @@ pub enum Arithmetic {
 
 impl Arithmetic {
     /// The result, if it is an `i64`.
+    ///
+    /// # Errors
+    /// Fails on an overflow or a division by zero.
     #[inline]
     pub fn apply(self, left: i64, right: i64) -> Result<i64, ArithmeticError> {
         match self {
@@ -225,6 +234,7 @@ impl Arithmetic {
 
 /// Why a number has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+#[non_exhaustive]
 pub enum ArithmeticError {
     /// The result does not fit an `i64`.
     #[error("a number overflows")]

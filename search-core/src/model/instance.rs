@@ -103,7 +103,7 @@ pub struct Instance {
 
 impl Instance {
     /// Whether a variable over `extent` can be bound to `binding`.
-    pub fn admits(&self, extent: Extent, binding: u32) -> bool {
+    pub(crate) fn admits(&self, extent: Extent, binding: u32) -> bool {
         match extent {
             Extent::Objects(ty) => match self.members[ty as usize][..] {
                 [first, .., last]
@@ -130,7 +130,7 @@ impl Instance {
     }
 
     /// The object or integer that a binding stands for, as text.
-    pub fn binding_name(&self, extent: Extent, binding: u32) -> String {
+    pub(crate) fn binding_name(&self, extent: Extent, binding: u32) -> String {
         match extent {
             Extent::Objects(_) => self.host.object_name(binding),
             Extent::Integers { first, .. } => (first + i64::from(binding)).to_string(),
@@ -167,7 +167,7 @@ impl Instance {
     }
 
     /// An operator or constraint with its parameters bound, as text.
-    pub fn bound_name(&self, name: &str, params: &[Variable], args: &[u32]) -> String {
+    pub(crate) fn bound_name(&self, name: &str, params: &[Variable], args: &[u32]) -> String {
         let args = params.iter().zip(args);
         applied(
             name,

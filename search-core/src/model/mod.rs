@@ -1,7 +1,8 @@
 //! The lifted domain and problem, as plain data.
 //!
 //! The macros and the PDDL reader both produce this model, and everything else consumes it.
-//! Whoever builds one keeps its ids in range and its arities right.
+//! Whoever builds one keeps its ids in range and its arities right, or the functions that take it
+//! may panic.
 
 mod domain;
 pub mod eval;

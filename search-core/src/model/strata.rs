@@ -94,7 +94,7 @@ impl Domain {
     ///
     /// # Errors
     /// Gives a derived fact that depends on recursion through negation or counting.
-    pub fn strata(&self) -> Result<Vec<u32>, SymbolId> {
+    pub(crate) fn strata(&self) -> Result<Vec<u32>, SymbolId> {
         let mut readers = vec![Vec::new(); self.symbols.len()];
         for rule in &self.rules {
             rule.body.for_each_read(&mut |read, monotone| {

@@ -93,6 +93,7 @@ type Answer<P> = Result<Option<<P as crate::Problem>::Action>, FollowError>;
 
 impl<P: Planning> Follower<P> {
     /// Pursues the problem's goal.
+    #[must_use]
     pub fn new(problem: &P) -> Self {
         Self::prioritized([problem.clone()])
     }
@@ -102,6 +103,7 @@ impl<P: Planning> Follower<P> {
     ///
     /// A plan is dropped when an earlier goal comes within reach or stops holding, unless the plan
     /// itself was going to undo that goal.
+    #[must_use]
     pub fn prioritized(goals: impl IntoIterator<Item = P>) -> Self {
         Self {
             goals: goals.into_iter().collect(),

@@ -14,7 +14,8 @@ use crate::situation::lock;
 use crate::task::{Lists, OpId, Read, Scratch, Test};
 
 /// One line of the reasoning of means-ends analysis. It prints indented by its depth.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Thought {
     /// How many goals are waiting on this one.
     pub depth: usize,
@@ -26,6 +27,7 @@ pub struct Thought {
 
 /// What a [`Thought`] says of its subject.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ThoughtKind {
     /// The condition is to be achieved, if it does not hold.
     Goal,

@@ -194,6 +194,7 @@ impl<P: Planning> PlannerRun<P> {
     }
 
     /// The best whole plan so far, if there is one.
+    #[must_use]
     pub fn best(&self) -> Option<PlanFor<P>> {
         let core = lock(&self.core);
         let route = core
@@ -205,6 +206,7 @@ impl<P: Planning> PlannerRun<P> {
 
     /// The [`best`](Self::best) plan, or else valid steps to the most promising state so far. They
     /// may be none, and the goal may not be reachable after them.
+    #[must_use]
     pub fn partial_plan(&self) -> PlanFor<P> {
         self.best().unwrap_or_else(|| {
             let core = lock(&self.core);

@@ -46,6 +46,9 @@ impl Situation {
     /// # Errors
     /// Refuses a start that gives a value twice, lacks one that is read, or breaks a `never`, and
     /// a problem that is too large.
+    ///
+    /// # Panics
+    /// May panic on an id or an arity that does not fit the domain. Neither macros nor PDDL make one.
     pub fn new(instance: Instance) -> Result<Self, ProblemError> {
         Self::within(instance, &Limits::new())
     }
@@ -54,6 +57,9 @@ impl Situation {
     ///
     /// # Errors
     /// Those of [`new`](Self::new), and [`ProblemError::Stopped`].
+    ///
+    /// # Panics
+    /// As [`new`](Self::new) does.
     pub fn within(instance: Instance, limits: &Limits) -> Result<Self, ProblemError> {
         Self::build(instance, limits, false)
     }
@@ -103,6 +109,7 @@ impl Situation {
     }
 
     /// The problem with its current start and goal.
+    #[must_use]
     pub fn to_instance(&self) -> Instance {
         instance_with(&self.start, self.goal())
     }
@@ -116,6 +123,9 @@ impl Situation {
     ///
     /// # Errors
     /// Refuses a derived fact, a value of the wrong kind, and another problem's state.
+    ///
+    /// # Panics
+    /// May panic on an id or an arity that does not fit this problem.
     pub fn write(
         &self,
         state: &mut State,
@@ -130,6 +140,9 @@ impl Situation {
     ///
     /// # Errors
     /// Refuses a goal that reads a value that was never given.
+    ///
+    /// # Panics
+    /// May panic on an id or an arity that does not fit this problem.
     pub fn with_condition(&self, goal: Condition) -> Result<Self, ProblemError> {
         let goal = self.start.world.goal_for(&self.start, &goal)?;
         Self::checked(self.start.clone(), goal, self.recovering)

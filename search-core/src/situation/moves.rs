@@ -38,6 +38,7 @@ impl Situation {
     ///
     /// # Errors
     /// Fails if the goal cannot be evaluated, or the state is another problem's.
+    #[doc(hidden)]
     pub fn reached(&self, state: &State) -> Result<bool, Invalid> {
         let (goal, packed) = self.packed(state)?;
         let task = &goal.grounding.task;
@@ -57,6 +58,7 @@ impl Situation {
     ///
     /// # Errors
     /// Fails if a step cannot be evaluated, or the state is another problem's.
+    #[doc(hidden)]
     pub fn expand(
         &self,
         state: &State,

@@ -50,6 +50,10 @@ impl State {
 
     /// What an atom holds. A fact always has a truth; a number or object may never have been
     /// given. A derived fact that cannot be evaluated is false.
+    ///
+    /// # Panics
+    /// May panic on an id or an arity that does not fit this problem.
+    #[must_use]
     pub fn get(&self, atom: &GroundAtom) -> Option<Value> {
         let kind = self.instance().domain.symbol(atom.symbol).kind;
         if kind == SymbolKind::Derived {
@@ -70,6 +74,7 @@ impl State {
     }
 
     /// The true facts and the given values, sorted. Derived facts are left out.
+    #[must_use]
     pub fn entries(&self) -> Vec<(GroundAtom, Value)> {
         let mut entries: Vec<_> = self.world.read_layout(|layout| {
             let fixed = self

@@ -79,6 +79,7 @@ pub trait Typed: Planning {
     }
 
     /// Whether a fact, stated or derived, holds in `state`. One about an unlisted object does not.
+    #[must_use]
     fn holds(&self, state: &State, fact: impl Borrow<Self::Fact>) -> bool {
         let atom = objects_of::<Self::Fact>(state)
             .and_then(|objects| objects.known_atom(&fact.borrow().parts()));
@@ -86,6 +87,7 @@ pub trait Typed: Planning {
     }
 
     /// What a number or an object-valued state holds in `state`, if it was ever given a value.
+    #[must_use]
     fn value<V: Valued<Self::Fact>>(&self, state: &State, name: V) -> Option<V::Value> {
         let objects = objects_of::<Self::Fact>(state)?;
         name.decode(
@@ -96,6 +98,7 @@ pub trait Typed: Planning {
 
     /// The facts that are true in `state`, in the order of their declarations and then of their
     /// objects. Derived facts are left out; [`holds`](Self::holds) computes them.
+    #[must_use]
     fn facts(&self, state: &State) -> Vec<Self::Fact> {
         let Some(objects) = objects_of::<Self::Fact>(state) else {
             return Vec::new();
@@ -119,6 +122,17 @@ pub trait Typed: Planning {
 
     /// The fact that a link of a [`WhyNot`](crate::WhyNot) of this problem names, unless that
     /// condition is a negation or a comparison.
+    ///
+    /// ```
+    /// # use search_core::prelude::*;
+    /// # ops! { mod camp { state { wood; fire; } op light() { pre: wood; add: fire; } } }
+    /// # problem! { #[allow(deprecated)] struct Camp for camp { goal: fire; } }
+    /// let problem = Camp::new()?;
+    /// let Some(WhyNot::Unreachable { chain, .. }) = problem.why_not() else { panic!() };
+    /// assert_eq!(problem.missing_fact(&chain[1]), Some(camp::wood()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
     fn missing_fact(&self, missing: &Missing) -> Option<Self::Fact> {
         let objects = Objects::of(self.situation().instance());
         missing.fact.as_ref().map(|atom| {
@@ -148,6 +162,16 @@ pub trait Typed: Planning {
     ///
     /// # Errors
     /// Names the first step that cannot be taken, or the part of the goal that is not met.
+    ///
+    /// ```
+    /// # use search_core::prelude::*;
+    /// # ops! { mod mine { state { gold: i64; } op dig() { set: gold += 10; } } }
+    /// # problem! { struct Rush for mine { init: gold = 0; goal: gold >= 20; } }
+    /// let rush = Rush::new()?;
+    /// assert_eq!(rush.restore(vec![mine::Action::Dig; 2])?.cost(), 2);
+    /// assert!(rush.restore(vec![mine::Action::Dig]).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     fn restore(&self, actions: Vec<Self::Action>) -> Result<PlanFor<Self>, CheckError> {
         let mut states = vec![self.start()];
         let cost = self.check(&states[0], &actions)?;

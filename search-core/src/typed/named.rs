@@ -11,7 +11,8 @@ use super::schema::{Decoded, Schema};
 use crate::model::{Args, Extent, ObjectId, Step, StepRef, TypeId};
 use crate::{ProblemError, Situation};
 
-/// The `Fact` enum of a domain. Goals and state are tied to their domain by it.
+/// The `Fact` enum of a domain. Goals and state are tied to their domain by it. Only
+/// [`ops!`](crate::ops) implements it.
 pub trait Vocabulary:
     Named + Assembled + Clone + Eq + Hash + Debug + fmt::Display + Send + Sync + 'static
 {

@@ -21,6 +21,7 @@ use crate::model::{Comparison, Value};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, PartialEq, Eq, Hash)]
+#[must_use]
 pub struct StateNumber<F: Vocabulary>(F::Key);
 
 #[doc(hidden)]
@@ -56,6 +57,7 @@ impl<F: Vocabulary> StateNumber<F> {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone)]
+#[must_use]
 pub struct StateObject<F: Vocabulary, T: 'static> {
     key: F::Key,
     ty: &'static ObjectType<T>,
@@ -89,7 +91,7 @@ impl<F: Vocabulary, T> StateObject<F, T> {
     }
 }
 
-/// A [`StateNumber`] or a [`StateObject`].
+/// A [`StateNumber`] or a [`StateObject`]. No other type can implement it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a number or an object-valued state of this domain",
     note = "a fact is read with `holds` and changed with `set`"

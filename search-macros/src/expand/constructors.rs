@@ -49,12 +49,13 @@ pub fn public(library: &TokenTree, domain: &Domain) -> TokenStream {
             }
             SymbolKind::Unknown => return unknown(domain, &name),
         };
+        let must_use = symbol.kind.is_fact().then(|| quote!(#[must_use]));
         let attrs = documented(&function_attrs(symbol), || {
             format!("The {what} `{}`.", names::plain(&name))
         });
         quote! {
             #attrs
-            #[must_use]
+            #must_use
             #[allow(deprecated)]
             pub fn #name(#(#params),*) -> #output { #value }
         }

@@ -16,6 +16,7 @@ use crate::model::{Domain, GroundAtom, Rule, SymbolId};
 const MAX_NESTING: usize = 4;
 
 /// A domain's rules, by symbol.
+#[derive(Debug)]
 pub(super) struct Definitions<'a> {
     rules: Vec<Vec<&'a Rule>>,
     strata: Result<Vec<u32>, SymbolId>,

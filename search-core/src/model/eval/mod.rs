@@ -27,6 +27,17 @@ use world::World;
 pub type Violation = (u32, Args);
 
 /// Evaluates conditions and takes steps on the lifted model, without grounding it.
+///
+/// ```
+/// # use search_core::prelude::*;
+/// # ops! { mod mine { state { gold: i64; } op dig() { set: gold += 10; } } }
+/// # problem! { struct Rush for mine { init: gold = 0; goal: gold >= 500; } }
+/// let instance = Rush::new()?.situation().to_instance();
+/// let interpreter = search_core::model::eval::Interpreter::new(&instance);
+/// assert_eq!(interpreter.holds(&interpreter.start(), &instance.goal), Ok(false));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
 pub struct Interpreter<'a> {
     instance: &'a Instance,
     definitions: Definitions<'a>,
