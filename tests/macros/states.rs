@@ -152,3 +152,15 @@ fn a_broken_constraint_is_refused_or_recovered_from() {
         8
     );
 }
+
+#[test]
+fn a_restored_plan_has_the_states_of_the_first() {
+    let round = round();
+    let plan = round.solve().unwrap();
+    let restored = round.restore(plan.actions().to_vec()).unwrap();
+    assert!(plan.len() > 1);
+    assert_eq!(
+        (restored.end(), restored.states()),
+        (plan.end(), plan.states())
+    );
+}

@@ -8,10 +8,7 @@ use super::*;
 fn mutated_tasks_never_panic() {
     let texts = |case| case_files(case).map(|path| std::fs::read_to_string(path).unwrap());
     let mut seeds: Vec<_> = cases().map(|(case, _)| texts(case)).collect();
-    seeds.resize(
-        2 * seeds.len(),
-        texts("every-feature"),
-    );
+    seeds.resize(2 * seeds.len(), texts("every-feature"));
     let (mut refused, mut solved) = (0, 0);
     for seed in 0..4000 {
         let random = &mut fastrand::Rng::with_seed(seed);

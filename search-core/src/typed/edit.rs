@@ -7,10 +7,10 @@ use super::named::{Assembled, Named, Vocabulary};
 use super::object::IntoObject;
 use super::objects::{Bindings, Objects};
 use super::valued::Valued;
-use crate::model::Value;
-use crate::search::PlanFor;
-use crate::{CheckError, Plan, Stats};
-use crate::{Missing, Planning, ProblemError, State};
+use crate::model::{GroundAtom, Step, Value};
+use crate::planning::steps_of;
+use crate::search::{PlanFor, Trail};
+use crate::{CheckError, Missing, Plan, Planning, ProblemError, Situation, State, Stats};
 
 /// What a [`problem!`](crate::problem) struct can do with the facts of its domain: read and edit a
 /// state, and take a new goal.
@@ -107,17 +107,7 @@ pub trait Typed: Planning {
             .entries()
             .into_iter()
             .filter(|&(_, value)| value == Value::Truth(true));
-        facts
-            .map(|(atom, _)| {
-                Self::Fact::assemble(
-                    atom.symbol,
-                    Bindings {
-                        objects,
-                        args: &atom.args,
-                    },
-                )
-            })
-            .collect()
+        facts.map(|(atom, _)| assembled(&atom, objects)).collect()
     }
 
     /// The fact that a link of a [`WhyNot`](crate::WhyNot) of this problem names, unless that
@@ -135,15 +125,7 @@ pub trait Typed: Planning {
     #[must_use]
     fn missing_fact(&self, missing: &Missing) -> Option<Self::Fact> {
         let objects = Objects::of(self.situation().instance());
-        missing.fact.as_ref().map(|atom| {
-            Self::Fact::assemble(
-                atom.symbol,
-                Bindings {
-                    objects,
-                    args: &atom.args,
-                },
-            )
-        })
+        missing.fact.as_ref().map(|atom| assembled(atom, objects))
     }
 
     /// A cheap copy of this problem with another goal: a fact, or a [`Goal`].
@@ -173,14 +155,32 @@ pub trait Typed: Planning {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     fn restore(&self, actions: Vec<Self::Action>) -> Result<PlanFor<Self>, CheckError> {
-        let mut states = vec![self.start()];
-        let cost = self.check(&states[0], &actions)?;
-        for (index, action) in actions.iter().enumerate() {
-            let next = self.apply(&states[index], action);
-            states.push(next.map_err(|error| CheckError::Step { index, error })?);
-        }
-        Ok(Plan::new(states, actions, cost, Stats::default()))
+        let cost = self.check(self.situation().start_state(), &actions)?;
+        let trail = trail(self.situation().clone(), steps_of(self, &actions)?);
+        Ok(Plan::along(trail, actions, cost, Stats::default()))
     }
+}
+
+fn assembled<F: Assembled>(atom: &GroundAtom, objects: &Objects) -> F {
+    let args = &atom.args;
+    F::assemble(atom.symbol, Bindings { objects, args })
+}
+
+/// The states along steps that have been checked.
+fn trail(situation: Situation, steps: Vec<Step>) -> Trail<State> {
+    let start = situation.start_state().clone();
+    let take = move |state: &State, step: &Step| {
+        let taken = situation.take_step(state, step);
+        taken.expect("the steps have been checked").0
+    };
+    let end = steps
+        .iter()
+        .fold(start.clone(), |state, step| take(&state, step));
+    Trail::deferred([start, end], move |start| {
+        let mut steps = steps.iter();
+        let next = |state: &State| Some(take(state, steps.next()?));
+        std::iter::successors(Some(start.clone()), next).collect()
+    })
 }
 
 /// The objects that the ids in `state` stand for, unless it belongs to another domain.

@@ -1,20 +1,18 @@
 //! Follows a plan through a world that does not always do as it was told.
 
+mod course;
+mod mend;
+
 use std::task::Poll;
 use std::time::Duration;
 
-use super::job::{Control, Job, Route};
-use super::trim::Replayer;
-use super::{Planner, PlannerRun, finish};
-use crate::ground::{ProblemError, key};
+use super::{Planner, PlannerRun};
+use crate::ground::ProblemError;
 use crate::planning::Planning;
-use crate::search::{NoPlan, PlanFor, Stats};
+use crate::search::NoPlan;
 use crate::situation::State;
-
-/// The most work spent on shortening a plan after one surprise.
-const TRIMMING_WORK: u64 = 50_000;
-/// The most spent on looking for an ending of the plan that works by itself.
-const SKIPPING_WORK: u64 = 1_000_000;
+use course::Course;
+use mend::mend;
 
 /// Why a [`Follower`] has no action to give.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -64,19 +62,6 @@ pub struct Follower<P: Planning> {
     course: Option<Course<P>>,
     search: Option<Attempt<P>>,
     searches: u64,
-}
-
-/// A plan that is being followed.
-struct Course<P: Planning> {
-    goal: usize,
-    plan: PlanFor<P>,
-    /// The steps before this one are behind us.
-    next: usize,
-    /// For each goal of higher priority, whether it held and this plan undoes it. Turning back for
-    /// such a goal would never end.
-    sacrifices: Vec<bool>,
-    /// An earlier goal was found to be out of reach, but from another state.
-    needs_review: bool,
 }
 
 /// A search that a time slice has interrupted.
@@ -153,9 +138,7 @@ impl<P: Planning> Follower<P> {
 
     /// What is left of the plan, beginning with the action that was last given.
     pub fn remaining(&self) -> &[P::Action] {
-        self.course
-            .as_ref()
-            .map_or(&[], |course| &course.plan.actions()[course.next..])
+        self.course.as_ref().map_or(&[], Course::remaining)
     }
 
     /// How many searches it has begun.
@@ -172,7 +155,12 @@ impl<P: Planning> Follower<P> {
             .search
             .take()
             .filter(|attempt| !self.is_overtaken(attempt, state));
-        if resumed.is_none() && self.is_on_course(state) {
+        if resumed.is_none()
+            && self
+                .course
+                .as_mut()
+                .is_some_and(|course| course.passes_through(state))
+        {
             return Poll::Ready(Ok(self.remaining().first().cloned()));
         }
         // A proof about an earlier state is no proof about this one.
@@ -208,12 +196,10 @@ impl<P: Planning> Follower<P> {
                 }
                 continue;
             }
-            if let Some(mut course) = self.course.take_if(|course| course.goal == goal) {
-                if let Some(plan) = mend(&problem, &course.plan.actions()[course.next..]) {
-                    (course.plan, course.next) = (plan, 0);
-                    course.needs_review = is_doubtful && verdict.is_some();
-                    self.course = Some(course);
-                    return Poll::Ready(Ok(self.remaining().first().cloned()));
+            let needs_review = is_doubtful && verdict.is_some();
+            if let Some(course) = self.course.take_if(|course| course.goal == goal) {
+                if let Some(plan) = mend(&problem, course.remaining()) {
+                    return self.adopt(course.mended(problem, plan.into_actions()), needs_review);
                 } else if course.sacrifices.contains(&true) {
                     (goal, verdict) = (0, None);
                     continue;
@@ -248,8 +234,8 @@ impl<P: Planning> Follower<P> {
                 }
             }) {
                 Ok(Some(plan)) => {
-                    self.adopt(goal, plan, is_doubtful && verdict.is_some());
-                    return Poll::Ready(Ok(self.remaining().first().cloned()));
+                    let course = Course::new(problem, plan.into_actions(), &self.goals[..goal]);
+                    return self.adopt(course, needs_review);
                 }
                 // The world has moved on while the search ran, so it starts again.
                 Ok(None) => continue,
@@ -275,36 +261,11 @@ impl<P: Planning> Follower<P> {
         })
     }
 
-    /// Whether `state` is the last one seen or the next one expected, with a step still to take.
-    fn is_on_course(&mut self, state: &State) -> bool {
-        let Some(course) = self.course.as_mut().filter(|course| !course.needs_review) else {
-            return false;
-        };
-        let expected = &course.plan.states()[course.next..course.plan.len()];
-        expected
-            .iter()
-            .take(2)
-            .position(|expected| expected == state)
-            .map(|ahead| course.next += ahead)
-            .is_some()
-    }
-
-    fn adopt(&mut self, goal: usize, plan: PlanFor<P>, needs_review: bool) {
-        let undoes = |earlier: &P| {
-            let holds = |state| earlier.try_is_goal(state) == Ok(true);
-            plan.states()
-                .iter()
-                .skip_while(|state| !holds(state))
-                .any(|state| !holds(state))
-        };
-        let sacrifices = self.goals[..goal].iter().map(undoes).collect();
-        self.course = Some(Course {
-            goal,
-            plan,
-            next: 0,
-            sacrifices,
-            needs_review,
-        });
+    /// Takes a course, and gives its first action.
+    fn adopt(&mut self, mut course: Course<P>, needs_review: bool) -> Poll<Answer<P>> {
+        course.needs_review = needs_review;
+        self.course = Some(course);
+        Poll::Ready(Ok(self.remaining().first().cloned()))
     }
 }
 
@@ -316,37 +277,4 @@ impl<P: Planning> std::fmt::Debug for Follower<P> {
             .field("remaining", &remaining)
             .finish_non_exhaustive()
     }
-}
-
-/// A plan for `problem` made of some of `actions`, in their order, if there plainly is one.
-fn mend<P: Planning>(problem: &P, actions: &[P::Action]) -> Option<PlanFor<P>> {
-    let situation = problem.situation();
-    let steps = actions
-        .iter()
-        .filter_map(|action| problem.step(action).ok());
-    let ops: Route = steps
-        .filter_map(|step| situation.goal.grounding.op(&key(step.operator, &step.args)))
-        .collect();
-    let start = situation.packed_start();
-    let route = mended_route(
-        Job::new(&situation.goal, &start, &Control::new(u64::MAX)),
-        &ops,
-    )?;
-    finish::plan(problem, &start, &route, true, Stats::default()).ok()
-}
-
-fn mended_route(job: Job<'_>, ops: &[u32]) -> Option<Route> {
-    let mut replayer = Replayer::new(job);
-    // Trying every ending would take quadratic time.
-    let from = (0..ops.len())
-        .rev()
-        .take_while(|_| job.pace.spent() < SKIPPING_WORK)
-        .find(|&from| replayer.works(&ops[from..]))
-        .unwrap_or(0);
-    let Ok(route) = job
-        .pace
-        .finish(replayer.trim(&ops[from..], TRIMMING_WORK), || {
-            Ok::<_, std::convert::Infallible>(())
-        });
-    route
 }
