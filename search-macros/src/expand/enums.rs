@@ -1,7 +1,8 @@
 //! `Action`, `Fact`, and the hidden `Key` that names a number or an object-valued state.
 //!
 //! Each enum is taken apart by one `match` and put together by another. The library does the rest
-//! from the parts, which compiles much faster than a derive for each trait.
+//! from the parts, which compiles much faster than a derive for each trait. Variants are
+//! named through their enum, since rustc finds `Self::Variant` by a linear search.
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -191,18 +192,16 @@ impl Enum<'_> {
 
     /// A `match` on `self` that binds each field by reference to [`binding`].
     fn matching(&self, arm: impl Fn(&Variant) -> TokenStream) -> TokenStream {
+        let path = &self.path;
         let arms = self.variants.iter().map(|variant| {
             let (name, body) = (&variant.name, arm(variant));
             let pattern = self.fields(variant, |at, _| {
                 let field = binding(at);
                 quote!(ref #field)
             });
-            (
-                quote!(Self::#name { .. }),
-                quote!(Self::#name #pattern => #body),
-            )
+            quote!(#path::#name #pattern => #body)
         });
-        match_in_parts(&quote!(*self), arms.collect(), None)
+        match_in_parts(&quote!(*self), &arms.collect::<Vec<_>>(), None)
     }
 
     fn traits(&self) -> TokenStream {
@@ -236,7 +235,7 @@ impl Enum<'_> {
                     )
                 });
                 let name = &variant.name;
-                quote!(Self::#name #fields)
+                quote!(#path::#name #fields)
             });
             // Rust refuses a bound that plainly fails, unless a lifetime makes it generic.
             let listed = self.listed_types();
@@ -260,6 +259,7 @@ impl Enum<'_> {
     }
 
     fn assembly(&self) -> TokenStream {
+        let path = &self.path;
         let arms = self.variants.iter().map(|variant| {
             let fields = self.fields(variant, |at, field| {
                 let at = Literal::usize_unsuffixed(at);
@@ -270,10 +270,13 @@ impl Enum<'_> {
                 }
             });
             let (index, name) = (&variant.index, &variant.name);
-            (quote!(#index), quote!(#index => Self::#name #fields))
+            quote!(#index => #path::#name #fields)
         });
-        let assembled = match_in_parts(&quote!(index), arms.collect(), Some(&otherwise()));
-        let path = &self.path;
+        let assembled = match_in_parts(
+            &quote!(index),
+            &arms.collect::<Vec<_>>(),
+            Some(&quote!(_ => __search::no_such_variant())),
+        );
         quote! {
             impl __search::Assembled for #path {
                 fn assemble(index: ::core::primitive::u32, bindings: __search::Bindings<'_>) -> Self {
@@ -291,29 +294,24 @@ impl Enum<'_> {
     }
 }
 
-fn otherwise() -> TokenStream {
-    quote!(_ => __search::no_such_variant())
-}
-
-/// A `match`, given a pattern that binds nothing beside each arm. A long one is split among
-/// closures, since the time to compile one function grows faster than its length.
+/// A function body that is one `match`. A long one is split among closures that are tried in turn,
+/// since the time to check a `match` grows with the square of its length.
 fn match_in_parts(
     subject: &TokenStream,
-    arms: Vec<(TokenStream, TokenStream)>,
+    arms: &[TokenStream],
     last: Option<&TokenStream>,
 ) -> TokenStream {
     const PART: usize = 100;
-    let (patterns, mut arms): (Vec<_>, Vec<_>) = arms.into_iter().unzip();
-    if arms.len() > PART {
-        let otherwise = otherwise();
-        let part = |(patterns, arms): (&[TokenStream], &[TokenStream])| quote!(#(#patterns)|* => __search::apart(|| match #subject { #(#arms,)* #otherwise }));
-        arms = patterns
-            .chunks(PART)
-            .zip(arms.chunks(PART))
-            .map(part)
-            .collect();
+    if arms.len() <= PART {
+        return quote!(match #subject { #(#arms,)* #last });
     }
-    quote!(match #subject { #(#arms,)* #last })
+    let parts = arms.chunks(PART).map(|arms| {
+        quote! {
+            let part = || ::core::option::Option::Some(match #subject { #(#arms,)* _ => return ::core::option::Option::None });
+            if let ::core::option::Option::Some(found) = __search::apart(part) { return found; }
+        }
+    });
+    quote!(#(#parts)* __search::no_such_variant())
 }
 
 fn binding(position: usize) -> Ident {

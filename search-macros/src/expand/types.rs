@@ -120,10 +120,10 @@ fn enumeration(name: &Ident, ty: &Type, attrs: &TokenStream) -> TokenStream {
     quote! {
         #derive #serde #attrs #declaration
 
-        #[allow(deprecated)]
+        #[allow(deprecated, clippy::use_self)]
         impl #name {
             /// Every variant, in order.
-            pub const ALL: [Self; #count] = [#(Self::#variants),*];
+            pub const ALL: [Self; #count] = [#(#name::#variants),*];
         }
     }
 }
