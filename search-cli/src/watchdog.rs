@@ -18,6 +18,8 @@ use crate::report::{Report, Status};
 const TICK: Duration = Duration::from_millis(2);
 /// How long the work gets to stop by itself, which gives a fuller report.
 const GRACE: Duration = Duration::from_millis(10);
+/// About how long the system takes to free the memory of a process that exits.
+const EXIT_PER_GIB: Duration = Duration::from_millis(40);
 /// After a signal, how long the reader of our output gets to take it.
 const PATIENCE: Duration = Duration::from_secs(1);
 /// The program's own code counts as resident, so a lower limit is left to the library.
@@ -130,19 +132,26 @@ impl Watchdog {
     }
 
     fn wait_for_a_limit(&self) -> Limit {
-        let limit = loop {
+        let mut signalled_at = None;
+        loop {
             thread::sleep(TICK);
             let resident = memory_stats::memory_stats().map_or(0, |memory| memory.physical_mem);
+            let now = self.began.elapsed();
+            let gone = now + EXIT_PER_GIB.mul_f64(resident as f64 / f64::from(1 << 30));
+            if self.is_signalled() {
+                self.cancel.cancel();
+                signalled_at.get_or_insert(now);
+            }
             if resident > self.memory.max(LEAST_RESIDENT) {
                 return Limit::Memory;
-            } else if self.is_signalled() {
-                self.cancel.cancel();
-                break Limit::Cancelled;
-            } else if self.time_left() == Some(Duration::ZERO) {
-                break Limit::Time;
+            } else if signalled_at.is_some_and(|then| now > then + GRACE) {
+                return Limit::Cancelled;
+            } else if self
+                .time
+                .is_some_and(|time| gone > time.saturating_add(GRACE))
+            {
+                return Limit::Time;
             }
-        };
-        thread::sleep(GRACE);
-        limit
+        }
     }
 }

@@ -2,11 +2,13 @@
 
 mod draw;
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Debug};
 
 use rustc_hash::FxHashMap;
 
 use super::{Picture, svg};
+use crate::changes::stated;
 use crate::search::{Observer, PlanFor, Visit};
 use crate::{Planning, Problem, State};
 
@@ -127,23 +129,25 @@ impl<P: Planning> Explored<'_, P> {
     /// The picture of a `problem!` or a PDDL task. Each state lists its facts and values, apart
     /// from those that all the states share.
     pub fn picture_of_facts(&self) -> Picture {
-        let planned = self.solution.iter().flat_map(|plan| plan.states());
-        let mut all = self
-            .states
+        let planned = self
+            .solution
             .iter()
-            .map(|seen| &seen.state)
-            .chain(planned)
-            .map(State::entries);
-        let mut shared = all
-            .next()
-            .filter(|_| self.states.len() > 1)
-            .unwrap_or_default();
-        all.for_each(|entries| shared.retain(|entry| entries.binary_search(entry).is_ok()));
+            .flat_map(|plan| plan.states().iter().take(self.limit).chain([plan.end()]));
+        let mut all = self.states.iter().map(|seen| &seen.state).chain(planned);
+        let atoms: BTreeSet<_> = match all.next() {
+            Some(first) if self.states.len() > 1 => {
+                all.flat_map(|state| state.differing_atoms(first)).collect()
+            }
+            first => first
+                .into_iter()
+                .chain(all)
+                .flat_map(State::entries)
+                .map(|(atom, _)| atom)
+                .collect(),
+        };
         let facts = |state: &State| {
-            let entries = state.entries().into_iter();
-            let own = entries.filter(|entry| shared.binary_search(entry).is_err());
-            let names = own.map(|(atom, value)| state.instance().entry_name(&atom, value));
-            let names: Vec<_> = names.collect();
+            let name = |atom| Some(state.instance().entry_name(atom, stated(state, atom)?));
+            let names: Vec<_> = atoms.iter().filter_map(name).collect();
             let lines = names.chunks(names.len().div_ceil(svg::LINES).max(1));
             Vec::from_iter(lines.map(|names| names.join("  "))).join("\n")
         };

@@ -52,7 +52,7 @@ pub fn plan_page<P: Planning>(problem: &P, actions: &[P::Action]) -> Result<Stri
             .take_step(&state, step)
             .map_err(|error| CheckError::Step { index, error })?;
         let before = std::mem::replace(&mut state, next);
-        let changes = changes::between(&before, &state);
+        let changes = changes::by_step(&before, step, &state);
         let touched = watched.touched_by(&changes);
         page.add(action.to_string(), cost, changes);
         touched
