@@ -95,9 +95,9 @@ impl Report {
 
     /// Explains the status by a place in a file.
     pub fn at(self, error: &pddl::Error) -> Self {
-        let location = error.location().map(
-            |pddl::Location { file, line, column }| json!({"file": file, "line": line, "column": column}),
-        );
+        let location = error
+            .location()
+            .map(|at| json!({"file": at.file, "line": at.line, "column": at.column}));
         let report = self.reason(error).field("message", error.message());
         report.field("location", location)
     }

@@ -223,3 +223,21 @@ fn functions_are_declared_as_numbers() {
         export.domain
     );
 }
+
+ops! {
+    mod stairs {
+        state { floor: i64; }
+
+        op climb(flights: 1..=2) {
+            set: floor += if floor < 3 { flights } else { 1 };
+            cost: if flights == 2 { 3 } else { 2 };
+        }
+    }
+}
+
+problem! { struct Ascent for stairs { init: floor = 0; goal: floor == 6; } }
+
+#[test]
+fn a_choice_between_numbers_is_split_into_cases() {
+    round_trip(&Ascent::new().unwrap(), Some(3 + 3 + 2 + 2));
+}

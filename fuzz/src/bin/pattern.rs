@@ -25,6 +25,10 @@ fuzz_target!(|data: &[u8]| {
         items.iter().for_each(|item| drop(rules.translate(item)));
     }
     if let Some(query) = parsed::<Query>(text) {
+        assert_eq!(
+            parsed::<Query>(&query.to_string()).unwrap().to_string(),
+            query.to_string()
+        );
         query.matches(&facts).next();
     }
     if let Some(first) = items.first()

@@ -27,6 +27,7 @@ use crate::{Cancel, NamedStep, Planning, Situation, State};
 use names::{Names, unknown};
 
 /// Opens the explorer on standard input and output, and returns when the user leaves.
+/// [The module](self) has an example.
 ///
 /// # Errors
 /// Those of [`Prompt::run`].

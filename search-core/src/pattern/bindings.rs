@@ -116,6 +116,7 @@ impl<'a> Bindings<'a> {
     /// assert_eq!(found.substitute(&"(?y ?y* ?x)".parse()?).to_string(), "((b c) b c a)");
     /// # Ok::<(), search_core::pattern::Error>(())
     /// ```
+    #[must_use]
     pub fn substitute(&self, template: &Sexp) -> Sexp {
         if let Some((value, _)) = self.replacement(template) {
             return value.to_sexp();

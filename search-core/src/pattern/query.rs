@@ -13,6 +13,14 @@ use super::{Error, Facts, Matches, Sexp, Syntax};
 ///
 /// At the top of a query, `(?not A)` means that no fact matches `A`, `(?or A B)` and `(?and A B)`
 /// join whole patterns, and `(?if …)` tests what has been bound to its left.
+///
+/// ```
+/// # use search_core::pattern::{Facts, Query};
+/// let facts: Facts = "(on a b) (on b c)".parse()?;
+/// let top: Query = "(on ?x ?_) (?not (on ?_ ?x))".parse()?;
+/// assert_eq!(top.matches(&facts).next().unwrap().to_string(), "x = a");
+/// # Ok::<(), search_core::pattern::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Query {
     program: Arc<Program>,

@@ -194,11 +194,13 @@ impl Pattern {
     }
 
     /// The first of the [`matches`](Self::matches).
+    #[must_use]
     pub fn first_match<'a>(&self, input: &'a Sexp) -> Option<Bindings<'a>> {
         self.matches(input).next()
     }
 
     /// Whether `input` matches.
+    #[must_use]
     pub fn is_match(&self, input: &Sexp) -> bool {
         self.first_match(input).is_some()
     }

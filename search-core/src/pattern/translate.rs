@@ -26,6 +26,7 @@ pub struct Translator<Response = Sexp> {
 
 impl<Response> Translator<Response> {
     /// The response of the first rule that matches, and what its pattern bound.
+    #[must_use]
     pub fn fire<'a>(&self, input: &'a Sexp) -> Option<(&Response, Bindings<'a>)> {
         let mut rules = self.rules.iter();
         rules.find_map(|(pattern, response)| Some((response, pattern.first_match(input)?)))
@@ -34,6 +35,7 @@ impl<Response> Translator<Response> {
 
 impl Translator {
     /// The template of the first rule that matches, filled in by [`Bindings::substitute`].
+    #[must_use]
     pub fn translate(&self, input: &Sexp) -> Option<Sexp> {
         let (template, bindings) = self.fire(input)?;
         Some(bindings.substitute(template))

@@ -59,6 +59,7 @@ pub enum ErrorKind {
 
 /// A place in a [`Source`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Location {
     /// The source's name.
     pub file: String,

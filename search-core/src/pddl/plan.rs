@@ -17,6 +17,7 @@ const STEP: &str = "a step, such as `(move a b)`";
 ///
 /// # Panics
 /// Panics if a step is not one of `instance`.
+#[must_use]
 pub fn write_steps(instance: &Instance, steps: &[Step]) -> String {
     let names = Names::of(instance);
     let mut text = String::new();

@@ -29,6 +29,15 @@ pub fn load(domain: impl AsRef<Path>, problem: impl AsRef<Path>) -> Result<Situa
 /// The result has the same plans at the same costs. `never`, `{ rust }` blocks and object-valued
 /// state are compiled away, and numbers that change are written as numeric fluents.
 ///
+/// ```
+/// # use search_core::{pddl, prelude::*};
+/// # ops! { mod lamp { state { lit; } op switch_on() { add: lit; } } }
+/// # problem! { struct Dark for lamp { goal: lit; } }
+/// let export = pddl::export(&Dark::new()?)?;
+/// assert!(export.problem.contains("(:goal (lit))"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
 /// # Errors
 /// Names what PDDL cannot express, such as `/` on a number that changes.
 pub fn export(problem: &impl Planning) -> Result<Export, Error> {
@@ -38,6 +47,15 @@ pub fn export(problem: &impl Planning) -> Result<Export, Error> {
 /// Reads a plan file as the problem's own actions. The names are those that [`export`] gives.
 ///
 /// [`Planning::validate`] tells whether the actions make a plan.
+///
+/// ```
+/// # use search_core::{pddl, prelude::*};
+/// # ops! { mod lamp { state { lit; } op switch_on() { add: lit; } } }
+/// # problem! { struct Dark for lamp { goal: lit; } }
+/// let actions = pddl::read_plan(&Dark::new()?, &pddl::Source::new("plan", "(switch_on)"))?;
+/// assert_eq!(actions, [lamp::Action::SwitchOn]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 ///
 /// # Errors
 /// Those of [`read_steps`].
@@ -51,6 +69,15 @@ pub fn read_plan<P: Planning>(problem: &P, plan: &Source) -> Result<Vec<P::Actio
 }
 
 /// A plan in the competitions' format: a step on each line, then a comment with the cost.
+///
+/// ```
+/// # use search_core::{pddl, prelude::*};
+/// # ops! { mod lamp { state { lit; } op switch_on() { add: lit; } } }
+/// # problem! { struct Dark for lamp { goal: lit; } }
+/// let dark = Dark::new()?;
+/// assert_eq!(pddl::write_plan(&dark, &dark.solve()?)?, "(switch_on)\n; cost = 1 (unit cost)\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 ///
 /// # Errors
 /// Fails if an action is about an object that `problem` lacks.

@@ -12,7 +12,7 @@ use crate::sexpr::{MAX_BYTES, SyntaxErrorKind};
 const PIECE: u64 = 1 << 18;
 
 /// A domain, problem or plan as text, with the name that errors call it by.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Source {
     pub(super) name: String,
     pub(super) text: String,

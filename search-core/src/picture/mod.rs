@@ -104,12 +104,14 @@ impl Picture {
     }
 
     /// The graph in Graphviz's language, with every label in full.
+    #[must_use]
     pub fn dot(&self) -> String {
         dot::Dot(self).to_string()
     }
 
     /// The graph laid out as an SVG document. A label is cut at 10 lines of 44 columns, and its
     /// tooltip has the rest.
+    #[must_use]
     pub fn svg(&self) -> String {
         svg::Svg::new(self).to_string()
     }

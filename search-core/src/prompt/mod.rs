@@ -83,7 +83,7 @@ impl Completion {
 
 type Completer<'a> = Box<dyn Fn(&str) -> Completion + 'a>;
 
-/// A prompt loop and its options.
+/// A prompt loop and its options. It is not `Send`, so that its functions need not be.
 #[must_use = "a prompt does nothing until it is run"]
 pub struct Prompt<'a> {
     text: Box<dyn Fn(usize) -> String + 'a>,

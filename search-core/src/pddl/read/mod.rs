@@ -23,6 +23,7 @@ use symbols::Symbols;
 use types::Types;
 
 /// Reads a domain and a problem. [`Situation::new`](crate::Situation::new) grounds the result.
+/// [The module](super) has an example.
 ///
 /// # Errors
 /// Gives the first mistake, or the first use of something unsupported, with its place.

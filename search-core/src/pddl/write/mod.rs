@@ -26,7 +26,7 @@ use unchanging::Changing;
 use vocabulary::Vocabulary;
 
 /// A problem as PDDL. [`export`](super::export) makes one.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Export {
     /// The text of the domain file.

@@ -9,7 +9,7 @@ pub(super) struct Changing {
     changing: Vec<bool>,
     /// The derived facts that depend on the rule being written. One that ends up true may still be
     /// false when the rule reads it.
-    unsettled: Vec<bool>,
+    unsettled: Option<Vec<bool>>,
 }
 
 impl Changing {
@@ -17,7 +17,7 @@ impl Changing {
         let readers = domain.readers();
         Self {
             changing: readers.spread(domain.written_symbols()),
-            unsettled: vec![false; domain.symbols.len()],
+            unsettled: None,
             readers,
         }
     }
@@ -26,9 +26,8 @@ impl Changing {
     pub(super) fn define(&mut self, derived: Option<SymbolId>) {
         let unchanging = derived.filter(|&symbol| !self.symbol(symbol));
         let symbols = (0..).take(self.changing.len());
-        self.unsettled = self
-            .readers
-            .spread(symbols.map(|symbol| unchanging == Some(symbol)).collect());
+        let only = |defined| symbols.map(|symbol: SymbolId| symbol == defined).collect();
+        self.unsettled = unchanging.map(|defined| self.readers.spread(only(defined)));
     }
 
     fn symbol(&self, symbol: SymbolId) -> bool {
@@ -62,7 +61,12 @@ impl Changing {
             (Condition::All(variables, body) | Condition::Any(variables, body), _) => {
                 Condition::Any(variables.clone(), self.possible(body, wanted).into())
             }
-            (Condition::Fact(atom), false) if self.unsettled[atom.symbol as usize] => {
+            (Condition::Fact(atom), false)
+                if self
+                    .unsettled
+                    .as_ref()
+                    .is_some_and(|unsettled| unsettled[atom.symbol as usize]) =>
+            {
                 Condition::TRUE
             }
             _ if self.condition(condition) => Condition::TRUE,

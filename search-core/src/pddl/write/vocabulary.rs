@@ -35,6 +35,7 @@ pub(super) struct Vocabulary<'a> {
     constants: FxHashSet<String>,
     numbers_in_use: BTreeSet<SymbolId>,
     helpers: FxHashMap<Helper, String>,
+    confinements: FxHashMap<Extent, String>,
     pub(super) predicates: Vec<Sx>,
     pub(super) functions: Vec<Sx>,
     pub(super) init: Vec<Sx>,
@@ -78,6 +79,7 @@ impl<'a> Vocabulary<'a> {
             constants: FxHashSet::default(),
             numbers_in_use: BTreeSet::new(),
             helpers: FxHashMap::default(),
+            confinements: FxHashMap::default(),
             predicates: Vec::new(),
             functions: Vec::new(),
             init: Vec::new(),
@@ -105,6 +107,9 @@ impl<'a> Vocabulary<'a> {
 
     /// The predicate that confines a variable to `extent`, if its type does not.
     pub(super) fn confinement(&mut self, extent: Extent) -> Written<Option<String>> {
+        if let Some(known) = self.confinements.get(&extent) {
+            return Ok(Some(known.clone()));
+        }
         let wish = match extent {
             Extent::Objects(_) if self.type_name(extent) != ANY_OBJECT => return Ok(None),
             Extent::Objects(_) if self.names.is_verbatim() && self.is_everything(extent) => {
@@ -124,7 +129,9 @@ impl<'a> Vocabulary<'a> {
             .instance
             .bindings(extent)
             .map(|b| (Args::from(&[b][..]), 1));
-        Ok(Some(self.table(&wish, false, &[extent], rows)))
+        let name = self.table(&wish, false, &[extent], rows);
+        self.confinements.insert(extent, name.clone());
+        Ok(Some(name))
     }
 
     fn is_everything(&self, extent: Extent) -> bool {
