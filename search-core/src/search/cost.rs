@@ -24,6 +24,8 @@ pub trait Arithmetic: Sized {
     fn validated(self) -> Result<Self, BadCost>;
     fn plus(self, other: Self) -> Result<Self, BadCost>;
     fn plus_saturating(self, other: Self) -> Self;
+    /// The sum, if it is less than the ceiling.
+    fn plus_below_ceiling(self, other: Self) -> Option<Self>;
     /// The difference, or zero if `other` is larger.
     fn excess_over(self, other: Self) -> Self;
     fn scaled(self, weight: f64) -> Self;
@@ -80,6 +82,10 @@ macro_rules! integer_costs {
             #[inline]
             fn plus_saturating(self, other: Self) -> Self {
                 self.saturating_add(other)
+            }
+            #[inline]
+            fn plus_below_ceiling(self, other: Self) -> Option<Self> {
+                (other < Self::MAX - self).then(|| self + other)
             }
             #[inline]
             fn excess_over(self, other: Self) -> Self {
@@ -141,6 +147,10 @@ macro_rules! float_costs {
             #[inline]
             fn plus_saturating(self, other: Self) -> Self {
                 self + other
+            }
+            #[inline]
+            fn plus_below_ceiling(self, other: Self) -> Option<Self> {
+                Some(self + other).filter(|&sum| sum < Self::INFINITY)
             }
             #[inline]
             fn excess_over(self, other: Self) -> Self {

@@ -94,8 +94,8 @@ impl Guard {
         }
     }
 
-    /// Whether `state`, which has this `place` in a list, must be left out because a limit has been
-    /// reached.
+    /// Whether the entry at this `place` in a list must be left out because a limit has been
+    /// reached. The entries are taken to be as large as `state`.
     ///
     /// A callback has no way to tell its caller to stop. So if the list still goes on, this unwinds
     /// to the driver, without a panic's message. Where unwinding aborts, it can only wait.

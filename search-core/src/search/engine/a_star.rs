@@ -188,7 +188,7 @@ impl<C: Cost> AStar<C> {
         Ok(entry.map(Entry::id))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn look_ahead<S: Space<Cost = C>>(&mut self, space: &mut S, tree: &mut Tree, has_ties: bool) {
         let Self {
             ahead,
@@ -215,13 +215,27 @@ impl<C: Cost> AStar<C> {
         (ahead.next, ahead.is_prepared) = (0, repeats.is_some());
     }
 
-    #[inline]
-    fn weighted(&self, estimate: C) -> C {
-        if self.weight == 1.0 {
-            estimate
-        } else {
-            estimate.scaled(self.weight)
+    #[inline(always)]
+    fn enqueue<State: ?Sized, H: Heuristic<State, C>>(
+        &mut self,
+        heuristic: &mut H,
+        tree: &mut Tree,
+        id: Id,
+        state: &State,
+        cost: C,
+    ) -> Result<(), Invalid> {
+        tree.stats.evaluated += u64::from(H::INFORMED);
+        let Some(mut estimate) = heuristic.estimate(state)? else {
+            // Closing it voids any older entry in the queue.
+            tree.close(id);
+            return Ok(());
+        };
+        if H::INFORMED && self.weight != 1.0 {
+            estimate = estimate.scaled(self.weight);
         }
+        let tie = H::INFORMED.then(|| estimate.coarse());
+        self.queue.push(cost.plus_saturating(estimate), tie, id);
+        Ok(())
     }
 }
 
@@ -237,44 +251,12 @@ pub struct Guided<'a, C: Cost, H> {
     heuristic: H,
 }
 
-impl<C: Cost, H> Guided<'_, C, H> {
-    #[inline(always)]
-    fn enqueue<State: ?Sized>(
-        &mut self,
-        tree: &mut Tree,
-        id: Id,
-        state: &State,
-        cost: C,
-    ) -> Result<(), Invalid>
-    where
-        H: Heuristic<State, C>,
-    {
-        tree.stats.evaluated += u64::from(H::INFORMED);
-        match self.heuristic.estimate(state)? {
-            Some(estimate) => {
-                let estimate = if H::INFORMED {
-                    self.open.weighted(estimate)
-                } else {
-                    estimate
-                };
-                self.open.queue.push(
-                    cost.plus_saturating(estimate),
-                    H::INFORMED.then(|| estimate.coarse()),
-                    id,
-                );
-            }
-            // Closing it voids any older entry in the queue.
-            None => _ = tree.close(id),
-        }
-        Ok(())
-    }
-}
-
 impl<S: Space, H: Heuristic<S::State, S::Cost>> Frontier<S> for Guided<'_, S::Cost, H> {
     fn start(&mut self, space: &mut S, tree: &mut Tree, id: Id) -> Result<(), Invalid> {
         let zero = S::Cost::ZERO;
         self.open.costs.push(zero);
-        self.enqueue(tree, id, space.state(id), zero)
+        self.open
+            .enqueue(&mut self.heuristic, tree, id, space.state(id), zero)
     }
 
     #[inline(always)]
@@ -305,27 +287,30 @@ impl<S: Space, H: Heuristic<S::State, S::Cost>> Frontier<S> for Guided<'_, S::Co
     #[inline(always)]
     fn expand(&mut self, space: &mut S, tree: &mut Tree, parent: Id) -> Result<(), Invalid> {
         let so_far = self.open.costs.get(parent);
+        let place = self.open.ahead.taken.take();
+        let (open, heuristic) = (&mut *self.open, &mut self.heuristic);
         space.expand_at(
             parent,
-            self.open.ahead.taken.take(),
+            place,
             #[inline(always)]
-            |id, state, step| {
+            move |id, state, step| {
                 tree.stats.generated += 1;
-                let cost = so_far.plus_saturating(step);
-                if cost >= S::Cost::CEILING {
+                let below_ceiling = so_far.plus_below_ceiling(step);
+                let cost = below_ceiling.unwrap_or(S::Cost::CEILING);
+                if below_ceiling.is_none() {
                     let fits = so_far.plus(step).is_ok();
-                    if !self.open.reach_ceiling(tree, parent, id, fits) {
+                    if !open.reach_ceiling(tree, parent, id, fits) {
                         return Ok(());
                     }
                 } else if tree.add(id, parent) {
-                    self.open.costs.push(cost);
-                } else if cost < self.open.costs.get(id) {
-                    self.open.costs.set(id, cost);
+                    open.costs.push(cost);
+                } else if cost < open.costs.get(id) {
+                    open.costs.set(id, cost);
                     tree.stats.reopened += u64::from(tree.reparent(id, parent));
                 } else {
                     return Ok(());
                 }
-                self.enqueue(tree, id, state, cost)
+                open.enqueue(heuristic, tree, id, state, cost)
             },
         )
     }

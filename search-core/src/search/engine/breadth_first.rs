@@ -64,7 +64,7 @@ impl<S: Space> Frontier<S> for BreadthFirst {
             parent,
             place,
             #[inline(always)]
-            |id, _, _| {
+            move |id, _, _| {
                 tree.stats.generated += 1;
                 tree.add(id, parent);
                 Ok(())

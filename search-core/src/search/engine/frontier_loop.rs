@@ -142,7 +142,7 @@ impl FrontierLoop {
     ///
     /// So with `steps` at 0, only a return of `Paused` that leaves [`Self::pending`] set shows
     /// that another expansion is needed.
-    #[inline]
+    #[inline(always)]
     pub fn advance<S: Space>(
         &mut self,
         space: &mut S,
@@ -198,12 +198,12 @@ impl<S: Space, F: Frontier<S>> Frontier<S> for &mut F {
         F::start(self, space, tree, id)
     }
 
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, space: &mut S, tree: &mut Tree) -> Result<Next, Invalid> {
         F::take(self, space, tree)
     }
 
-    #[inline]
+    #[inline(always)]
     fn expand(&mut self, space: &mut S, tree: &mut Tree, id: Id) -> Result<(), Invalid> {
         F::expand(self, space, tree, id)
     }

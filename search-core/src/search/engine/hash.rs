@@ -5,6 +5,11 @@ use std::hash::{Hash, Hasher};
 
 /// 2^64 divided by the golden ratio.
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+/// The best of a million random multipliers at leaving no two in one slot, in a quarter-full table,
+/// of the numbers from zero up, or of the cells of a square with 8, 16 or 32 bits a coordinate.
+const SPREADER: u64 = 0x3d13_325c_f66b_328f;
+/// An odd number with well-mixed bits: the fraction of the square root of 3.
+const STIRRER: u64 = 0xbb67_ae85_84ca_a73b;
 
 /// Spreads every bit of `word` over the whole result.
 #[inline]
@@ -13,7 +18,7 @@ pub(crate) fn mix(word: u64) -> u64 {
     (product >> 64) as u64 ^ product as u64
 }
 
-/// The last step is Fibonacci hashing, which spreads indices and coordinates more evenly than
+/// The last step is a plain product, which spreads indices and coordinates more evenly than
 /// chance would. So most of them find their first slot free, and the processor can foresee that.
 #[inline(always)]
 pub(crate) fn hash_state(state: &impl Hash) -> u32 {
@@ -22,25 +27,31 @@ pub(crate) fn hash_state(state: &impl Hash) -> u32 {
     (packer.finish() >> 32) as u32
 }
 
-/// Packs small fields into words, so that a state of 64 bits takes one multiplication in all.
+/// Packs the first fields into a word, so that a state of 64 bits takes one multiplication in all.
+/// Later fields go to two lanes in turn, so that neither waits for the other.
 #[derive(Default)]
 struct Packer {
-    earlier_words: u64,
     word: u64,
     bits: u32,
+    other_lane: Option<u64>,
 }
 
 impl Packer {
     #[inline(always)]
     fn put(&mut self, field: u64, bits: u32) {
-        if self.bits + bits > u64::BITS {
-            *self = Self {
-                earlier_words: mix(self.earlier_words ^ self.word),
-                ..Self::default()
-            };
+        if self.bits + bits <= u64::BITS {
+            self.word |= field << self.bits;
+            self.bits += bits;
+            return;
         }
-        self.word |= field << self.bits;
-        self.bits += bits;
+        let lane = self.other_lane.replace(self.word).unwrap_or(0);
+        // A product never carries high bits down, which only a wide field needs.
+        let lane = if bits == u64::BITS {
+            mix(lane)
+        } else {
+            lane.wrapping_mul(STIRRER)
+        };
+        (self.word, self.bits) = (lane.wrapping_add(field), u64::BITS);
     }
 }
 
@@ -71,6 +82,6 @@ impl Hasher for Packer {
 
     #[inline(always)]
     fn finish(&self) -> u64 {
-        (self.earlier_words ^ self.word).wrapping_mul(GOLDEN)
+        (self.other_lane.map_or(0, mix) ^ self.word).wrapping_mul(SPREADER)
     }
 }

@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 /// The binary heap serves alone until it holds this many entries.
-const CROWD: usize = 32;
+const CROWD: usize = 128;
 /// A bucket of up to this many entries goes into the binary heap whole.
 const HANDFUL: u32 = 4;
 const DIGIT_BITS: u32 = 6;
@@ -103,7 +103,7 @@ impl<K: Key> Heap<K> {
     fn add_buckets(&mut self, entry: Entry<K>) {
         self.limit = self.near.peek().map_or(0, Entry::rank);
         self.far = Some(Box::new(Buckets {
-            links: Vec::with_capacity(4 * CROWD),
+            links: Vec::with_capacity(2 * CROWD),
             free: END,
             spilling: END,
             levels: 0,

@@ -29,7 +29,7 @@ pub(crate) use heuristic::{Blind, Heuristic};
 pub(crate) use hints::prefetch;
 pub(crate) use packed::PackedStore;
 pub(crate) use queue::Queue;
-pub(crate) use table::IdTable;
+pub(crate) use table::{IdTable, Vacancy};
 pub(crate) use tree::Tree;
 
 /// A stored state. Ids count up from 0 in the order in which states are first stored.

@@ -6,10 +6,12 @@ use super::hints::{lanes_equal, prefer_huge_pages, prefetch};
 const FIRST_SLOTS: usize = 64;
 /// Up to this many slots a table grows fourfold, since its memory hardly counts.
 const SMALL_SLOTS: usize = 1 << 12;
-/// Up to this many slots a table sits in a near cache.
-const CACHED_SLOTS: usize = 1 << 18;
-/// The same for a dense table, which is meant to give up its spare slots early.
-const DENSE_CACHED_SLOTS: usize = 1 << 12;
+/// Up to this many slots a table grows at once, in about 0.1 ms.
+const QUICK_SLOTS: usize = 1 << 16;
+/// Past this many slots a table is large: it has left the near caches, and is kept fuller.
+const SPARSE_SLOTS: usize = 1 << 20;
+/// The same for a dense table, which gives up its spare slots early.
+const DENSE_SPARSE_SLOTS: usize = 1 << 12;
 const GROUP: usize = 4;
 const OCCUPIED: u32 = 1 << 31;
 /// One step of growth clears this many slots, or files this many ids. Either takes some 30 µs.
@@ -45,6 +47,8 @@ pub struct Vacancy {
 }
 
 impl IdTable {
+    /// A table with more ids than this is large, whether it grew in steps or at once.
+    pub const MOST_SPARSE_IDS: usize = SPARSE_SLOTS / 16 * 5;
     /// About the turns of a tight loop that one step of growth takes.
     pub const STEP_WORK: usize = 2 * IDS_PER_STEP;
 
@@ -62,13 +66,13 @@ impl IdTable {
         }
     }
 
-    /// Takes one short step of growth if a large table is nearly full, and says so. After a step,
+    /// Takes one short step of growth if a big table is nearly full, and says so. After a step,
     /// nothing may be looked up until this returns false or room has been reserved.
     ///
     /// The first step writes no memory, but [`Self::bytes`] then counts all that the others will.
     #[inline]
     pub fn grow_in_steps(&mut self, stored: usize, hash_of: impl Fn(Id) -> u32) -> bool {
-        let is_due = self.is_large && stored + self.size() / 16 > self.room;
+        let is_due = self.size() > QUICK_SLOTS && stored + self.size() / 16 > self.room;
         if is_due {
             self.take_step(stored, &hash_of);
         }
@@ -83,21 +87,20 @@ impl IdTable {
 
     fn is_large_at(&self, size: usize) -> bool {
         size > if self.is_dense {
-            DENSE_CACHED_SLOTS
+            DENSE_SPARSE_SLOTS
         } else {
-            CACHED_SLOTS
+            SPARSE_SLOTS
         }
     }
 
-    /// A large table has a sixteenth to spare, for what comes between two offers to grow in steps.
+    /// A table that grows in steps has a sixteenth to spare, for what comes between two offers of one.
     fn room_in(&self, size: usize) -> usize {
-        let sixteenths = match (self.is_large_at(size), self.is_dense) {
-            (true, true) if size > 1 << 16 => 13,
-            (true, _) => 9,
-            (false, _) if size <= 4 * FIRST_SLOTS => 8,
-            (false, _) => 4,
+        let sixteenths = match self.is_large_at(size) {
+            true if self.is_dense && size > QUICK_SLOTS => 12,
+            false if size > 4 * FIRST_SLOTS => 4,
+            _ => 8,
         };
-        size / 16 * sixteenths
+        size / 16 * (sixteenths + usize::from(size > QUICK_SLOTS))
     }
 
     #[inline(never)]
@@ -114,7 +117,11 @@ impl IdTable {
         } else {
             self.slots.resize(size, 0);
             (self.room, self.refiled) = (self.room_in(size), None);
-            (0..stored as Id).for_each(|id| self.insert_new(hash_of(id), id));
+            for id in 0..stored as Id {
+                if let Err(vacancy) = self.find_by_slot(hash_of(id), 0, |_| false) {
+                    self.fill(vacancy, id);
+                }
+            }
         }
     }
 
@@ -175,7 +182,7 @@ impl IdTable {
     /// The first slot for `hash`, and its tag.
     #[inline(always)]
     fn split(&self, hash: u32) -> (usize, u32) {
-        let shifted = u64::from(hash) << self.id_bits;
+        let shifted = u64::from(hash) * self.slots.len() as u64;
         ((shifted >> 32) as usize, shifted as u32 | OCCUPIED)
     }
 
@@ -197,23 +204,38 @@ impl IdTable {
         if self.is_large {
             self.find_by_group(hash, is_it)
         } else {
-            self.find_by_slot(hash, is_it)
+            self.find_by_slot(hash, self.slots.len(), is_it)
         }
     }
 
+    /// [`Self::find`], in a table that is not large and whose ids are below `stored`.
     #[inline(always)]
-    fn find_by_slot(&self, hash: u32, mut is_it: impl FnMut(Id) -> bool) -> Result<Id, Vacancy> {
+    pub fn find_by_slot(
+        &self,
+        hash: u32,
+        stored: usize,
+        mut is_it: impl FnMut(Id) -> bool,
+    ) -> Result<Id, Vacancy> {
         let (mut index, tag) = self.split(hash);
-
-        while let Some(&slot) = self.slots.get(index)
-            && slot != 0
-        {
-            if ((slot ^ tag) as usize) < self.slots.len() && is_it(slot ^ tag) {
-                return Ok(slot ^ tag);
+        let mut probe = |index: usize| {
+            let slot = self.slots.get(index).copied().unwrap_or(0);
+            // Another tag, or none, leaves high bits set.
+            if ((slot ^ tag) as usize) < stored && is_it(slot ^ tag) {
+                return Some(Ok(slot ^ tag));
             }
-            index = (index + Self::stride(tag)) & (self.slots.len() - 1);
+            (slot == 0).then_some(Err(Vacancy { index, tag }))
+        };
+        // The first probe stands apart, so that it does not pay for the stride.
+        if let Some(outcome) = probe(index) {
+            return outcome;
         }
-        Err(Vacancy { index, tag })
+        std::hint::cold_path();
+        loop {
+            index = (index + Self::stride(tag)) & (self.slots.len() - 1);
+            if let Some(outcome) = probe(index) {
+                return outcome;
+            }
+        }
     }
 
     #[inline(always)]

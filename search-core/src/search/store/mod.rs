@@ -1,5 +1,6 @@
 //! The adapter that makes any [`Problem`] an id-based [`Space`].
 
+mod arrivals;
 mod block;
 mod paths;
 mod set;
@@ -8,21 +9,25 @@ pub use paths::Preference;
 pub use set::StateSet;
 
 use super::cost::Arithmetic;
-use super::engine::{Id, Space, Tree};
+use super::engine::{Id, IdTable, Space, Tree};
 use super::route::Route;
 use super::rules::{Repeats, Ruling};
 use super::strategy::Context;
-use super::{Cost, Invalid, Observer, Problem};
+use super::{Cost, Invalid, Observer, Plan, PlanFor, Problem};
+use arrivals::Arrivals;
 use block::Block;
 use paths::Paths;
 
+const FIRST_SUCCESSORS: usize = 8;
+
 /// The states that a search has made.
-pub struct Store<State, C> {
+pub struct Store<State, Action, C> {
     pub set: StateSet<State>,
     /// Unused by a plain graph search, where each state is one node.
     paths: Paths<C>,
     /// The successors of one expansion, gathered so that their cache misses overlap.
-    batch: Vec<Successor<State, C>>,
+    batch: Vec<(Action, Successor<State, C>)>,
+    arrivals: Arrivals<Action, C>,
     block: Block<State, C>,
     heap_bytes: usize,
     has_node_per_path: bool,
@@ -35,13 +40,14 @@ struct Successor<State, C> {
     place: u32,
 }
 
-impl<State, C> Default for Store<State, C> {
+impl<State, Action, C> Default for Store<State, Action, C> {
     #[inline]
     fn default() -> Self {
         Self {
             set: StateSet::default(),
             paths: Paths::default(),
             batch: Vec::new(),
+            arrivals: Arrivals::default(),
             block: Block::default(),
             heap_bytes: 0,
             has_node_per_path: false,
@@ -49,7 +55,7 @@ impl<State, C> Default for Store<State, C> {
     }
 }
 
-impl<State: Clone, C: Cost> Store<State, C> {
+impl<State: Clone, Action: Clone, C: Cost> Store<State, Action, C> {
     #[inline]
     pub fn state(&self, id: Id) -> &State {
         &self.set.states[id as usize]
@@ -68,6 +74,19 @@ impl<State: Clone, C: Cost> Store<State, C> {
         Route { states, places }
     }
 
+    pub fn plan_to<P>(&self, id: Id, tree: &Tree, problem: &P) -> Result<PlanFor<P>, Invalid>
+    where
+        P: Problem<State = State, Action = Action, Cost = C>,
+    {
+        let route = self.route_to(id, tree);
+        if StateSet::<State>::IS_HEAVY
+            && let Some((actions, cost)) = self.arrivals.along(id, route.states.len() - 1, tree)
+        {
+            return Ok(Plan::new(route.states, actions, cost, tree.stats));
+        }
+        route.into_plan(problem, tree.stats)
+    }
+
     #[inline]
     pub fn bytes(&self) -> usize {
         self.set.bytes() + self.paths.bytes() + self.heap_bytes
@@ -76,15 +95,31 @@ impl<State: Clone, C: Cost> Store<State, C> {
 
 /// A problem together with its store.
 pub struct Stored<'a, 'c, P: Problem, R, O> {
-    pub store: &'a mut Store<P::State, P::Cost>,
+    pub store: &'a mut Store<P::State, P::Action, P::Cost>,
     pub context: &'a mut Context<'c, P, R, O>,
     pub preference: Preference,
 }
 
-impl<P: Problem, R: Ruling<P::State>, O> Stored<'_, '_, P, R, O> {
+impl<'c, P: Problem, R: Ruling<P::State>, O> Stored<'_, 'c, P, R, O> {
     #[inline]
     fn is_plain(&self) -> bool {
         !R::BY_KEY && self.context.rules.repeats() == Repeats::Merged
+    }
+
+    /// Runs `work` in a function of its own, on a copy of these references. That keeps the loop for
+    /// small searches short, and lets the compiler hold the originals in registers.
+    #[inline(always)]
+    fn aside<T>(&mut self, work: impl FnOnce(&mut Stored<'_, 'c, P, R, O>) -> T) -> T {
+        #[inline(never)]
+        fn call<S, T>(mut space: S, work: impl FnOnce(&mut S) -> T) -> T {
+            work(&mut space)
+        }
+        let space = Stored {
+            store: &mut *self.store,
+            context: &mut *self.context,
+            preference: self.preference,
+        };
+        call(space, work)
     }
 
     #[inline]
@@ -152,9 +187,8 @@ where
         parent: Id,
         mut visit: impl FnMut(Id, &P::State, P::Cost) -> Result<(), Invalid>,
     ) -> Result<(), Invalid> {
-        let is_light = !StateSet::<P::State>::IS_HEAVY;
-        if !(is_light && self.is_plain()) || self.store.set.table.is_large() {
-            return self.expand_in_batch(parent, visit);
+        if StateSet::<P::State>::IS_HEAVY || !self.is_plain() || self.store.set.table.is_large() {
+            return self.aside(move |space| space.expand_in_batch(parent, visit));
         }
         // With a copy of the parent, each successor can go straight into the store.
         let (set, rules) = (&mut self.store.set, self.context.rules);
@@ -163,7 +197,7 @@ where
             &set.states[parent as usize].clone(),
             #[inline(always)]
             |_, _, state, cost| {
-                let id = set.intern(state.clone(), rules.hash(&state), rules, |_| ());
+                let id = set.intern_copy(&state, rules);
                 if let Err(error) = visit(id, &state, cost) {
                     fault = Some(error);
                 }
@@ -180,11 +214,50 @@ where
 
     #[inline(always)]
     fn looks_ahead(&self) -> bool {
-        self.store.set.table.is_large() && self.is_plain() && !StateSet::<P::State>::IS_HEAVY
+        // Looking ahead changes the order of ties, so it must not hang on when the table grew.
+        self.store.set.states.len() > IdTable::MOST_SPARSE_IDS
+            && self.is_plain()
+            && !StateSet::<P::State>::IS_HEAVY
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn prepare(
+        &mut self,
+        block: impl Iterator<Item = Id>,
+        may_hold_goal: bool,
+        matters: impl Fn(usize, Id, P::Cost) -> bool,
+    ) -> Option<u64> {
+        self.aside(move |space| space.make_block(block, may_hold_goal, matters))
+    }
+
+    #[inline(always)]
+    fn expand_at(
+        &mut self,
+        parent: Id,
+        place: Option<usize>,
+        mut visit: impl FnMut(Id, &P::State, P::Cost) -> Result<(), Invalid>,
+    ) -> Result<(), Invalid> {
+        let Some(place) = place else {
+            return self.expand(parent, visit);
+        };
+        self.aside(move |space| {
+            let Store { set, block, .. } = &mut *space.store;
+            while let Some(new) = block.next_of(place) {
+                let id = set.intern(new.state.clone(), new.hash, space.context.rules, |_| ());
+                visit(id, &new.state, new.cost)?;
+            }
+            Ok(())
+        })
+    }
+}
+
+impl<P: Problem, R, O> Stored<'_, '_, P, R, O>
+where
+    R: Ruling<P::State>,
+    O: Observer<P::State, P::Action, P::Cost>,
+{
+    #[inline(always)]
+    fn make_block(
         &mut self,
         block: impl Iterator<Item = Id>,
         may_hold_goal: bool,
@@ -228,30 +301,6 @@ where
     }
 
     #[inline(always)]
-    fn expand_at(
-        &mut self,
-        parent: Id,
-        place: Option<usize>,
-        mut visit: impl FnMut(Id, &P::State, P::Cost) -> Result<(), Invalid>,
-    ) -> Result<(), Invalid> {
-        let Some(place) = place else {
-            return self.expand(parent, visit);
-        };
-        let Store { set, block, .. } = &mut *self.store;
-        while let Some(new) = block.next_of(place) {
-            let id = set.intern(new.state.clone(), new.hash, self.context.rules, |_| ());
-            visit(id, &new.state, new.cost)?;
-        }
-        Ok(())
-    }
-}
-
-impl<P: Problem, R, O> Stored<'_, '_, P, R, O>
-where
-    R: Ruling<P::State>,
-    O: Observer<P::State, P::Action, P::Cost>,
-{
-    #[inline(always)]
     fn expand_in_batch(
         &mut self,
         parent: Id,
@@ -259,35 +308,40 @@ where
     ) -> Result<(), Invalid> {
         let rules = self.context.rules;
         let Store { set, batch, .. } = &mut *self.store;
+        batch.reserve(FIRST_SUCCESSORS);
         self.context.successors(
             &set.states[parent as usize],
             #[inline(always)]
-            |place, _, state, cost| {
+            |place, action, state, cost| {
                 let hash = if rules.repeats() == Repeats::Kept {
                     0
                 } else {
                     rules.hash(&state)
                 };
                 set.table.prefetch(hash);
-                batch.push(Successor {
-                    state,
-                    cost,
-                    hash,
-                    place,
-                });
+                batch.push((
+                    action,
+                    Successor {
+                        state,
+                        cost,
+                        hash,
+                        place,
+                    },
+                ));
             },
         )?;
         let mut emptied = std::mem::take(batch);
-        for (place, new) in (0..).zip(emptied.drain(..)) {
-            if self
-                .context
-                .guard
-                .cuts(place, self.context.problem, &new.state)
-            {
+        for (action, new) in emptied.drain(..) {
+            let Context { guard, problem, .. } = self.context;
+            let states = &self.store.set.states;
+            if guard.cuts(new.place, *problem, &states[parent as usize]) {
                 break;
             }
             let cost = new.cost;
             if let Some(id) = self.admit(Some(parent), new) {
+                if StateSet::<P::State>::IS_HEAVY && self.is_plain() {
+                    self.store.arrivals.note(parent, id, action, cost);
+                }
                 visit(id, self.store.state(id), cost)?;
             }
         }

@@ -1,6 +1,6 @@
 //! States, each stored once and known by an id.
 
-use crate::search::engine::{Id, IdTable};
+use crate::search::engine::{Id, IdTable, Vacancy};
 use crate::search::rules::Ruling;
 
 pub struct StateSet<State> {
@@ -46,17 +46,19 @@ impl<State> StateSet<State> {
         table.grow_in_steps(stored, hash_of)
     }
 
-    /// Makes room for one more state.
+    /// Makes room for one more state, and files its id.
     #[cold]
-    fn grow(&mut self, rules: &impl Ruling<State>) {
+    #[inline(never)]
+    fn grow_and_file(&mut self, hash: u32, rules: &impl Ruling<State>) {
         let stored = self.states.len();
         let (table, hash_of) = self.table_and_hashes(rules);
         table.reserve(stored, 1, hash_of);
+        table.insert_new(hash, stored as Id);
         // One step to the size of a small search saves it some copying.
-        if !Self::IS_HEAVY {
-            self.states
-                .reserve(self.table.room().min(128).saturating_sub(stored));
-        }
+        let first_states = if Self::IS_HEAVY { 16 } else { 128 };
+        let more = self.table.room().min(first_states).saturating_sub(stored);
+        self.states.reserve(more);
+        self.hashes.reserve(if Self::IS_HEAVY { more } else { 0 });
     }
 
     #[inline]
@@ -77,27 +79,55 @@ impl<State> StateSet<State> {
         rules: &impl Ruling<State>,
         on_new: impl FnOnce(&State),
     ) -> Id {
-        match self
+        let found = self
             .table
-            .find(hash, |id| rules.same(&self.states[id as usize], &state))
-        {
-            Ok(id) => id,
-            Err(vacancy) => {
-                let id = self.states.len() as Id;
-                if self.states.len() < self.table.room() {
-                    self.table.fill(vacancy, id);
-                } else {
-                    self.grow(rules);
-                    self.table.insert_new(hash, id);
-                }
+            .find(hash, |id| rules.same(&self.states[id as usize], &state));
+        found.unwrap_or_else(
+            #[inline(always)]
+            |vacancy| {
                 on_new(&state);
-                self.states.push(state);
-                if Self::IS_HEAVY {
-                    self.hashes.push(hash);
-                }
-                id
-            }
+                self.add(state, hash, vacancy, rules)
+            },
+        )
+    }
+
+    /// [`Self::intern`] for a copy of `state`, tuned for a table that is seldom large.
+    #[inline(always)]
+    pub fn intern_copy(&mut self, state: &State, rules: &impl Ruling<State>) -> Id
+    where
+        State: Clone,
+    {
+        let (hash, states) = (rules.hash(state), &self.states[..]);
+        if self.table.is_large() {
+            return self.intern_aside(state.clone(), rules);
         }
+        let is_it = |id| rules.same(&states[id as usize], state);
+        match self.table.find_by_slot(hash, states.len(), is_it) {
+            Ok(id) => id,
+            Err(vacancy) => self.add(state.clone(), hash, vacancy, rules),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn intern_aside(&mut self, state: State, rules: &impl Ruling<State>) -> Id {
+        let hash = rules.hash(&state);
+        self.intern(state, hash, rules, |_| ())
+    }
+
+    #[inline(always)]
+    fn add(&mut self, state: State, hash: u32, vacancy: Vacancy, rules: &impl Ruling<State>) -> Id {
+        let id = self.states.len() as Id;
+        if self.states.len() < self.table.room() {
+            self.table.fill(vacancy, id);
+        } else {
+            self.grow_and_file(hash, rules);
+        }
+        self.states.push(state);
+        if Self::IS_HEAVY {
+            self.hashes.push(hash);
+        }
+        id
     }
 
     /// Returns whether `state` was new.

@@ -87,8 +87,8 @@ impl<P: Reversible> Problem for Half<'_, P> {
     }
 }
 
-pub struct Halves<State, C: Cost> {
-    runs: [PolicyRun<State, C, engine::AStar<C>>; 2],
+pub struct Halves<State, Action, C: Cost> {
+    runs: [PolicyRun<State, Action, C, engine::AStar<C>>; 2],
     /// The cheapest path through a state that both halves know, and its id in each.
     meeting: Option<(C, [Id; 2])>,
     /// Whether a half has no more states to expand.
@@ -98,7 +98,7 @@ pub struct Halves<State, C: Cost> {
     is_reported: bool,
 }
 
-impl<State: Clone, C: Cost> Halves<State, C> {
+impl<State: Clone, Action: Clone, C: Cost> Halves<State, Action, C> {
     /// The state that a half will expand next, and its cost. None if it has yet to choose one.
     fn next_in(&self, direction: usize) -> Option<(Id, C)> {
         let run = &self.runs[direction];
@@ -143,7 +143,7 @@ impl<State: Clone, C: Cost> Halves<State, C> {
 }
 
 impl<P: Reversible> Drive<P> for Bidirectional {
-    type Engine = Halves<P::State, P::Cost>;
+    type Engine = Halves<P::State, P::Action, P::Cost>;
 
     fn engine(&self) -> Self::Engine {
         let runs = [(); 2].map(|()| Drive::<P>::engine(&UNIFORM_COST));

@@ -147,13 +147,13 @@ impl<P: Problem, R: Ruling<P::State>> Problem for Detour<'_, P, R> {
 /// A branch and its best path.
 type Candidate<State, C> = (Branch, Vec<Step<State, C>>);
 
-pub struct Branches<State, C: Cost> {
+pub struct Branches<State, Action, C: Cost> {
     starts: StateSet<State>,
     last_path: Vec<Step<State, C>>,
     last_states: StateSet<State>,
     unsearched: Vec<Branch>,
     /// The search of the last of `unsearched`, once begun.
-    run: Option<PolicyRun<State, C, engine::AStar<C>>>,
+    run: Option<PolicyRun<State, Action, C, engine::AStar<C>>>,
     /// By cost, then by age.
     candidates: BTreeMap<(C::Key, usize), Candidate<State, C>>,
     candidates_made: usize,
@@ -163,7 +163,7 @@ pub struct Branches<State, C: Cost> {
     finished_work: Stats,
 }
 
-impl<State: Clone + Eq, C: Cost> Branches<State, C> {
+impl<State: Clone + Eq, Action, C: Cost> Branches<State, Action, C> {
     /// Records `detour`, which begins at the fork, as the best path of `branch`.
     fn add_candidate<P: Problem<State = State, Cost = C>>(
         &mut self,
@@ -243,7 +243,7 @@ fn path_bytes<P: Problem, C>(problem: &P, path: &[Step<P::State, C>]) -> usize {
 }
 
 impl<P: Problem, H: Estimate<P::State, P::Cost>> Drive<P> for CheapestPaths<H> {
-    type Engine = Branches<P::State, P::Cost>;
+    type Engine = Branches<P::State, P::Action, P::Cost>;
     const LISTS_PATHS: bool = true;
 
     fn engine(&self) -> Self::Engine {

@@ -139,7 +139,7 @@ where
             from,
             #[inline(always)]
             |action, to, cost| {
-                if self.guard.cuts(place, self.problem, &to) {
+                if self.guard.cuts(place, self.problem, from) {
                     return;
                 }
                 self.observer.generated(from, &action, &to, cost);

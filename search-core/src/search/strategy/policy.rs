@@ -6,7 +6,7 @@ use crate::search::engine::{Frontier, FrontierLoop, Id, Next, Progress, Space, T
 use crate::search::route::Route;
 use crate::search::rules::Ruling;
 use crate::search::store::{Preference, Store, Stored};
-use crate::search::{Cost, Invalid, Observer, Problem, Stats, Visit};
+use crate::search::{Cost, Invalid, Observer, PlanFor, Problem, Stats, Visit};
 
 /// Room for this many states is made at once, which saves a small search most of its allocations.
 pub(super) const FIRST_STATES: usize = 32;
@@ -55,8 +55,8 @@ pub trait Policy<State, C: Cost>: KeepsFrontier {
     }
 }
 
-pub struct PolicyRun<State, C, Open> {
-    pub(super) store: Store<State, C>,
+pub struct PolicyRun<State, Action, C, Open> {
+    pub(super) store: Store<State, Action, C>,
     pub(super) search: FrontierLoop,
     pub(super) open: Open,
     goal: Id,
@@ -64,7 +64,7 @@ pub struct PolicyRun<State, C, Open> {
 }
 
 impl<P: Problem, T: KeepsFrontier + Policy<P::State, P::Cost>> Drive<P> for T {
-    type Engine = PolicyRun<P::State, P::Cost, T::Open>;
+    type Engine = PolicyRun<P::State, P::Action, P::Cost, T::Open>;
 
     #[inline]
     fn engine(&self) -> Self::Engine {
@@ -99,7 +99,7 @@ impl<P: Problem, T: KeepsFrontier + Policy<P::State, P::Cost>> Drive<P> for T {
         })
     }
 
-    #[inline]
+    #[inline(never)]
     fn advance<R: Ruling<P::State>, O: Observer<P::State, P::Action, P::Cost>>(
         &self,
         run: &mut Self::Engine,
@@ -138,6 +138,11 @@ impl<P: Problem, T: KeepsFrontier + Policy<P::State, P::Cost>> Drive<P> for T {
 
     fn found(run: &Self::Engine) -> Route<P::State> {
         run.store.route_to(run.goal, &run.search.tree)
+    }
+
+    #[inline]
+    fn plan(run: &Self::Engine, problem: &P) -> Result<PlanFor<P>, Invalid> {
+        run.store.plan_to(run.goal, &run.search.tree, problem)
     }
 
     fn partial(&self, run: &Self::Engine) -> Option<Route<P::State>> {
