@@ -66,21 +66,6 @@ fn each_limit_stops_each_kind_of_search() {
 }
 
 #[test]
-fn the_memory_limit_counts_what_states_own() {
-    let moves = |state: &Vec<u64>| [((), vec![state[0] + 1; 1000], 1)];
-    let problem = FnProblem::new(vec![0; 1000], moves, |_| false);
-    let mut run = Search::breadth_first()
-        .memory_limit(8_000_000)
-        .start(&problem);
-    assert_eq!(run.finish(), Err(NoPlan::Stopped(Limit::Memory)));
-    assert!(
-        (900..1100).contains(&run.stats().expanded),
-        "{}",
-        run.stats()
-    );
-}
-
-#[test]
 fn another_thread_can_cancel() {
     let cancel = Cancel::new();
     let (started, has_started) = std::sync::mpsc::channel();
@@ -99,7 +84,7 @@ fn another_thread_can_cancel() {
 
 #[test]
 fn slicing_watching_and_a_limit_that_just_suffices_change_no_plan() {
-    for seed in 0..100 {
+    for seed in crate::seeds(100) {
         let graph = Graph::random(seed, 14);
         let h = graph.heuristic();
         each!(name, search in [

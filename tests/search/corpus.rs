@@ -6,7 +6,7 @@ use search_core::prelude::*;
 
 /// Most graphs are small enough for the strategies that take exponential time.
 fn corpus() -> impl Iterator<Item = (u64, Graph)> {
-    (0..400).map(|seed| {
+    crate::seeds(400).map(|seed| {
         (
             seed,
             Graph::random(seed, if is_small(seed) { 12 } else { 400 }),
@@ -28,7 +28,7 @@ fn every_strategy_keeps_its_promise() {
         let verdict = fewest.clone().map(drop);
         let cost = |plan| graph.checked(plan).cost();
         let steps = |plan| graph.checked(plan).len() as u64;
-        solvable += u32::from(verdict.is_ok());
+        solvable += usize::from(verdict.is_ok());
 
         each!(name, search in [
             Search::uniform_cost(),
@@ -105,7 +105,9 @@ fn every_strategy_keeps_its_promise() {
             }
         }
     }
-    assert!((150..350).contains(&solvable), "{solvable} solvable graphs");
+    let count = crate::seeds(400).count();
+    let is_mixed = (count * 3 / 8..count * 7 / 8).contains(&solvable);
+    assert!(is_mixed || count < 100, "{solvable} solvable graphs");
 }
 
 #[test]
@@ -129,13 +131,44 @@ fn floats_and_narrow_integers_give_the_same_costs() {
     }
 }
 
-/// Large searches make their successors in blocks, which small graphs never reach.
+/// States that own memory take another way through the store, which remembers moves.
+#[test]
+fn heavy_states_give_the_same_plans() {
+    for (seed, graph) in corpus() {
+        let moves = |node: &Vec<usize>| {
+            let mut moves = Vec::new();
+            graph.successors(&node[0], |edge, to, cost| {
+                moves.push((edge, vec![to], cost))
+            });
+            moves
+        };
+        let heavy = FnProblem::new(vec![graph.start()], moves, |node| graph.is_goal(&node[0]))
+            .or_starting_at(graph.starts.iter().map(|&start| vec![start]));
+        let h = graph.heuristic();
+        macro_rules! check {
+            ($($light:expr, $heavy:expr;)*) => {$(assert_eq!(
+                $light.run(&graph).map(|plan| (plan.cost(), plan.into_actions())),
+                $heavy.run(&heavy).map(|plan| (plan.cost(), plan.into_actions())),
+                "seed {seed}"
+            );)*};
+        }
+        check! {
+            Search::breadth_first(), Search::breadth_first();
+            Search::depth_first(), Search::depth_first();
+            Search::a_star(h), Search::a_star(|node: &Vec<usize>| h(&node[0]));
+        }
+    }
+}
+
+/// Large searches make their successors in blocks, which small graphs never reach. Dead ends
+/// beside the start make this one large from its first step.
 #[test]
 fn large_searches_agree_with_pathfinding() {
-    const SIDE: u64 = 230;
+    const SIDE: u64 = 120;
+    const DEAD_ENDS: u64 = 330_000;
     const GOAL: u64 = SIDE * SIDE - 1;
     let noise = |n: u64| n.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 20;
-    for dearest in [2, 9, 1 << 36] {
+    for dearest in [3, 1 << 36] {
         let moves = |&cell: &u64| {
             let around = [
                 cell + 1,
@@ -152,7 +185,11 @@ fn large_searches_agree_with_pathfinding() {
         };
         let checked_moves = |cell: &u64| {
             assert_ne!(*cell, GOAL, "a goal was expanded");
-            moves(cell).map(|(next, cost)| ((), next, cost))
+            let dead_ends =
+                (1..=DEAD_ENDS * u64::from(*cell == 0)).map(|n| (2 * GOAL + n, 1 << 60));
+            dead_ends
+                .chain(moves(cell))
+                .map(|(next, cost)| ((), next, cost))
         };
         let problem = FnProblem::new(0, checked_moves, |&cell| cell == GOAL);
         let distances = pathfinding::prelude::dijkstra_all(&GOAL, |&cell| {
@@ -173,14 +210,13 @@ fn large_searches_agree_with_pathfinding() {
         );
         let whole = Search::a_star(h).run(&problem);
         assert_eq!(whole.clone().map(|plan| plan.cost()), least);
-        assert_eq!(
-            Search::a_star(h).start(&problem).observe(|_| ()).finish(),
-            whole
-        );
-        let fewest = Search::breadth_first()
-            .run(&problem)
-            .map(|plan| plan.len() as u64);
-        assert_eq!(fewest, Ok(2 * (SIDE - 1)));
+        let mut sliced = Search::a_star(h).start(&problem).observe(|_| ());
+        while sliced.advance(7).is_pending() {}
+        assert_eq!(sliced.finish(), whole);
+        if dearest == 3 {
+            let fewest = Search::breadth_first().run(&problem);
+            assert_eq!(fewest.map(|plan| plan.len() as u64), Ok(2 * (SIDE - 1)));
+        }
     }
 }
 

@@ -64,3 +64,12 @@ fn informed_strategies_go_two_million_steps() {
         assert_eq!(search.run(&Line).map(|plan| plan.cost()), Ok(DEPTH), "{name}");
     });
 }
+
+#[test]
+fn a_long_plan_can_be_printed_cloned_and_compared() {
+    let line = FnProblem::new(0, |&n: &u32| [('x', n + 1, 1)], |&n| n == 1_000_000);
+    let plan = Search::depth_first().tree_search().run(&line).unwrap();
+    assert!(plan.to_string().ends_with("\n 999999. x\n1000000. x"));
+    assert!(plan.clone() == plan);
+    assert_eq!(plan.into_iter().len(), 1_000_000);
+}

@@ -19,11 +19,19 @@ pub struct Graph {
 
 impl Graph {
     pub fn random(seed: u64, most_nodes: usize) -> Self {
+        let dearest = [1, 3, 20, 10_000, 1 << 40][(seed % 5) as usize];
+        Self::with_costs(seed, most_nodes, |rng| rng.u64(..=dearest))
+    }
+
+    pub fn with_costs(
+        seed: u64,
+        most_nodes: usize,
+        cost: impl Fn(&mut fastrand::Rng) -> u64,
+    ) -> Self {
         let mut rng = fastrand::Rng::with_seed(seed);
         let nodes = rng.usize(1..=most_nodes);
-        let dearest = [1, 3, 20, 10_000, 1 << 40][rng.usize(..5)];
         let mut edges = vec![(0, 0, 0); rng.usize(..=nodes * 3)];
-        edges.fill_with(|| (rng.usize(..nodes), rng.usize(..nodes), rng.u64(..=dearest)));
+        edges.fill_with(|| (rng.usize(..nodes), rng.usize(..nodes), cost(&mut rng)));
         let mut some_nodes = || (0..rng.u8(1..=2)).map(|_| rng.usize(..nodes)).collect();
         let (starts, goals) = (some_nodes(), some_nodes());
         let mut leaving = vec![Vec::new(); nodes];
@@ -52,11 +60,8 @@ impl Graph {
                 .collect(),
         };
         let distances = pathfinding::prelude::dijkstra_all(&None, into);
-        let distance = |node| {
-            distances
-                .get(&Some(node))
-                .map_or(dearest * 5, |found| found.1)
-        };
+        let far = 5 * cost(&mut rng);
+        let distance = |node| distances.get(&Some(node)).map_or(far, |found| found.1);
         graph.estimates = (0..nodes).map(|node| rng.u64(..=distance(node))).collect();
         graph
     }
@@ -103,6 +108,21 @@ impl Graph {
         paths.sort();
         paths.dedup();
         paths
+    }
+
+    /// The loop-free paths that pass no goal before their end.
+    pub fn paths_to_first_goals(&self) -> Vec<(usize, Vec<usize>)> {
+        let mut paths = self.loop_free_paths();
+        paths.retain(|(_, edges)| edges.iter().all(|&edge| !self.is_goal(&self.edges[edge].0)));
+        paths
+    }
+
+    /// The costs of those paths, sorted.
+    pub fn costs_to_first_goals(&self) -> Vec<u64> {
+        let cost = |(_, edges): (_, Vec<usize>)| edges.iter().map(|&edge| self.edges[edge].2).sum();
+        let mut costs: Vec<_> = self.paths_to_first_goals().into_iter().map(cost).collect();
+        costs.sort();
+        costs
     }
 
     /// Gives back a plan that is a true path from a start to a goal, at its stated cost.

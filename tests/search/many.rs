@@ -5,7 +5,7 @@ use crate::graph::Graph;
 use search_core::prelude::*;
 
 fn corpus() -> impl Iterator<Item = (u64, Graph)> {
-    (0..300).map(|seed| (seed, Graph::random(seed, 9)))
+    crate::seeds(300).map(|seed| (seed, Graph::random(seed, 9)))
 }
 
 #[test]
@@ -54,12 +54,7 @@ fn all_paths_gives_each_loop_free_path_once() {
 #[test]
 fn cheapest_paths_gives_each_path_to_a_first_goal_in_order() {
     for (seed, graph) in corpus() {
-        let mut expected = graph.loop_free_paths();
-        expected.retain(|(_, edges)| {
-            edges
-                .iter()
-                .all(|&edge| !graph.is_goal(&graph.edges[edge].0))
-        });
+        let expected = graph.paths_to_first_goals();
         let mut search = Search::a_star(graph.heuristic())
             .cheapest_paths()
             .plans(&graph);

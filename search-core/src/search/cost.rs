@@ -3,10 +3,18 @@
 use super::Invalid;
 use std::fmt::{Debug, Display};
 
-/// The cost of a step or a path: any primitive integer or float.
+/// The cost of a step or a path: any primitive integer or float. The trait is sealed.
 ///
 /// A negative or NaN cost ends a search with [`NoPlan::Invalid`](super::NoPlan::Invalid). So does a
 /// total that the type cannot hold, if the answer depends on that path. Nothing wraps.
+///
+/// ```
+/// # use search_core::prelude::*;
+/// let line = |goal| FnProblem::new(0, |&n: &u32| [((), n + 1, 100u8)], move |&n| n == goal);
+/// assert_eq!(Search::uniform_cost().run(&line(2))?.cost(), 200);
+/// assert_eq!(Search::uniform_cost().run(&line(3)), Err(Invalid::CostOverflow.into()));
+/// # Ok::<(), NoPlan>(())
+/// ```
 #[diagnostic::on_unimplemented(note = "a cost is a primitive integer or float")]
 pub trait Cost: Arithmetic + Copy + PartialOrd + Debug + Display + Send + Sync + 'static {}
 

@@ -1,10 +1,10 @@
 //! Why a search gave no plan.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::sync::Arc;
 
 /// Why there is no plan. Only [`Unsolvable`](Self::Unsolvable) says that none exists.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 pub enum NoPlan {
     /// Proved: no plan exists.
     #[error("no plan exists")]
@@ -51,10 +51,10 @@ pub enum Limit {
 }
 
 /// How a problem misbehaved.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[non_exhaustive]
 pub enum Invalid {
-    /// The cost of a path does not fit in the cost type.
+    /// The answer depends on a path whose cost does not fit in the cost type.
     #[error("the cost of a path overflowed")]
     CostOverflow,
     /// A step's cost, or a heuristic's estimate, was below zero.
@@ -82,7 +82,7 @@ impl Invalid {
 }
 
 /// Why an iterator of plans ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Ending {
     /// Proved: there are no more plans of the kind asked for.
     Exhausted,
@@ -94,6 +94,20 @@ pub enum Ending {
     Stopped(Limit),
     /// The problem misbehaved.
     Invalid(Invalid),
+}
+
+impl Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exhausted => f.write_str("there are no more plans"),
+            Self::GoodEnough => f.write_str("the last plan was good enough"),
+            Self::GaveUp => {
+                f.write_str("an incomplete search ran dry, but there may be more plans")
+            }
+            Self::Stopped(limit) => NoPlan::Stopped(*limit).fmt(f),
+            Self::Invalid(fault) => NoPlan::Invalid(fault.clone()).fmt(f),
+        }
+    }
 }
 
 /// The failure to find one more plan.

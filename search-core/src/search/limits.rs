@@ -29,6 +29,7 @@ impl Cancel {
     }
 
     /// Whether this token or a clone of it has been cancelled.
+    #[must_use]
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
@@ -45,7 +46,10 @@ impl Cancel {
 /// ```
 /// # use search_core::prelude::*;
 /// # use std::time::Duration;
-/// let frugal = Limits::new().time_limit(Duration::from_millis(5)).memory_limit(1 << 20);
+/// let frugal = Limits::new().time_limit(Duration::from_secs(5)).expansion_limit(100);
+/// let endless = FnProblem::new(0, |&n: &u64| [((), n + 1, 1)], |_| false);
+/// let outcome = Search::breadth_first().limits(&frugal).run(&endless);
+/// assert_eq!(outcome, Err(NoPlan::Stopped(Limit::Expansions)));
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]

@@ -65,7 +65,7 @@ impl<State, Action, Cost, W: FnMut(&Visit<'_, State>)> Observer<State, Action, C
     }
 }
 
-/// The moment at which a state is taken from the frontier.
+/// The moment at which a state is taken from the frontier. See [`Run::observe`](super::Run::observe).
 pub struct Visit<'a, State> {
     pub(super) state: &'a State,
     pub(super) round: usize,
@@ -74,17 +74,20 @@ pub struct Visit<'a, State> {
 
 impl<'a, State> Visit<'a, State> {
     /// The state taken.
+    #[must_use]
     pub fn state(&self) -> &'a State {
         self.state
     }
 
     /// How often the search has begun again, with a deeper bound or a wider beam.
+    #[must_use]
     pub fn round(&self) -> usize {
         self.round
     }
 
     /// The frontier as it was: the state taken, then those that wait, best first. It is listed only
     /// when you ask.
+    #[must_use]
     pub fn frontier(&self) -> Vec<&'a State> {
         std::iter::once(self.state)
             .chain((self.waiting)())

@@ -1,7 +1,8 @@
 //! What a search returns.
 
 use super::{Problem, Trail};
-use std::fmt::{self, Display};
+use std::fmt::{self, Debug, Display};
+use std::hash::{Hash, Hasher};
 use std::ops::AddAssign;
 
 /// The work that a search did. The same input gives the same counts, except that a replan
@@ -47,7 +48,17 @@ impl Display for Stats {
 ///
 /// It prints as a numbered list, one action to a line. Two plans are equal when their states,
 /// actions and costs are, however much work each took to find.
-#[derive(Clone, Debug)]
+///
+/// ```
+/// # use search_core::prelude::*;
+/// let problem = FnProblem::new(1, |&n: &u32| [("double", n * 2, 3), ("add", n + 1, 1)], |&n| n == 8);
+/// let plan = Search::uniform_cost().run(&problem)?;
+/// assert_eq!((plan.start(), plan.end(), plan.cost()), (&1, &8, 6));
+/// assert_eq!(plan.iter().last(), Some(&"double"));
+/// assert!(plan.to_string().starts_with("1. add\n2. add\n"));
+/// # Ok::<(), NoPlan>(())
+/// ```
+#[derive(Clone)]
 pub struct Plan<State, Action, Cost> {
     states: Trail<State>,
     actions: Vec<Action>,
@@ -82,6 +93,11 @@ impl<State, Action, Cost: Copy> Plan<State, Action, Cost> {
     /// The actions, in order.
     pub fn actions(&self) -> &[Action] {
         &self.actions
+    }
+
+    /// The actions, one by one.
+    pub fn iter(&self) -> std::slice::Iter<'_, Action> {
+        self.actions.iter()
     }
 
     /// The actions, without the rest of the plan.
@@ -143,6 +159,42 @@ impl<S: PartialEq, A: PartialEq, C: PartialEq> PartialEq for Plan<S, A, C> {
 }
 
 impl<S: Eq, A: Eq, C: Eq> Eq for Plan<S, A, C> {}
+
+/// Hashes the actions alone.
+impl<S, A: Hash, C> Hash for Plan<S, A, C> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.actions.hash(hasher);
+    }
+}
+
+impl<S, A, C> IntoIterator for Plan<S, A, C> {
+    type Item = A;
+    type IntoIter = std::vec::IntoIter<A>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.actions.into_iter()
+    }
+}
+
+impl<'a, S, A, C> IntoIterator for &'a Plan<S, A, C> {
+    type Item = &'a A;
+    type IntoIter = std::slice::Iter<'a, A>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.actions.iter()
+    }
+}
+
+/// Leaves out the states, which can be very large.
+impl<S, A: Debug, C: Debug> Debug for Plan<S, A, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Plan")
+            .field("actions", &self.actions)
+            .field("cost", &self.cost)
+            .field("stats", &self.stats)
+            .finish_non_exhaustive()
+    }
+}
 
 impl<S, A: Display, C> Display for Plan<S, A, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

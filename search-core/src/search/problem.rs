@@ -91,7 +91,7 @@ pub trait Problem {
 }
 
 /// A problem that can also be searched backwards, by
-/// [`Search::bidirectional`](super::Search::bidirectional).
+/// [`Search::bidirectional`](super::Search::bidirectional), which has an example.
 pub trait Reversible: Problem {
     /// Calls `emit` for every state that [`Problem::is_goal`] accepts.
     fn goals(&self, emit: impl FnMut(Self::State));

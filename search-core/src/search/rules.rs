@@ -3,21 +3,36 @@
 use super::engine::hash_state;
 use std::hash::Hash;
 
-/// Tells when two states are the same: [`WholeState`], or a function from a state to its key.
-pub trait Sameness<State> {
-    #[doc(hidden)]
-    const BY_KEY: bool;
-    #[doc(hidden)]
-    fn hash(&self, state: &State) -> u32;
-    #[doc(hidden)]
-    fn same(&self, a: &State, b: &State) -> bool;
+/// Tells when two states are the same: [`WholeState`], or the key function given to
+/// [`Search::same_by`](super::Search::same_by). The trait is sealed.
+pub trait Sameness<State>: sealed::Compare<State> {}
+
+impl<State, K: sealed::Compare<State>> Sameness<State> for K {}
+
+/// Tells which states are hopeless: [`KeepAll`], or the predicate given to
+/// [`Search::prune`](super::Search::prune). The trait is sealed.
+pub trait Prune<State>: sealed::Judge<State> {}
+
+impl<State, F: sealed::Judge<State>> Prune<State> for F {}
+
+/// Public for the type checker, and out of reach of other crates.
+mod sealed {
+    pub trait Compare<State> {
+        const BY_KEY: bool;
+        fn hash(&self, state: &State) -> u32;
+        fn same(&self, a: &State, b: &State) -> bool;
+    }
+
+    pub trait Judge<State> {
+        fn is_hopeless(&self, state: &State) -> bool;
+    }
 }
 
 /// The default [`Sameness`]: states are the same when they are equal.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct WholeState;
 
-impl<State: Eq + Hash> Sameness<State> for WholeState {
+impl<State: Eq + Hash> sealed::Compare<State> for WholeState {
     const BY_KEY: bool = false;
 
     #[inline(always)]
@@ -31,12 +46,12 @@ impl<State: Eq + Hash> Sameness<State> for WholeState {
     }
 }
 
-impl<State, Key: Eq + Hash, F: Fn(&State) -> Key> Sameness<State> for F {
+impl<State, Key: Eq + Hash, F: Fn(&State) -> Key> sealed::Compare<State> for F {
     const BY_KEY: bool = true;
 
     #[inline(always)]
     fn hash(&self, state: &State) -> u32 {
-        Sameness::hash(&WholeState, &self(state))
+        hash_state(&self(state))
     }
 
     #[inline(always)]
@@ -45,24 +60,18 @@ impl<State, Key: Eq + Hash, F: Fn(&State) -> Key> Sameness<State> for F {
     }
 }
 
-/// Tells which states are hopeless: [`KeepAll`], or a predicate on states.
-pub trait Prune<State> {
-    #[doc(hidden)]
-    fn is_hopeless(&self, state: &State) -> bool;
-}
-
 /// The default [`Prune`]: no state is hopeless.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct KeepAll;
 
-impl<State> Prune<State> for KeepAll {
+impl<State> sealed::Judge<State> for KeepAll {
     #[inline(always)]
     fn is_hopeless(&self, _: &State) -> bool {
         false
     }
 }
 
-impl<State, F: Fn(&State) -> bool> Prune<State> for F {
+impl<State, F: Fn(&State) -> bool> sealed::Judge<State> for F {
     #[inline(always)]
     fn is_hopeless(&self, state: &State) -> bool {
         self(state)

@@ -2,14 +2,24 @@
 
 use super::{Id, IdTable, mix};
 
+/// Records of this many words keep their hashes, so that refiling one is quick however wide it is.
+const WIDE: usize = 16;
+
 /// Records in an arena, each stored once.
 #[derive(Debug, Default)]
 pub struct PackedStore {
+    arena: Arena,
+    table: IdTable,
+    batch: Batch,
+}
+
+#[derive(Debug, Default)]
+struct Arena {
     width: usize,
     len: usize,
     words: Vec<u64>,
-    table: IdTable,
-    batch: Batch,
+    /// Empty unless the records are wide.
+    hashes: Vec<u32>,
 }
 
 /// The successors of one expansion, gathered so that their cache misses overlap.
@@ -56,33 +66,28 @@ impl PackedStore {
     #[inline]
     pub fn reset(&mut self, width: usize) {
         assert!(width > 0, "a record has at least one word");
-        (self.width, self.len) = (width, 0);
-        self.words.clear();
+        (self.arena.width, self.arena.len) = (width, 0);
+        self.arena.words.clear();
+        self.arena.hashes.clear();
         self.table.clear();
         self.table.is_dense = true;
     }
 
     #[inline]
     pub fn len(&self) -> usize {
-        self.len
+        self.arena.len
     }
 
     #[inline]
     pub fn get(&self, id: Id) -> &[u64] {
-        record(&self.words, self.width, id)
+        self.arena.get(id)
     }
 
     /// The id of `new`, which is `self.len()` if it was not yet stored.
     #[inline]
     pub fn insert(&mut self, new: &[u64]) -> Id {
         self.reserve(1);
-        intern(
-            &mut self.table,
-            &mut self.words,
-            &mut self.len,
-            new,
-            hash(new),
-        )
+        self.arena.intern(&mut self.table, new, hash(new))
     }
 
     /// The record `id`, and an empty batch for its successors.
@@ -90,7 +95,7 @@ impl PackedStore {
     pub fn begin(&mut self, id: Id) -> (&[u64], &mut Batch) {
         self.batch.words.clear();
         self.batch.notes.clear();
-        (record(&self.words, self.width, id), &mut self.batch)
+        (self.arena.get(id), &mut self.batch)
     }
 
     /// Stores the batch in order, calling `visit(id, record, label)` for each record.
@@ -101,7 +106,7 @@ impl PackedStore {
     ) -> Result<(), E> {
         self.reserve(self.batch.notes.len());
         // A constant width turns the loops over words into single instructions.
-        match self.width {
+        match self.arena.width {
             1 => self.commit_as(1, visit),
             width => self.commit_as(width, visit),
         }
@@ -114,11 +119,9 @@ impl PackedStore {
         mut visit: impl FnMut(Id, &[u64], u64) -> Result<(), E>,
     ) -> Result<(), E> {
         let Self {
-            len,
-            words,
+            arena,
             table,
             batch,
-            ..
         } = self;
         for (index, note) in (0..).zip(&mut batch.notes) {
             note.1 = hash(record(&batch.words, width, index));
@@ -126,30 +129,70 @@ impl PackedStore {
         }
         for (index, &(label, hash)) in (0..).zip(&batch.notes) {
             let new = record(&batch.words, width, index);
-            visit(intern(table, words, len, new, hash), new, label)?;
+            visit(arena.intern(table, new, hash), new, label)?;
         }
         Ok(())
     }
 
     #[inline]
     fn reserve(&mut self, more: usize) {
-        self.table.reserve(self.len, more, |id| {
-            hash(record(&self.words, self.width, id))
-        });
+        self.table
+            .reserve(self.arena.len, more, |id| self.arena.hash_of(id));
     }
 
     /// See [`Space::grow_in_steps`](super::Space::grow_in_steps). It returns the work done, in
     /// turns of a tight loop.
     #[inline]
     pub fn grow_in_steps(&mut self) -> Option<usize> {
-        let hash_of = |id| hash(record(&self.words, self.width, id));
-        self.table
-            .grow_in_steps(self.len, hash_of)
-            .then_some(IdTable::STEP_WORK)
+        let grew = self
+            .table
+            .grow_in_steps(self.arena.len, |id| self.arena.hash_of(id));
+        grew.then_some(IdTable::STEP_WORK)
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.words[..]) + size_of_val(&self.batch.words[..]) + self.table.bytes()
+        let Self {
+            arena,
+            batch,
+            table,
+        } = self;
+        // The batch keeps the memory of its largest use.
+        let batch = batch.words.capacity() * size_of::<u64>()
+            + batch.notes.capacity() * size_of::<(u64, u32)>();
+        size_of_val(&arena.words[..]) + size_of_val(&arena.hashes[..]) + batch + table.bytes()
+    }
+}
+
+impl Arena {
+    #[inline(always)]
+    fn get(&self, id: Id) -> &[u64] {
+        record(&self.words, self.width, id)
+    }
+
+    #[inline(always)]
+    fn hash_of(&self, id: Id) -> u32 {
+        let kept = self.hashes.get(id as usize).copied();
+        kept.unwrap_or_else(|| hash(self.get(id)))
+    }
+
+    #[inline(always)]
+    fn intern(&mut self, table: &mut IdTable, new: &[u64], hash: u32) -> Id {
+        let is_same = |id| {
+            record(&self.words, new.len(), id)
+                .iter()
+                .zip(new)
+                .all(|(a, b)| a == b)
+        };
+        table.find(hash, is_same).unwrap_or_else(|vacancy| {
+            let id = self.len as Id;
+            table.fill(vacancy, id);
+            self.words.extend_from_slice(new);
+            if new.len() >= WIDE {
+                self.hashes.push(hash);
+            }
+            self.len += 1;
+            id
+        })
     }
 }
 
@@ -162,27 +205,4 @@ fn record(words: &[u64], width: usize, id: Id) -> &[u64] {
 fn hash(record: &[u64]) -> u32 {
     let folded = record.iter().fold(0, |hash, &word| mix(hash ^ word));
     (folded ^ folded >> 32) as u32
-}
-
-#[inline(always)]
-fn intern(
-    table: &mut IdTable,
-    words: &mut Vec<u64>,
-    len: &mut usize,
-    new: &[u64],
-    hash: u32,
-) -> Id {
-    let is_same = |id| {
-        record(words, new.len(), id)
-            .iter()
-            .zip(new)
-            .all(|(a, b)| a == b)
-    };
-    table.find(hash, is_same).unwrap_or_else(|vacancy| {
-        let id = *len as Id;
-        table.fill(vacancy, id);
-        words.extend_from_slice(new);
-        *len += 1;
-        id
-    })
 }

@@ -39,6 +39,58 @@ fn the_queue_always_gives_a_least_entry() {
     }
 }
 
+#[test]
+fn the_heap_gives_entries_in_order_whatever_their_keys() {
+    let mut heap = heap::Heap::<u128>::default();
+    for seed in 0..60 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let spread = [2, 1000, 1 << 40, u64::MAX.into(), 1 << 70][seed as usize % 5];
+        let (mut plain, mut floor) = (std::collections::BinaryHeap::new(), 0u128);
+        heap.clear();
+        for id in 0..3000 {
+            if id < 600 || id < 2000 && rng.bool() {
+                let key = (floor + rng.u128(..spread)).saturating_sub(spread / 16);
+                let entry = heap::Entry::new(key, rng.u32(..3), id);
+                heap.push(entry);
+                plain.push(entry);
+            } else {
+                let popped = std::iter::repeat_with(|| heap.pop()).find_map(Result::ok);
+                assert_eq!(popped, Some(plain.pop()), "seed {seed}");
+                floor = popped.flatten().map_or(floor, |entry| entry.key);
+            }
+            if id % 500 == 0 {
+                assert_eq!([heap.len(), heap.iter().count()], [plain.len(); 2]);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_big_table_grows_in_short_steps_and_tells_its_size_first() {
+    for is_dense in [false, true] {
+        let mut table = IdTable::default();
+        table.is_dense = is_dense;
+        let hashed = std::cell::Cell::new(0);
+        let hash = |id: Id| mix(id.into()) as u32;
+        let counted = |id| {
+            hashed.set(hashed.get() + 1);
+            hash(id)
+        };
+        for id in 0..300_000 {
+            let mut sizes = Vec::new();
+            while id % 1000 == 0 && table.grow_in_steps(id as usize, counted) {
+                assert!(hashed.take() <= if sizes.is_empty() { 0 } else { 4096 });
+                sizes.push(table.bytes());
+            }
+            assert!(sizes.iter().all(|&size| size == table.bytes()));
+            table.reserve(id as usize, 1, counted);
+            assert!(hashed.take() <= 1 << 15, "{id} ids were refiled at once");
+            table.insert_new(hash(id), id);
+        }
+        assert!((0..300_000).all(|id| table.find(hash(id), |found| found == id).is_ok()));
+    }
+}
+
 /// A graph whose node is the last word of a record. The last node is the goal.
 struct Graph<'a> {
     edges: &'a [Vec<(u64, u64)>],
@@ -118,7 +170,7 @@ fn a_star_stays_optimal_when_reused_and_given_an_inconsistent_heuristic() -> Res
         let truth = distances_to_goal(&edges);
         let mut erratic = Table(truth.iter().map(|d| d.map(|d| rng.u64(..=d))).collect());
 
-        let start = vec![0; rng.usize(1..4)];
+        let start = vec![0; [1, 2, 3, 20][rng.usize(..4)]];
         store.reset(start.len());
         open.clear();
         search.clear();

@@ -30,6 +30,7 @@ use super::{Invalid, Observer, PlanFor, Problem, Stats};
 pub(super) use sealed::{Context, Drive, Revisiting, Status};
 
 /// A strategy that suits the problem `P`: its heuristic takes `P`'s states and gives `P`'s costs.
+/// The trait is sealed; for an order of your own, see [`Frontier`].
 #[diagnostic::on_unimplemented(
     message = "this search does not suit the problem `{P}`",
     note = "a heuristic must take a reference to the problem's `State` and return its `Cost`",

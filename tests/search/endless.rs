@@ -1,0 +1,139 @@
+//! Spaces, and lists of moves and of starts, that never end.
+
+use crate::each;
+use crate::graph::Cheapest;
+use search_core::prelude::*;
+use std::cell::Cell;
+use std::time::Duration;
+
+/// Each of its lists goes on for ever if `starts_too`; or else only those of moves.
+struct Fan<State> {
+    make: fn(u64) -> State,
+    starts_too: bool,
+}
+
+impl<State: Clone + Eq + std::hash::Hash> Problem for Fan<State> {
+    type State = State;
+    type Action = ();
+    type Cost = u64;
+
+    fn start(&self) -> State {
+        (self.make)(0)
+    }
+
+    fn starts(&self, emit: impl FnMut(State)) {
+        let last = if self.starts_too { u64::MAX } else { 0 };
+        (0..=last).map(self.make).for_each(emit);
+    }
+
+    fn is_goal(&self, _: &State) -> bool {
+        false
+    }
+
+    fn successors(&self, _: &State, mut emit: impl FnMut((), State, u64)) {
+        (0..).for_each(|n| emit((), (self.make)(n), 1));
+    }
+}
+
+impl<State: Clone + Eq + std::hash::Hash> Reversible for Fan<State> {
+    fn goals(&self, mut emit: impl FnMut(State)) {
+        emit((self.make)(u64::MAX));
+    }
+
+    fn predecessors(&self, state: &State, emit: impl FnMut((), State, u64)) {
+        self.successors(state, emit);
+    }
+}
+
+fn assert_limits_hold<State: Clone + Eq + std::hash::Hash>(
+    make: fn(u64) -> State,
+    starts_too: bool,
+) {
+    let fan = Fan { make, starts_too };
+    each!(name, search in [
+        Search::breadth_first(),
+        Search::depth_first().all_paths(),
+        Search::a_star(|_| 0),
+        Search::uniform_cost().cheapest_paths(),
+        Search::level_beam(2, |_| 0),
+        Search::iterative_deepening(),
+        Search::bidirectional(),
+        Search::with_frontier(Cheapest::default),
+    ] {
+        let outcome = search.clone().time_limit(Duration::from_millis(2)).run(&fan);
+        assert_eq!(outcome.err(), Some(NoPlan::Stopped(Limit::Time)), "{name}");
+        let mut run = search.memory_limit(100_000).start(&fan);
+        assert_eq!(run.finish().err(), Some(NoPlan::Stopped(Limit::Memory)), "{name}");
+        assert!(run.partial_plan().is_none(), "{name}");
+    });
+}
+
+#[test]
+fn an_endless_list_ends_at_a_limit() {
+    assert_limits_hold(|n| n, false);
+    assert_limits_hold(|n| n.to_string(), false);
+    assert_limits_hold(|n| n, true);
+}
+
+#[test]
+fn an_endless_list_of_repeats_can_be_cancelled() {
+    let cancel = Cancel::new();
+    let moves = |_: &u8| {
+        (0..).map(|n: u64| {
+            (n == 5000).then(|| cancel.cancel());
+            ((), 0, 1)
+        })
+    };
+    let problem = FnProblem::new(0, moves, |_| false);
+    let mut plans = Search::uniform_cost().cancel_on(&cancel).plans(&problem);
+    assert_eq!(plans.next(), None);
+    assert_eq!(plans.ending(), Some(&Ending::Stopped(Limit::Cancelled)));
+}
+
+#[test]
+fn a_list_that_was_cut_short_proves_nothing() {
+    let moves = |&n: &u32| {
+        (1..=2000)
+            .filter(move |_| n == 0)
+            .map(|to| ((), to.max(1999), 1))
+    };
+    let problem = FnProblem::new(0, moves, |&n| n == 2000);
+    each!(name, search in [Search::breadth_first(), Search::uniform_cost(), Search::ida_star(|_| 0)] {
+        assert_eq!(search.run(&problem).map(|plan| plan.len()), Ok(1), "{name}");
+        let outcome = search.memory_limit(30_000).run(&problem);
+        assert_eq!(outcome, Err(NoPlan::Stopped(Limit::Memory)), "{name}");
+    });
+}
+
+/// How many states a search makes, two to an expansion, before it holds 8 MB.
+fn states_within_8_mb<State: Clone + Eq + std::hash::Hash>(make: impl Fn(u64) -> State) -> u64 {
+    let made = Cell::new(0);
+    let moves = |_: &State| [(); 2].map(|()| ((), make(made.replace(made.get() + 1) + 1), 1));
+    let problem = FnProblem::new(make(0), moves, |_| false);
+    let outcome = Search::breadth_first()
+        .memory_limit(8_000_000)
+        .run(&problem);
+    assert_eq!(outcome.err(), Some(NoPlan::Stopped(Limit::Memory)));
+    made.get()
+}
+
+#[test]
+fn the_memory_limit_counts_what_states_own() {
+    let count = states_within_8_mb(|n| vec![n; 1000]);
+    assert!((900..1100).contains(&count), "{count} of 8 kB");
+    // Each string takes a handle of 24 bytes, and the 32 of a least allocation.
+    let count = states_within_8_mb(|n| vec![n.to_string(); 100]);
+    assert!((1300..1550).contains(&count), "{count} of 5.6 kB");
+    let count = states_within_8_mb(|n| vec![n; 50_000]);
+    assert!((19..24).contains(&count), "{count} of 400 kB");
+}
+
+#[test]
+fn the_memory_limit_counts_the_goals_that_have_been_given() {
+    let tree = FnProblem::new(1, |&n: &u64| [((), 2 * n, 1), ((), 2 * n + 1, 1)], |_| true);
+    let mut plans = Search::iterative_deepening()
+        .memory_limit(50_000)
+        .plans(&tree);
+    assert!(plans.by_ref().take(10_000).count() < 5000);
+    assert_eq!(plans.ending(), Some(&Ending::Stopped(Limit::Memory)));
+}
