@@ -19,7 +19,7 @@ const TICK: Duration = Duration::from_millis(2);
 /// How long the work gets to stop by itself, which gives a fuller report.
 const GRACE: Duration = Duration::from_millis(10);
 /// About how long the system takes to free the memory of a process that exits.
-const EXIT_PER_GIB: Duration = Duration::from_millis(40);
+const EXIT_PER_GIB: Duration = Duration::from_millis(75);
 /// After a signal, how long the reader of our output gets to take it.
 const PATIENCE: Duration = Duration::from_secs(1);
 /// The program's own code counts as resident, so a lower limit is left to the library.

@@ -4,6 +4,8 @@ use std::cell::Cell;
 
 use crate::search::{Limit, Limits, Watch};
 
+/// About what a hash table of ids takes for each.
+pub(super) const TABLE_BYTES: usize = 8;
 const WORK_BETWEEN_CHECKS: usize = 1 << 16;
 
 /// The memory that one call has taken, which is also the measure of its work.

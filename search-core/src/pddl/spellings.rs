@@ -25,7 +25,7 @@ fn spelled<'t>(text: &'t str, ends: &[usize], id: ObjectId) -> &'t str {
 }
 
 impl Spellings {
-    /// About what an object takes, apart from its name's letters.
+    /// About what an object takes, apart from its name's letters and its place in the table.
     pub(super) const BYTES_EACH: usize = 16;
 
     /// Growing would take long, with no look at the limits.

@@ -9,6 +9,7 @@ use super::Context;
 use super::sections::Sections;
 use crate::model::{Atom, GroundAtom, Term, Value};
 use crate::pddl::error::Checked;
+use crate::pddl::meter::TABLE_BYTES;
 use crate::pddl::syntax::{Form, Word, expected};
 use crate::sexpr::Expr;
 
@@ -43,9 +44,11 @@ impl<'t> Context<'t> {
             .items(":init")
             .flatten()
             .filter_map(|e| e.list()?.next()?.word());
+        let numbers = heads.filter(|&head| head == "=").count();
+        self.meter.hold(numbers * TABLE_BYTES)?;
         let mut start = Start {
             entries: Vec::new(),
-            numbers: HashTable::with_capacity(heads.filter(|&head| head == "=").count()),
+            numbers: HashTable::with_capacity(numbers),
             denied: FxHashMap::default(),
         };
         for entry in problem.items(":init").flatten() {

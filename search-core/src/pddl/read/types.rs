@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::{ObjectId, TypeId};
 use crate::pddl::error::Checked;
-use crate::pddl::meter::Meter;
+use crate::pddl::meter::{Meter, TABLE_BYTES};
 use crate::pddl::spellings::Spellings;
 use crate::pddl::syntax::{Word, typed_list};
 use crate::sexpr::Items;
@@ -63,6 +63,7 @@ impl<'t> Types<'t> {
             fits: FxHashMap::default(),
             meter,
         };
+        meter.hold(most_objects * TABLE_BYTES)?;
         types.intern("object");
         for section in sections {
             for group in typed_list(section, "a type") {

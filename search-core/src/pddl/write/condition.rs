@@ -1,6 +1,6 @@
 //! Conditions.
 
-use super::scope::Declared;
+use super::scope::{Declared, indicator};
 use super::tree::{Sx, and, form, not, or, quantified, truth};
 use super::{Writer, Written};
 use crate::model::{Comparison, Condition, Number};
@@ -38,9 +38,7 @@ impl Writer<'_> {
                 self.comparison(*comparison, left, right)?
             }
             Condition::Compare(..) | Condition::Rust(_) => {
-                let one = Number::Constant(1).into();
-                let indicator = Number::Sum(Vec::new(), condition.clone().into(), one);
-                let table = self.evaluate(&indicator)?;
+                let table = self.evaluate(&indicator(condition))?;
                 match table.constant() {
                     Some(value) => truth(value != 0),
                     None => self.look_up(table, false, "test"),

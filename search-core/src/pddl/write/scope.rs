@@ -31,6 +31,15 @@ impl Table {
     }
 }
 
+/// 1 where the condition holds, and 0 elsewhere.
+pub(super) fn indicator(condition: &Condition) -> Number {
+    Number::Sum(
+        Vec::new(),
+        condition.clone().into(),
+        Number::Constant(1).into(),
+    )
+}
+
 impl Writer<'_> {
     pub(super) fn declare(&mut self, variable: &Variable, into: &mut Declared) -> Written<Sx> {
         let name = format!("?{}", self.variable_names.fresh("x", &variable.name));
@@ -93,12 +102,19 @@ impl Writer<'_> {
             }
             _ => {
                 let guard = self.changing.possible(condition, wanted);
-                // Each table copies the guards, and most parts of a long goal make none.
-                if guard != Condition::TRUE {
+                // Each table checks every guard, and most parts of a long goal rule nothing out.
+                if guard != Condition::TRUE && !self.is_always(&guard) {
                     self.guards().push(guard);
                 }
             }
         }
+    }
+
+    /// Whether an unchanging condition mentions no variable in scope, and holds.
+    fn is_always(&self, condition: &Condition) -> bool {
+        let indicator = indicator(condition);
+        let holds = |table: Table| table.constant() == Some(1);
+        self.free_slots(&indicator).is_empty() && self.evaluate(&indicator).is_ok_and(holds)
     }
 
     pub(super) fn variable(&self, slot: Slot) -> &Variable {
