@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crate::explain::{Rationale, WhyNot};
-use crate::ground::{ProblemError, key};
+use crate::ground::ProblemError;
 use crate::model::eval::{CheckError, StepError};
 use crate::model::{Step, StepRef};
 use crate::planner::Planner;
@@ -114,10 +114,10 @@ pub trait Planning: Problem<State = State, Cost = u64, Action: Display> + Clone 
     fn why_this(&self, actions: &[Self::Action]) -> Result<Rationale, CheckError> {
         let situation = self.situation();
         self.check(situation.start_state(), actions)?;
-        let ops = steps_of(self, actions)?
-            .into_iter()
-            .filter_map(|step| situation.goal.grounding.op(&key(step.operator, &step.args)));
-        Ok(Rationale::new(situation, &ops.collect::<Vec<_>>()))
+        Ok(Rationale::new(
+            situation,
+            &situation.route(&steps_of(self, actions)?),
+        ))
     }
 }
 

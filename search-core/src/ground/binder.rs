@@ -5,6 +5,7 @@
 
 use smallvec::SmallVec;
 
+use super::cases::Assumption;
 use super::join::Join;
 use super::knowledge::{Knowledge, Known, with_value};
 use super::meter::{Halt, Meter};
@@ -40,6 +41,8 @@ pub(super) struct Binder {
     pub misses: Vec<Key>,
     /// The values that were read, but that the problem does not give.
     pub unstated: Vec<GroundAtom>,
+    /// What the case being ground takes for granted.
+    pub assumed: Vec<Assumption>,
     calls: Tuples,
     results: Vec<i64>,
 }
@@ -196,6 +199,9 @@ impl Binder {
 
     fn is(&mut self, cx: Context, atom: &Atom, value: u32, truth: bool) -> Test {
         let (knowledge, atom) = (cx.knowledge, self.key(atom));
+        if let Some(assumed) = self.assumed.iter().find(|assumed| assumed.atom == atom) {
+            return Test::Constant((assumed.object == value) == truth);
+        }
         let lacking = match knowledge.get(&atom) {
             Some(Known::Constant(object)) => {
                 return Test::Constant((object == value.into()) == truth);
@@ -364,7 +370,7 @@ impl Binder {
             answers.push(binding[outer..].into());
             Meter::keep(answers.len())
         };
-        Join::new(cx.knowledge, cx.meter, &query, &self.binding, &mut emit).all()?;
+        Join::new(cx.knowledge, cx.meter, &query, &self.binding, &mut emit).all(&self.assumed)?;
         answers.sort_unstable();
         answers.dedup();
         for answer in answers {

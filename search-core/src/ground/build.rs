@@ -1,12 +1,17 @@
 //! Builds the ground operators, constraints and rules, once every atom is known.
 
 use super::binder::{Binder, Context};
+use super::cases::{self, Assumption, Meanings, Split};
 use super::knowledge::{Known, with_value};
 use super::meter::{Halt, Meter};
+use super::steps::Steps;
 use super::tuples::key;
 use super::{Need, ProblemError, Reader};
-use crate::model::{Condition, Effect, Operator, Update};
+use crate::model::{Condition, Effect, SymbolKind, Update};
 use crate::task::{Draft, Expr, FactId, Guard, Lists, Parts, Read, Rule, Test, When, Write};
+
+/// Once there are this many operators, steps stay whole.
+const MOST_WITH_CASES: usize = 1 << 22;
 
 pub(super) struct Builder<'a> {
     cx: Context<'a>,
@@ -53,32 +58,87 @@ impl<'a> Builder<'a> {
         });
     }
 
-    /// Builds an operator for each step that can apply, and gives those steps.
-    pub fn operators(&mut self, steps: &Lists<u32>) -> Result<Lists<u32>, ProblemError> {
+    /// Builds the operators for the steps that can apply, and says what each stands for.
+    pub fn operators(
+        &mut self,
+        steps: &Lists<u32>,
+        meanings: Meanings,
+    ) -> Result<Steps, ProblemError> {
         let Context { knowledge, meter } = self.cx;
-        let mut kept = Lists::with_capacity(steps.len(), steps.items().len());
+        let mut kept = Steps::with_capacity(steps.len(), steps.items().len());
         let mut draft = Draft::default();
+        let has_objects = knowledge
+            .instance
+            .domain
+            .symbols
+            .iter()
+            .any(|symbol| matches!(symbol.kind, SymbolKind::Object(_)));
         for step in steps.iter() {
-            let operator = &knowledge.instance.domain.operators[step[0] as usize];
-            self.binder.bind(&step[1..]);
-            if self
-                .draft(operator, &mut draft)
-                .map_err(|halt| halt.within("the operator", &operator.name))?
-            {
-                self.demand(|visit| draft.for_each_read(visit));
-                let op = self.parts.ops.push(&mut draft, &knowledge.vars);
-                self.note_needs(Reader::Step(op));
-                kept.push(step.iter().copied());
-                meter.set_table_bytes(
-                    knowledge.bytes() + 2 * steps.bytes() + self.parts.ops.bytes(),
-                );
-            }
+            let meanings =
+                (has_objects && self.parts.ops.len() < MOST_WITH_CASES).then_some(meanings);
+            let name = &knowledge.instance.domain.operators[step[0] as usize].name;
+            self.cases(step, (meanings, u64::MAX), &mut draft, &mut kept)
+                .map_err(|halt| halt.within("the operator", name))?;
+            meter.set_table_bytes(
+                knowledge.bytes() + steps.bytes() + kept.bytes() + self.parts.ops.bytes(),
+            );
         }
         Ok(kept)
     }
 
-    fn draft(&mut self, operator: &Operator, draft: &mut Draft) -> Result<bool, Halt> {
+    /// Builds a step under the binder's assumptions: whole, or in cases of this size in all.
+    fn cases(
+        &mut self,
+        step: &[u32],
+        (meanings, allowance): (Option<Meanings>, u64),
+        draft: &mut Draft,
+        kept: &mut Steps,
+    ) -> Result<(), Halt> {
+        let tried = self.cx.meter.tried();
+        if !self.draft(step, draft)? {
+            return Ok(());
+        }
+        let effort = self.cx.meter.tried() - tried;
+        if let Some(Split {
+            cases,
+            allowance: own,
+        }) = meanings.and_then(|meanings| meanings.split(draft, effort + cases::size(draft)))
+        {
+            let share = own.min(allowance) / cases.len().max(1) as u64;
+            if self.fits(step, cases.first(), share)? && self.fits(step, cases.last(), share)? {
+                for case in cases {
+                    self.binder.assumed.push(case);
+                    self.cases(step, (meanings, share), draft, kept)?;
+                    self.binder.assumed.pop();
+                }
+                return Ok(());
+            }
+        }
+        self.demand(|visit| draft.for_each_read(visit));
+        let op = self.parts.ops.push(draft, &self.cx.knowledge.vars);
+        self.note_needs(Reader::Step(op));
+        kept.push(step, self.binder.assumed.iter().map(|assumed| assumed.fact));
+        Meter::keep(self.parts.ops.len())
+    }
+
+    /// Whether a step is no larger than `size` in one case.
+    fn fits(&mut self, step: &[u32], case: Option<&Assumption>, size: u64) -> Result<bool, Halt> {
+        let (depth, tried) = (self.binder.assumed.len(), self.cx.meter.tried());
+        let (unstated, mut draft) = (std::mem::take(&mut self.binder.unstated), Draft::default());
+        self.binder.assumed.extend(case.cloned());
+        self.draft(step, &mut draft)?;
+        self.binder.assumed.truncate(depth);
+        self.binder.unstated = unstated;
+        Ok(self.cx.meter.tried() - tried + cases::size(&draft) <= size)
+    }
+
+    /// Drafts a step under the binder's assumptions, and says whether it can apply.
+    fn draft(&mut self, step: &[u32], draft: &mut Draft) -> Result<bool, Halt> {
         let cx = self.cx;
+        let operator = &cx.knowledge.instance.domain.operators[step[0] as usize];
+        self.binder.bind(&step[1..]);
+        draft.writes.clear();
+        draft.whens.clear();
         cx.meter.tick()?;
         if !self.guard(&operator.pre, &mut draft.pre)? {
             return Ok(false);
@@ -118,7 +178,15 @@ impl<'a> Builder<'a> {
         if !self.binder.requirement(self.cx, condition)? {
             self.binder.parts.push(Test::FALSE);
         }
-        guard.assign(self.binder.parts.drain(..), &self.cx.knowledge.vars);
+        let assumed = self
+            .binder
+            .assumed
+            .iter()
+            .map(|assumed| Test::Fact(assumed.fact));
+        guard.assign(
+            self.binder.parts.drain(..).chain(assumed),
+            &self.cx.knowledge.vars,
+        );
         Ok(guard.rest != Test::FALSE)
     }
 

@@ -5,7 +5,8 @@
 
 use smallvec::SmallVec;
 
-use super::knowledge::Knowledge;
+use super::cases::Assumption;
+use super::knowledge::{Knowledge, with_value};
 use super::meter::{Halt, Meter};
 use super::query::{Pattern, Query};
 use super::tuples::Key;
@@ -46,12 +47,33 @@ impl<'a, 'e> Join<'a, 'e> {
         }
     }
 
-    /// Emits every answer.
-    pub fn all(mut self) -> Result<(), Halt> {
+    /// Emits every answer that agrees with what is `assumed`.
+    pub fn all(mut self, assumed: &[Assumption]) -> Result<(), Halt> {
         for patterns in &self.query.alternatives {
-            self.extend(&mut patterns.iter().collect::<SmallVec<[_; 8]>>())?;
+            if patterns
+                .iter()
+                .all(|pattern| assumed.iter().all(|assumed| self.assume(pattern, assumed)))
+            {
+                self.extend(&mut patterns.iter().collect::<SmallVec<[_; 8]>>())?;
+            }
+            self.unbind_from(0);
         }
         Ok(())
+    }
+
+    /// Matches a pattern that is about the assumed atom with its value. Says whether it may hold.
+    fn assume(&mut self, pattern: &Pattern, Assumption { atom, object, .. }: &Assumption) -> bool {
+        let mut args = pattern.terms.iter().zip(&atom[1..]);
+        let is_about_it =
+            pattern.symbol == atom[0] && args.all(|(&term, &arg)| self.bound(term) == arg);
+        !is_about_it || self.unify(pattern, &with_value(atom, *object))
+    }
+
+    #[inline]
+    fn unbind_from(&mut self, mark: usize) {
+        for slot in self.trail.drain(mark..) {
+            self.binding[slot as usize] = UNBOUND;
+        }
     }
 
     /// Emits the answers in which one pattern of one alternative matches `fact`.
@@ -141,9 +163,7 @@ impl<'a, 'e> Join<'a, 'e> {
             if self.unify(pattern, fact) {
                 self.extend(&mut open[1..])?;
             }
-            for slot in self.trail.drain(mark..) {
-                self.binding[slot as usize] = UNBOUND;
-            }
+            self.unbind_from(mark);
         }
         Ok(())
     }

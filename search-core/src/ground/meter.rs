@@ -83,6 +83,11 @@ impl Meter {
         Ok(())
     }
 
+    /// The bindings counted so far.
+    pub(super) fn tried(&self) -> u64 {
+        self.tried.get()
+    }
+
     /// Refuses at once if this many more bindings would be too many.
     pub(super) fn expect(&self, bindings: u64) -> Result<(), Halt> {
         if self.tried.get().saturating_add(bindings) > MOST_TRIED {

@@ -6,6 +6,7 @@
 
 mod binder;
 mod build;
+mod cases;
 mod error;
 mod given;
 mod inlining;
@@ -17,6 +18,7 @@ mod names;
 mod numbering;
 mod query;
 mod reach;
+mod steps;
 mod tuples;
 
 use std::sync::Arc;
@@ -31,7 +33,9 @@ use crate::model::{Condition, GroundAtom, Instance, SymbolId};
 use crate::task::{Field, Guard, Lists, OpId, Task};
 use binder::{Binder, Context};
 use build::Builder;
+use cases::Meanings;
 use knowledge::Knowledge;
+use steps::Steps;
 
 /// A read of a value that the problem does not give, and that a start state therefore must.
 #[derive(Clone, Debug)]
@@ -54,8 +58,7 @@ pub(crate) struct Grounding {
     pub task: Task,
     /// Says what the first words of the task's states hold. Derived variables follow.
     pub layout: Layout,
-    /// The lifted operator and the arguments of each ground one, sorted.
-    pub steps: Lists<u32>,
+    steps: Steps,
     /// The constraint and the arguments of each violation.
     pub violations: Lists<u32>,
     pub needs: Vec<Need>,
@@ -98,7 +101,12 @@ impl Grounding {
             },
             &mut binder,
         );
-        let steps = builder.operators(&steps)?;
+        let meanings = Meanings {
+            knowledge: &knowledge,
+            layout: &layout,
+            var_atoms: &numbering.var_atoms,
+        };
+        let steps = builder.operators(&steps, meanings)?;
         let violations = builder.constraints()?;
         if !instance.domain.rules.is_empty() {
             for goal in goals {
@@ -163,18 +171,20 @@ impl Grounding {
         Ok(builder.demands_are_met().then_some(goal))
     }
 
-    /// The ground operator for a lifted one followed by its arguments.
+    /// A ground operator for a lifted one followed by its arguments. See [`Self::case_in`].
     pub fn op(&self, step: &[u32]) -> Option<OpId> {
-        let (mut low, mut high) = (0, self.steps.len() as OpId);
-        while low < high {
-            let middle = low.midpoint(high);
-            match self.steps[middle].cmp(step) {
-                std::cmp::Ordering::Less => low = middle + 1,
-                std::cmp::Ordering::Greater => high = middle,
-                std::cmp::Ordering::Equal => return Some(middle),
-            }
-        }
-        None
+        self.steps.find(step)
+    }
+
+    /// The operator that takes the same step as `op` in this state, if any does.
+    #[inline]
+    pub fn case_in(&self, op: OpId, state: &[u64]) -> OpId {
+        self.steps
+            .case_in(op, |fact| self.task.vars.var_of(fact).fact_in(state))
+    }
+
+    pub fn step_count(&self) -> usize {
+        self.steps.count
     }
 
     /// Its memory, with that of the problem as it was given.

@@ -1,6 +1,7 @@
 //! Says what the parts of a task mean in the model.
 
 use super::binder::{Binder, Context};
+use super::cases::Meanings;
 use super::knowledge::Known;
 use super::{Content, Grounding, Meter, atom_of};
 use crate::model::{Atom, Comparison, Condition, Number, StepRef, SymbolId, SymbolKind, Term};
@@ -10,7 +11,7 @@ use crate::task::{Expr, FactId, Failure, OpId, Test, Word};
 impl Grounding {
     #[inline]
     pub fn step(&self, op: OpId) -> StepRef<'_> {
-        let step = &self.steps[op];
+        let step = self.steps.key(op);
         StepRef {
             operator: step[0],
             args: &step[1..],
@@ -50,18 +51,31 @@ impl Grounding {
         (stated && self.task.vars.value_of(fact) == 1).then_some(atom)
     }
 
-    /// The parts of a step's precondition that depend on the state, in the order written.
+    /// The parts of a step's precondition that depend on the state, in the order written, and then
+    /// the facts that make its case.
     pub fn preconditions(&self, op: OpId) -> Vec<Test> {
-        let step = self.step(op);
-        self.conjuncts(
-            &self.instance().domain.operators[step.operator as usize].pre,
-            step.args,
-        )
+        let (step, assumed) = (self.step(op), self.steps.assumed(op));
+        let meanings = Meanings {
+            knowledge: &self.knowledge,
+            layout: &self.layout,
+            var_atoms: &self.var_atoms,
+        };
+        let mut binder = Binder::default();
+        binder
+            .assumed
+            .extend(assumed.iter().filter_map(|&fact| meanings.assumption(fact)));
+        let pre = &self.instance().domain.operators[step.operator as usize].pre;
+        let mut parts = self.conjuncts_by(binder, pre, step.args);
+        parts.extend(assumed.iter().copied().map(Test::Fact));
+        parts
     }
 
     /// Likewise for any condition that has been ground before, with its variables bound.
     pub fn conjuncts(&self, condition: &Condition, args: &[u32]) -> Vec<Test> {
-        let mut binder = Binder::default();
+        self.conjuncts_by(Binder::default(), condition, args)
+    }
+
+    fn conjuncts_by(&self, mut binder: Binder, condition: &Condition, args: &[u32]) -> Vec<Test> {
         binder.bind(args);
         match binder.requirement(
             Context {

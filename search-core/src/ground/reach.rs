@@ -127,7 +127,7 @@ impl<'a> Explorer<'a> {
             meter.pulse()?;
         }
         for (&schema, query) in schemas.iter().zip(&queries) {
-            self.join(knowledge, meter, schema, query, |join| join.all())?;
+            self.join(knowledge, meter, schema, query, |join| join.all(&[]))?;
         }
         let mut retries = Vec::new();
         loop {

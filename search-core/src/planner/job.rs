@@ -88,6 +88,13 @@ impl<'a> Job<'a> {
         self.origins.map_or(op, |origins| origins[op as usize])
     }
 
+    /// The operator that takes the same step as `op` in this state. A refined task knows only `op`.
+    #[inline]
+    pub fn case_in(&self, op: OpId, state: &[u64]) -> OpId {
+        self.origins
+            .map_or_else(|| self.grounding.case_in(op, state), |_| op)
+    }
+
     /// The route from state 0 of a tree to another, given the step that leads to each.
     pub async fn route_along(&self, tree: &Tree, id: Id, step_to: impl Fn(Id) -> OpId) -> Route {
         let mut route = Route::new();

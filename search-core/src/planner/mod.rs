@@ -2,6 +2,7 @@
 
 mod bits;
 mod blind;
+mod changes;
 mod drive;
 mod fast;
 mod finish;
@@ -13,10 +14,10 @@ mod parallel;
 mod refine;
 mod relaxed;
 mod run;
+mod shorten;
 mod space;
 #[cfg(test)]
 mod testing;
-mod trim;
 
 pub use follower::{FollowError, Follower};
 pub use means_ends::{Thought, ThoughtKind};

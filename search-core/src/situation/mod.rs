@@ -116,7 +116,7 @@ impl Situation {
 
     /// The number of ground steps.
     pub fn step_count(&self) -> usize {
-        self.goal.grounding.task.ops.len()
+        self.goal.grounding.step_count()
     }
 
     /// Changes what an atom holds in `state`. No constraint is checked.

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::{Goal, Situation, State};
-use crate::ground::{ProblemError, key};
+use crate::ground::{Grounding, ProblemError, key};
 use crate::model::eval::{CheckError, Interpreter, StepError};
 use crate::model::{Step, StepRef, Value};
 use crate::search::Invalid;
@@ -90,10 +90,19 @@ impl Situation {
         let grounding = &*goal.grounding;
         let (mut cursor, mut total) = (Cursor::new(&grounding.task, &start), 0_u64);
         for step in steps {
-            let op = grounding.op(&key(step.operator, &step.args))?;
-            total = total.checked_add(cursor.step(op).ok()??)?;
+            total = total.checked_add(take(grounding, &mut cursor, step)?.1)?;
         }
         Some((state.unpack(grounding, cursor.state()), total))
+    }
+
+    /// The ground operators that take some steps from the start, as far as they apply.
+    pub(crate) fn route(&self, steps: &[Step]) -> Vec<OpId> {
+        let grounding = &self.goal.grounding;
+        let mut cursor = Cursor::new(&grounding.task, &self.packed_start());
+        steps
+            .iter()
+            .map_while(|step| Some(take(grounding, &mut cursor, step)?.0))
+            .collect()
     }
 
     /// The state after a step, and the step's cost.
@@ -138,4 +147,12 @@ impl Situation {
             reason: error.to_string(),
         }
     }
+}
+
+/// Takes a step if it applies, and gives its operator and its cost.
+#[inline]
+fn take(grounding: &Grounding, cursor: &mut Cursor<'_>, step: &Step) -> Option<(OpId, u64)> {
+    let op = grounding.op(&key(step.operator, &step.args))?;
+    let op = grounding.case_in(op, cursor.state());
+    Some((op, cursor.step(op).ok()??))
 }

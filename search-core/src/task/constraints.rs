@@ -6,15 +6,19 @@ use crate::pace::Pace;
 /// The work of a step is judged from this many operators.
 const SAMPLE: usize = 32;
 
+/// A violation, and one of its [cases](Test::cases) or else [`WHOLE`].
+type Risk = (u32, u32);
+const WHOLE: u32 = u32::MAX;
+
 /// The ground constraints of a task.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Constraints {
     /// No step may make one of these true.
     pub violations: Vec<Test>,
-    /// For each fact, then each word, the violations that its being written can cause.
-    watchers: Lists<u32>,
-    /// The violations that read derived facts, and so are checked after every step.
-    always: Vec<u32>,
+    /// For each fact, then each word, the risks that come with its being written.
+    watchers: Lists<Risk>,
+    /// Those that read derived facts, and so come with every step.
+    always: Vec<Risk>,
     /// The usual work of checking a step.
     pub(super) work: usize,
 }
@@ -32,30 +36,35 @@ impl Constraints {
         }
         let first_word = vars.facts.len() as u32;
         let (mut pairs, mut always, mut causes) = (Vec::new(), Vec::new(), Vec::new());
-        let mut sizes = Vec::with_capacity(violations.len());
         for (violation, index) in violations.iter().zip(0..) {
             // Any change to what it reads may uncover an error.
             let can_fail = violation.can_fail();
-            let mut derived = false;
-            causes.clear();
-            violation.for_each_read(&mut |read| match read {
-                Read::Needs(fact) | Read::Variable(fact) if vars.var_of(fact).derived => {
-                    derived = true
-                }
-                Read::Needs(fact) if !can_fail => causes.push(fact),
-                Read::Needs(fact) | Read::Variable(fact) => {
-                    causes.extend(vars.var_of(fact).facts())
-                }
-                Read::Number(word) => causes.push(first_word + word),
-            });
-            sizes.push(2 + causes.len() / 2);
-            pace.work(8 + 8 * causes.len()).await;
-            if derived {
-                always.push(index);
+            let cases = if can_fail {
+                WHOLE..=WHOLE
             } else {
-                causes.sort_unstable();
-                causes.dedup();
-                pairs.extend(causes.iter().map(|&cause| (cause, index)));
+                0..=violation.cases().len().saturating_sub(1) as u32
+            };
+            for risk in cases.map(|case| (index, case)) {
+                let mut derived = false;
+                causes.clear();
+                part(&violations, risk).for_each_read(&mut |read| match read {
+                    Read::Needs(fact) | Read::Variable(fact) if vars.var_of(fact).derived => {
+                        derived = true
+                    }
+                    Read::Needs(fact) if !can_fail => causes.push(fact),
+                    Read::Needs(fact) | Read::Variable(fact) => {
+                        causes.extend(vars.var_of(fact).facts())
+                    }
+                    Read::Number(word) => causes.push(first_word + word),
+                });
+                pace.work(8 + 8 * causes.len()).await;
+                if derived {
+                    always.push(risk);
+                } else {
+                    causes.sort_unstable();
+                    causes.dedup();
+                    pairs.extend(causes.iter().map(|&cause| (cause, risk)));
+                }
             }
         }
         let mut constraints = Self {
@@ -66,10 +75,8 @@ impl Constraints {
         };
         let (sample, mut total) = (ops.ids().step_by(ops.len() / SAMPLE + 1), 0);
         for op in sample.clone() {
-            let work = constraints
-                .at_risk(vars, ops, op)
-                .map(|index| sizes[index as usize])
-                .sum();
+            let size = |risk| 2 + part(&constraints.violations, risk).heap_bytes() / 64;
+            let work = constraints.risks(vars, ops, op).map(size).sum();
             total += work;
             pace.work(work).await;
         }
@@ -77,9 +84,9 @@ impl Constraints {
         constraints
     }
 
-    /// The violations that a step by `op` could cause.
+    /// What a step by `op` could make true.
     #[inline]
-    fn at_risk(&self, vars: &Variables, ops: &Operators, op: OpId) -> impl Iterator<Item = u32> {
+    fn risks(&self, vars: &Variables, ops: &Operators, op: OpId) -> impl Iterator<Item = Risk> {
         let causes = ops.causes(op, vars.facts.len() as u32);
         causes
             .flat_map(|cause| &self.watchers[cause])
@@ -100,12 +107,19 @@ impl Constraints {
         before: &[u64],
         after: &[u64],
     ) -> Result<bool, Failure> {
-        for index in self.at_risk(vars, ops, op) {
-            let violation = &self.violations[index as usize];
-            if violation.holds(vars, after)? && !violation.holds(vars, before)? {
+        for risk in self.risks(vars, ops, op) {
+            if part(&self.violations, risk).holds(vars, after)?
+                && !self.violations[risk.0 as usize].holds(vars, before)?
+            {
                 return Ok(false);
             }
         }
         Ok(true)
     }
+}
+
+#[inline]
+fn part(violations: &[Test], (violation, case): Risk) -> &Test {
+    let violation = &violations[violation as usize];
+    violation.cases().get(case as usize).unwrap_or(violation)
 }

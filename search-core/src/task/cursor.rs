@@ -32,11 +32,6 @@ impl<'a> Cursor<'a> {
         &self.state
     }
 
-    pub fn move_to(&mut self, state: &[u64]) {
-        copy_state(state, &mut self.state);
-        copy_state(state, &mut self.next);
-    }
-
     /// Takes a step and gives its cost. Without one, it stays where it is.
     #[inline]
     pub fn step(&mut self, op: OpId) -> Result<Option<u64>, Failure> {

@@ -91,6 +91,14 @@ impl Test {
         })
     }
 
+    /// The tests of which this is the disjunction.
+    pub fn cases(&self) -> &[Self] {
+        match self {
+            Self::Or(cases) => cases,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
     /// The test that holds exactly when this one does not, and fails when it fails.
     pub fn negated(&self, vars: &Variables) -> Self {
         let all_negated = |parts: &[Self]| parts.iter().map(|part| part.negated(vars)).collect();

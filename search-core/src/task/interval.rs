@@ -1,7 +1,9 @@
 //! Bounds on the values that a number can take.
 
-use super::{Expr, Test, Word};
-use crate::model::{Arithmetic, Comparison};
+use std::borrow::Borrow;
+
+use super::{Expr, Extra, Test, Word, Write};
+use crate::model::{Arithmetic, Comparison, Update};
 
 /// A closed range of numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -168,5 +170,48 @@ impl Test {
                 .fold(range, |range, part| part.narrow(number, range)),
             _ => range,
         }
+    }
+}
+
+impl Extra {
+    /// A range that holds a number after a step, given what the tests of its effects come to.
+    pub fn range_after(
+        &self,
+        word: Word,
+        tests: &[impl Borrow<Test>],
+        range: &dyn Fn(Word) -> Interval,
+    ) -> Interval {
+        let (mut change, mut set) = (Interval::point(0), None::<Interval>);
+        for (when, test) in self
+            .whens
+            .iter()
+            .zip(tests.iter().map(Borrow::borrow))
+            .filter(|pair| *pair.1 != Test::FALSE)
+        {
+            for write in &when.writes {
+                let (&Write::Update(target, update, ref amount), is_sure) =
+                    (write, *test == Test::TRUE)
+                else {
+                    continue;
+                };
+                if target != word {
+                    continue;
+                }
+                let value = amount.bounds(range);
+                let value = if is_sure || update == Update::Set {
+                    value
+                } else {
+                    value.hull(Interval::point(0))
+                };
+                match update {
+                    Update::Set if is_sure => return value,
+                    Update::Set => set = Some(set.map_or(value, |set| set.hull(value))),
+                    Update::Increase => change = change.open_ended(Arithmetic::Add, value),
+                    Update::Decrease => change = change.open_ended(Arithmetic::Subtract, value),
+                }
+            }
+        }
+        let moved = range(word).open_ended(Arithmetic::Add, change);
+        set.map_or(moved, |set| set.hull(moved))
     }
 }

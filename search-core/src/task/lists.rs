@@ -41,6 +41,12 @@ impl<T> Lists<T> {
         self.starts.len() - 1
     }
 
+    /// A list, if there is one with this index.
+    #[inline]
+    pub fn get(&self, list: u32) -> Option<&[T]> {
+        ((list as usize) < self.len()).then(|| &self[list])
+    }
+
     /// The items of all lists, in order.
     #[inline]
     pub fn items(&self) -> &[T] {

@@ -18,7 +18,7 @@ pub(crate) use cursor::{Cursor, Packed};
 pub(crate) use formula::{Expr, Guard, Read, Test};
 pub(crate) use interval::Interval;
 pub(crate) use lists::Lists;
-pub(crate) use operators::{Draft, Operators, When, Write};
+pub(crate) use operators::{Draft, Extra, Operators, When, Write};
 pub(crate) use rules::{Rule, Rules};
 pub(crate) use variables::{Field, Packer, Var, Variables};
 

@@ -95,8 +95,25 @@ impl Extra {
     /// Visits what its conditions, amounts and cost read.
     pub fn for_each_read(&self, visit: &mut dyn FnMut(Read)) {
         self.test.for_each_read(visit);
+        self.for_each_outcome_read(visit);
+    }
+
+    /// Visits what its effects and its cost depend on.
+    pub fn for_each_outcome_read(&self, visit: &mut dyn FnMut(Read)) {
         self.cost.iter().for_each(|cost| cost.for_each_read(visit));
         self.whens.iter().for_each(|when| when.for_each_read(visit));
+    }
+
+    /// The numbers that it may write, in order.
+    pub fn written_words(&self) -> Vec<Word> {
+        let words = self.writes().filter_map(|write| match *write {
+            Write::Update(word, ..) => Some(word),
+            _ => None,
+        });
+        let mut words: Vec<_> = words.collect();
+        words.sort_unstable();
+        words.dedup();
+        words
     }
 
     fn bytes(&self) -> usize {
@@ -242,7 +259,16 @@ impl Default for Draft {
 impl Draft {
     /// Visits what its conditions, amounts and cost read.
     pub fn for_each_read(&self, visit: &mut dyn FnMut(Read)) {
-        self.pre.for_each_read(visit);
+        self.pre
+            .facts
+            .iter()
+            .for_each(|&fact| visit(Read::Needs(fact)));
+        self.for_each_formula_read(visit);
+    }
+
+    /// Likewise, but for the plain facts of its precondition.
+    pub fn for_each_formula_read(&self, visit: &mut dyn FnMut(Read)) {
+        self.pre.rest.for_each_read(visit);
         self.cost.for_each_read(visit);
         self.whens.iter().for_each(|when| when.for_each_read(visit));
         self.writes
@@ -332,6 +358,24 @@ impl Operators {
             effects,
             others,
         } = draft;
+
+        // Adding nothing matters only where it may disagree with another write.
+        let is_idle = |write: &Write| {
+            matches!(
+                write,
+                Write::Update(_, Update::Increase | Update::Decrease, Expr::Constant(0))
+            )
+        };
+        let sets = |write: &Write| matches!(write, Write::Update(_, Update::Set, _));
+        if writes.iter().any(is_idle)
+            && !whens
+                .iter()
+                .flat_map(|when| &when.writes)
+                .chain(&*writes)
+                .any(sets)
+        {
+            writes.retain(|write| !is_idle(write));
+        }
 
         // A write is plain if its variable is sure to end up with that value.
         targets.clear();

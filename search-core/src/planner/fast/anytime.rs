@@ -5,19 +5,19 @@
 
 use std::sync::Mutex;
 
-use super::graph::Graph;
 use super::guide::{Guide, Method};
 use super::lanes::Lanes;
 use super::lazy::{Order, Queue, Style};
 use super::neighborhood::cheapest_near;
 use super::portfolio::{DASH, STEADY};
 use super::search::Budget;
-use super::shorten::Course;
 use crate::pace::Pace;
 use crate::planner::finish::fault;
 use crate::planner::job::{Job, Route};
 use crate::planner::optimal::optimal;
 use crate::planner::refine::{Refined, refine};
+use crate::planner::relaxed::Graph;
+use crate::planner::shorten::Course;
 use crate::search::engine::mix;
 use crate::search::{Invalid, NoPlan};
 use crate::situation::lock;
@@ -117,7 +117,7 @@ struct Improver<'a> {
 
 impl<'a> Improver<'a> {
     async fn submit(&self, route: &[OpId]) -> Result<(), NoPlan> {
-        let course = Course::shortened(self.job, self.graph, route, SHORTENING_WORK).await?;
+        let course = Course::shortened(self.job, Some(self.graph), route, SHORTENING_WORK).await?;
         self.record.submit(self.job, &course).await;
         Ok(())
     }

@@ -7,10 +7,10 @@
 use std::task::Poll;
 
 use super::agenda::Agenda;
-use super::graph::Graph;
 use super::prices::Prices;
 use crate::pace::QUANTUM;
 use crate::planner::job::Job;
+use crate::planner::relaxed::Graph;
 use crate::planner::relaxed::{Action, NONE, Prop};
 use crate::task::OpId;
 

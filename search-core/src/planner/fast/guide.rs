@@ -1,12 +1,12 @@
 //! A task with all that has been worked out about it, and the searches that can run on it.
 
-use super::graph::Graph;
 use super::landmarks::{Exclusion, Landmarks};
 use super::lazy::{Lazy, Style};
 use super::search::{Budget, search};
 use super::width::WidthSearch;
 use crate::planner::drive::Outcome;
 use crate::planner::job::{Job, Route};
+use crate::planner::relaxed::Graph;
 use crate::search::NoPlan;
 
 #[derive(Clone, Copy, Debug)]

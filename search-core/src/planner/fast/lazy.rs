@@ -6,16 +6,16 @@
 
 use std::task::Poll;
 
-use super::changes::Changes;
 use super::ff::Ff;
-use super::graph::Graph;
 use super::landmarks::{Landmarks, Tally};
 use super::lookahead::Lookahead;
 use super::novelty::Novelty;
 use super::open::{Key, Open};
 use super::prices::Prices;
 use super::search::Policy;
+use crate::planner::changes::Changes;
 use crate::planner::job::Job;
+use crate::planner::relaxed::Graph;
 use crate::planner::space::{States, TaskSpace};
 use crate::search::Invalid;
 use crate::search::engine::{Frontier, Id, Next, Space, Tree};

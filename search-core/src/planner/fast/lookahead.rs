@@ -4,8 +4,8 @@
 //! feature.
 
 use super::ff::Support;
-use super::graph::Graph;
 use crate::planner::job::Job;
+use crate::planner::relaxed::Graph;
 use crate::planner::relaxed::NONE;
 use crate::task::OpId;
 

@@ -2,9 +2,7 @@
 
 mod agenda;
 mod anytime;
-mod changes;
 mod ff;
-mod graph;
 mod guide;
 mod landmarks;
 mod lanes;
@@ -16,7 +14,6 @@ mod open;
 mod portfolio;
 mod prices;
 mod search;
-mod shorten;
 #[cfg(test)]
 mod tests;
 mod width;

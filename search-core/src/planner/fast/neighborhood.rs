@@ -5,8 +5,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::shorten::Course;
 use crate::planner::job::{Job, Route};
+use crate::planner::shorten::Course;
 use crate::planner::space::{States, TaskSpace};
 use crate::search::engine::{Id, Space, Tree};
 use crate::search::{Limit, NoPlan, Stats};

@@ -5,9 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::graph::Graph;
 use crate::planner::bits::{self, members};
 use crate::planner::job::Job;
+use crate::planner::relaxed::Graph;
 use crate::planner::relaxed::{NONE, Prop};
 use crate::task::FactId;
 

@@ -1,15 +1,15 @@
 //! Which searches look for the first plan, and when.
 
-use super::graph::Graph;
 use super::guide::{Guide, Method};
 use super::lanes::Lanes;
 use super::lazy::{Order, Queue, Style};
 use super::search::Budget;
-use super::shorten::Course;
 use crate::pace::Pace;
 use crate::planner::job::{Job, Route};
 use crate::planner::optimal::optimal;
 use crate::planner::refine::{Refined, refine};
+use crate::planner::relaxed::Graph;
+use crate::planner::shorten::Course;
 use crate::search::NoPlan;
 use crate::task::OpId;
 
@@ -168,7 +168,7 @@ async fn dash(job: Job<'_>) -> Result<Option<Route>, NoPlan> {
 /// Shortens a plan, with work in proportion to what it took to find.
 async fn polished(job: Job<'_>, graph: &Graph<'_>, route: &[OpId]) -> Result<Route, NoPlan> {
     let work = (1 << 22) + job.pace.spent();
-    let course = Course::shortened(job, graph, route, work).await?;
+    let course = Course::shortened(job, Some(graph), route, work).await?;
     if u64::try_from(course.cost()).is_err() {
         // A cheaper plan may have a cost that can be stated.
         return optimal(job).await;

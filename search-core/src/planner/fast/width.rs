@@ -6,9 +6,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::task::Poll;
 
-use super::changes::Changes;
 use super::ff::Ff;
-use super::graph::Graph;
 use super::landmarks::{Landmarks, Tally};
 use super::novelty::{Novelty, Width};
 use super::open::shuffle;
@@ -16,7 +14,9 @@ use super::prices::Prices;
 use super::search::Policy;
 use crate::pace::QUANTUM;
 use crate::planner::bits;
+use crate::planner::changes::Changes;
 use crate::planner::job::Job;
+use crate::planner::relaxed::Graph;
 use crate::planner::relaxed::Prop;
 use crate::planner::space::{States, TaskSpace};
 use crate::search::Invalid;

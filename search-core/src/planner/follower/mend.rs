@@ -1,14 +1,17 @@
-//! Saves what it can of a plan after a surprise.
+//! Makes a plan out of what is left of an earlier one, without a search.
 
 use crate::ground::key;
 use crate::planner::finish;
 use crate::planner::job::{Control, Job, Route};
-use crate::planner::trim::Replayer;
+use crate::planner::shorten::Course;
 use crate::planning::Planning;
 use crate::search::{PlanFor, Stats};
+use crate::task::{Cursor, OpId};
 
 /// The most work spent on shortening a plan after one surprise.
 const TRIMMING_WORK: u64 = 50_000;
+/// Shortening keeps every state of a plan, so a larger one stays as it is.
+const MOST_WORDS_KEPT: usize = 1 << 20;
 /// The most spent on looking for an ending of the plan that works by itself.
 const SKIPPING_WORK: u64 = 1_000_000;
 
@@ -21,22 +24,41 @@ pub(super) fn mend<P: Planning>(problem: &P, actions: &[P::Action]) -> Option<Pl
     let ops: Route = steps
         .filter_map(|step| situation.goal.grounding.op(&key(step.operator, &step.args)))
         .collect();
-    let start = situation.packed_start();
-    let route = mended_route(
-        Job::new(&situation.goal, &start, &Control::new(u64::MAX)),
-        &ops,
-    )?;
+    let (start, control) = (situation.packed_start(), Control::new(u64::MAX));
+    let route = mended(Job::new(&situation.goal, &start, &control), &ops)?;
     finish::plan(problem, &start, &route, true, Stats::default()).ok()
 }
 
-fn mended_route(job: Job<'_>, ops: &[u32]) -> Option<Route> {
-    let mut replayer = Replayer::new(job);
+fn mended(job: Job<'_>, ops: &[OpId]) -> Option<Route> {
     // Trying every ending would take quadratic time.
-    let from = (0..ops.len())
+    let mut endings = (0..ops.len())
         .rev()
-        .take_while(|_| job.pace.spent() < SKIPPING_WORK)
-        .find(|&from| replayer.works(&ops[from..]))
-        .unwrap_or(0);
-    job.pace
-        .complete(replayer.trim(&ops[from..], TRIMMING_WORK))
+        .take_while(|_| job.pace.spent() < SKIPPING_WORK);
+    let route = endings
+        .find_map(|from| follow(job, &ops[from..], false))
+        .or_else(|| follow(job, ops, true))?;
+    if route.len().saturating_mul(job.task.words) > MOST_WORDS_KEPT {
+        return Some(route);
+    }
+    let course = job
+        .pace
+        .complete(Course::shortened(job, None, &route, TRIMMING_WORK));
+    Some(course.ok()?.route())
+}
+
+/// Takes steps from the start until the goal holds, and gives them if it does. A step that does
+/// not apply is left out if it `may_skip`.
+fn follow(job: Job<'_>, ops: &[OpId], may_skip: bool) -> Option<Route> {
+    let (mut cursor, mut taken) = (Cursor::new(job.task, job.start), Route::new());
+    let mut ops = ops.iter();
+    while job.is_goal(cursor.state()) != Ok(true) {
+        job.pace.charge(job.task.step_work());
+        let op = job.case_in(*ops.next()?, cursor.state());
+        match cursor.step(op) {
+            Ok(Some(_)) => taken.push(op),
+            _ if may_skip => {}
+            _ => return None,
+        }
+    }
+    Some(taken)
 }

@@ -4,6 +4,7 @@
 //! searches [`race`]. Every budget counts work, so the same problem always gives the same plan.
 
 mod agenda;
+mod classes;
 mod cuts;
 mod patterns;
 mod race;

@@ -40,7 +40,7 @@ impl<'a> Runner<'a> {
     ) -> Result<Self, NoPlan> {
         let (mut stubborn, mut cuts) = (None, None);
         if techniques.stubborn {
-            stubborn = Stubborn::new(job.task, job.goal, job.pace).await;
+            stubborn = Some(Stubborn::new(job.task, job.pace).await);
         }
         if techniques.cuts {
             cuts = Some(Cuts::new(job.task, job.goal, job.pace).await);

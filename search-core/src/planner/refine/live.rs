@@ -4,7 +4,7 @@
 
 use super::{Starts, View};
 use crate::pace::Pace;
-use crate::task::{FactId, Guard, Lists, OpId, Read, Test, Write};
+use crate::task::{FactId, Lists, OpId, Read, Write};
 
 /// Removes from `ops` those whose plain preconditions can never hold, and says which facts can.
 /// Other conditions are taken to hold, and derived facts to have both values.
@@ -50,62 +50,6 @@ pub(super) async fn reachable(view: &View<'_>, ops: &mut [bool], pace: &Pace) ->
     reached
 }
 
-/// Removes from `ops` those that are sure to cause a violation, given the `facts` that can hold.
-/// Says whether there were any.
-pub(super) async fn allowed(
-    view: &View<'_>,
-    ops: &mut [bool],
-    facts: &[bool],
-    pace: &Pace,
-) -> bool {
-    let View { vars, ops: all, .. } = *view;
-    if view.violations.is_empty() || view.starts == Starts::Any {
-        return false;
-    }
-    let always_holds = |fact: FactId| {
-        vars.var_of(fact)
-            .facts()
-            .all(|other| facts[other as usize] == (other == fact))
-    };
-    // The facts that suffice for each violation. One that the start has may last.
-    let mut causes = Lists::default();
-    for violation in view
-        .violations
-        .iter()
-        .filter(|violation| violation.holds(vars, view.start) == Ok(false))
-    {
-        let mut guard = Guard::TRUE;
-        guard.assign(std::iter::once(violation.clone()), vars);
-        if guard.rest == Test::TRUE && !guard.facts.iter().any(|&fact| vars.var_of(fact).derived) {
-            causes.push(guard.facts.into_iter().filter(|&fact| !always_holds(fact)));
-        }
-        pace.work(64).await;
-    }
-    let watchers = causes.inverted_at(pace, facts.len()).await;
-    let mut dropped = false;
-    for op in all.ids() {
-        let holds_after = |fact: &FactId| {
-            let is_kept = || {
-                all.possible_effects(op)
-                    .all(|made| vars.var_id(made) != vars.var_id(*fact))
-            };
-            all.effects[op].contains(fact) || (all.pre[op].contains(fact) && is_kept())
-        };
-        let mut work = 4;
-        for &fact in &all.effects[op] {
-            work += 4 * watchers[fact].len();
-            if watchers[fact]
-                .iter()
-                .any(|&violation| causes[violation].iter().all(holds_after))
-            {
-                dropped |= std::mem::take(&mut ops[op as usize]);
-            }
-        }
-        pace.work(work).await;
-    }
-    dropped
-}
-
 /// What can matter to the goal.
 pub(super) struct Relevance {
     pub vars: Vec<bool>,
@@ -126,17 +70,7 @@ pub(super) async fn relevant(view: &View<'_>, ops: &mut [bool], pace: &Pace) -> 
     }
     let makers: Lists<OpId> = Lists::grouped_at(pace, vars.facts.len() + view.words, &pairs).await;
     drop(pairs);
-    let mut rule_of = vec![
-        None;
-        if view.rules.is_empty() {
-            0
-        } else {
-            vars.vars.len()
-        }
-    ];
-    for rule in view.rules {
-        rule_of[vars.var_id(rule.head) as usize] = Some(rule);
-    }
+    let bodies = view.bodies();
 
     // Only a precondition or the goal wants one value of a variable. Whatever else reads it, such
     // as a constraint or the condition of a harmful effect, may be served by any.
@@ -167,10 +101,9 @@ pub(super) async fn relevant(view: &View<'_>, ops: &mut [bool], pace: &Pace) -> 
                 relevance.words[word as usize] = true;
             } else if let var = vars.var_id(cause) as usize
                 && !std::mem::replace(&mut relevance.vars[var], true)
-                && let Some(Some(rule)) = rule_of.get(var)
+                && let Some(Some(body)) = bodies.get(vars.vars[var].first as usize + 1)
             {
-                rule.body
-                    .for_each_read(&mut |read| want(&mut agenda, read, false));
+                body.for_each_read(&mut |read| want(&mut agenda, read, false));
             }
             for &op in &makers[cause] {
                 if std::mem::replace(&mut used[op as usize], true) {

@@ -1,6 +1,8 @@
 //! Makes a smaller task with the same cheapest plans, for one start and one goal.
 
+mod bounds;
 mod encoding;
+mod forbidden;
 mod invariants;
 mod live;
 mod pairs;
@@ -9,6 +11,7 @@ mod rewrite;
 mod stage;
 #[cfg(test)]
 mod tests;
+mod unfold;
 
 use super::job::Job;
 use crate::search::NoPlan;
@@ -42,6 +45,10 @@ pub(crate) async fn refine(job: Job<'_>, h2_work: u64) -> Result<Refined, NoPlan
         .iter_mut()
         .for_each(|op| *op = job.origin(*op));
 
+    if stage.has_unfolded {
+        stage = stage.next(vec![true; stage.origins.len()], pace).await?;
+    }
+
     let mut live = vec![true; stage.origins.len()];
     let (mut pairs, mut thorough) = (None, false);
     let until = pace.spent().saturating_add(h2_work);
@@ -49,12 +56,7 @@ pub(crate) async fn refine(job: Job<'_>, h2_work: u64) -> Result<Refined, NoPlan
         thorough = pace.spent() < until;
         let mut names: Vec<FactId> = (0..stage.parts.vars.facts.len() as FactId).collect();
         if live.contains(&false) {
-            let mut next = Stage::new(&stage.view(), live, None, pace)
-                .await
-                .solvable()?;
-            next.origins
-                .iter_mut()
-                .for_each(|op| *op = stage.origins[*op as usize]);
+            let next = stage.next(live, pace).await?;
             for (fate, old) in next.fates.iter().zip(0..) {
                 if let Fate::Fact(new) = *fate {
                     names[new as usize] = old;

@@ -46,6 +46,7 @@ pub(crate) async fn refine_for_any_start(job: Job<'_>, invariants: bool) -> Port
         fates,
         words,
         groups,
+        ..
     } = stage;
 
     let mut blank = vec![0; start.len()];

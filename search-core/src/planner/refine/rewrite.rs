@@ -1,12 +1,20 @@
 //! Restates a task in a new encoding.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use super::View;
 use super::encoding::{Encoding, Fate};
-use crate::task::{Draft, Expr, FactId, Guard, OpId, Test, When, Write};
+use crate::task::{Draft, Expr, FactId, Guard, Interval, OpId, Test, When, Write};
 
 pub(super) struct Rewriter<'a> {
     pub view: &'a View<'a>,
     pub encoding: &'a Encoding,
+    /// The range that each word stays in.
+    pub ranges: Vec<Interval>,
+    /// What some derived facts come to.
+    pub meanings: Vec<Option<Test>>,
+    /// Whether one of those has been used. It is atomic so that a paused run can move between threads.
+    pub has_unfolded: AtomicBool,
 }
 
 impl Rewriter<'_> {
@@ -15,6 +23,10 @@ impl Rewriter<'_> {
     }
 
     fn fact(&self, fact: FactId) -> Test {
+        if let Some(Some(meaning)) = self.meanings.get(fact as usize) {
+            self.has_unfolded.store(true, Relaxed);
+            return self.test(meaning);
+        }
         match self.fate(fact) {
             Fate::Constant(truth) => Test::Constant(truth),
             Fate::Fact(new) => Test::Fact(new),
@@ -23,6 +35,12 @@ impl Rewriter<'_> {
     }
 
     pub fn test(&self, test: &Test) -> Test {
+        if let Some((may_hold, may_not)) = test.outcomes(&|word| self.ranges[word as usize])
+            && may_hold != may_not
+            && !test.can_fail()
+        {
+            return Test::Constant(may_hold);
+        }
         match test {
             Test::Constant(_) | Test::Fail(_) => test.clone(),
             &Test::Fact(fact) => self.fact(fact),

@@ -2,7 +2,7 @@
 
 use super::encoding::{Encoding, Fate, Mutexes, Survivors};
 use super::rewrite::Rewriter;
-use super::{invariants, live};
+use super::{bounds, forbidden, invariants, live, unfold};
 use crate::ground::Grounding;
 use crate::pace::Pace;
 use crate::planner::job::Job;
@@ -50,6 +50,15 @@ impl<'a> View<'a> {
             goal,
         }
     }
+
+    /// The body of each fact that is a rule's head. Empty if there are no rules.
+    pub fn bodies(&self) -> Vec<Option<&'a Test>> {
+        let mut bodies = vec![None; self.rules.len().min(1) * self.vars.facts.len()];
+        self.rules
+            .iter()
+            .for_each(|rule| bodies[rule.head as usize] = Some(&rule.body));
+        bodies
+    }
 }
 
 /// The result of one rewriting.
@@ -63,6 +72,8 @@ pub(super) struct Stage {
     pub words: Vec<Option<Word>>,
     /// The invariants that the rewriting relies on.
     pub groups: Lists<FactId>,
+    /// Derived facts were written out, so that their rules may be needed no more.
+    pub has_unfolded: bool,
 }
 
 impl Stage {
@@ -81,7 +92,7 @@ impl Stage {
         };
         let mutexes = Mutexes::new(groups, facts.len());
 
-        let mut dropped = live::allowed(view, &mut live, &facts, pace).await;
+        let mut dropped = forbidden::remove(view, &mut live, &facts, pace).await;
         for op in view.ops.ids().filter(|_| mutexes.groups.len() > 0) {
             if live[op as usize] && mutexes.clash(&view.ops.pre[op]) {
                 (live[op as usize], dropped) = (false, true);
@@ -101,6 +112,9 @@ impl Stage {
         let rewriter = Rewriter {
             view,
             encoding: &encoding,
+            ranges: bounds::ranges(view, &kept.ops, pace).await,
+            meanings: unfold::meanings(view, pace).await,
+            has_unfolded: false.into(),
         };
 
         let mut goal = Guard::TRUE;
@@ -142,6 +156,7 @@ impl Stage {
             );
             pace.work(64).await;
         }
+        let has_unfolded = rewriter.has_unfolded.into_inner();
         let Encoding {
             vars,
             fates,
@@ -158,7 +173,17 @@ impl Stage {
             fates,
             words,
             groups: mutexes.groups,
+            has_unfolded,
         }
+    }
+
+    /// Rewrites its own task with at most the `live` operators.
+    pub async fn next(&self, live: Vec<bool>, pace: &Pace) -> Result<Self, NoPlan> {
+        let mut next = Self::new(&self.view(), live, None, pace).await.solvable()?;
+        next.origins
+            .iter_mut()
+            .for_each(|op| *op = self.origins[*op as usize]);
+        Ok(next)
     }
 
     /// Fails if the goal has turned out to be plainly false.

@@ -11,10 +11,13 @@
 //! | A `never` | Nothing |
 
 mod build;
+mod graph;
 mod linear;
 mod numeric;
 
 use crate::task::{Lists, OpId, Task};
+pub(crate) use graph::Graph;
+pub(crate) use linear::change;
 use numeric::{Gain, Threshold};
 
 pub(crate) type Prop = u32;

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use crate::planner::fast::graph::Graph;
 use crate::planner::job::Job;
+use crate::planner::relaxed::Graph;
 use crate::planner::relaxed::{Action, NONE, Prop};
 
 /// Only the latest causes are kept. Their own causes lead to the earlier ones.

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::Landmark;
 use super::causes::Causes;
-use crate::planner::fast::graph::Graph;
 use crate::planner::job::Job;
+use crate::planner::relaxed::Graph;
 use crate::planner::relaxed::{Action, NONE, Prop};
 use crate::task::Lists;
 

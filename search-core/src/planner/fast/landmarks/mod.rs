@@ -11,9 +11,9 @@ mod order;
 
 pub(super) use count::Tally;
 
-use super::graph::Graph;
 use crate::pace::Held;
 use crate::planner::job::Job;
+use crate::planner::relaxed::Graph;
 use crate::task::{FactId, Lists};
 
 type Landmark = u32;

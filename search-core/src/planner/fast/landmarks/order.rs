@@ -2,8 +2,8 @@
 
 use super::find::Found;
 use super::{Exclusion, Landmark};
-use crate::planner::fast::graph::Graph;
 use crate::planner::job::Job;
+use crate::planner::relaxed::Graph;
 use crate::planner::relaxed::NONE;
 use crate::task::{FactId, Lists};
 

@@ -2,11 +2,11 @@
 
 use std::task::Poll;
 
-use crate::planner::fast::graph::Graph;
 use crate::planner::fast::guide::{Guide, Method};
 use crate::planner::fast::lazy::Style;
 use crate::planner::fast::portfolio::DASH;
 use crate::planner::fast::search::Budget;
+use crate::planner::relaxed::Graph;
 use crate::planner::testing::plan_with;
 use crate::prelude::*;
 use crate::search::Ending;

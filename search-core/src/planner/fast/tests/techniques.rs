@@ -5,16 +5,16 @@ use std::task::Poll;
 use crate::planner::blind::blind;
 use crate::planner::fast::anytime::{Record, WEIGHTED, beat, improve};
 use crate::planner::fast::ff::Ff;
-use crate::planner::fast::graph::Graph;
 use crate::planner::fast::guide::{Guide, Method};
 use crate::planner::fast::lazy::Style;
 use crate::planner::fast::neighborhood::cheapest_near;
 use crate::planner::fast::portfolio::{DASH, ENTRANTS, Seat, first_plan};
 use crate::planner::fast::prices::Prices;
 use crate::planner::fast::search::Budget;
-use crate::planner::fast::shorten::Course;
 use crate::planner::job::{Job, Route};
 use crate::planner::refine::refine;
+use crate::planner::relaxed::Graph;
+use crate::planner::shorten::Course;
 use crate::planner::testing::plan_with;
 use crate::prelude::*;
 use crate::testing::{Case, cases, faulty_cases};
@@ -141,7 +141,7 @@ fn shortening_keeps_a_plan_valid_and_never_makes_it_dearer() {
             let route = wander(job, case.seed).await?;
             let before = Course::new(job, &route).await.unwrap().cost();
             let graph = Graph::new(job).await;
-            let course = Course::shortened(job, &graph, &route, u64::MAX).await?;
+            let course = Course::shortened(job, Some(&graph), &route, u64::MAX).await?;
             assert!(course.cost() <= before, "seed {}", case.seed);
             cheaper += usize::from(course.cost() < before);
             Ok(course.route())

@@ -8,8 +8,8 @@ use super::super::scale::gcd;
 use crate::model::{Arithmetic, Update};
 use crate::pace::Pace;
 use crate::task::{
-    Draft, Expr, FactId, Failure, Field, Guard, Interval, OpId, Packer, Parts, Read, Task, Test,
-    When, Word, Write,
+    Draft, Expr, Extra, FactId, Failure, Field, Guard, Interval, OpId, Packer, Parts, Read, Task,
+    Test, When, Word, Write,
 };
 
 /// The most ranges for one number, choices of them for one operator, and operators in all.
@@ -178,16 +178,7 @@ impl Buckets {
 
     fn copy(&self, task: &Task, op: OpId, most_choices: usize, parts: &mut Parts) {
         let extra = task.ops.extra(op);
-        let mut written: Vec<Word> = extra
-            .iter()
-            .flat_map(|extra| extra.writes())
-            .filter_map(|write| match *write {
-                Write::Update(word, ..) => Some(word),
-                _ => None,
-            })
-            .collect();
-        written.sort_unstable();
-        written.dedup();
+        let written = extra.map(Extra::written_words).unwrap_or_default();
         let mut read = written.clone();
         extra.iter().for_each(|extra| {
             extra.for_each_read(&mut |what| {
@@ -259,8 +250,8 @@ impl Buckets {
                     writes: writes.into(),
                 }));
             }
-            for &word in &written {
-                let (ruler, result) = (self.ruler(word), result(word, whens, &tests, &range));
+            for (&word, extra) in written.iter().zip(extra.into_iter().cycle()) {
+                let (ruler, result) = (self.ruler(word), extra.range_after(word, &tests, &range));
                 let (low, high) = (ruler.index(result.least), ruler.index(result.most));
                 let set = |index| Write::Assign(ruler.first + index);
                 if low == high {
@@ -307,46 +298,6 @@ fn judge(test: &Test, range: &dyn Fn(Word) -> Interval, open: Test) -> Test {
             None => test.clone(),
         },
     }
-}
-
-/// A range that holds a number after a step, given what the tests of its effects come to.
-fn result(
-    word: Word,
-    whens: &[When],
-    tests: &[Test],
-    range: &dyn Fn(Word) -> Interval,
-) -> Interval {
-    let (mut change, mut set) = (Interval::point(0), None::<Interval>);
-    for (when, test) in whens
-        .iter()
-        .zip(tests)
-        .filter(|pair| *pair.1 != Test::FALSE)
-    {
-        for write in &when.writes {
-            let (&Write::Update(target, update, ref amount), is_sure) =
-                (write, *test == Test::TRUE)
-            else {
-                continue;
-            };
-            if target != word {
-                continue;
-            }
-            let value = amount.bounds(range);
-            let value = if is_sure || update == Update::Set {
-                value
-            } else {
-                value.hull(Interval::point(0))
-            };
-            match update {
-                Update::Set if is_sure => return value,
-                Update::Set => set = Some(set.map_or(value, |set| set.hull(value))),
-                Update::Increase => change = change.open_ended(Arithmetic::Add, value),
-                Update::Decrease => change = change.open_ended(Arithmetic::Subtract, value),
-            }
-        }
-    }
-    let moved = range(word).open_ended(Arithmetic::Add, change);
-    set.map_or(moved, |set| set.hull(moved))
 }
 
 /// A ruler for each number, from the constants that it is compared with and changed by.

@@ -4,6 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::super::classes::Classes;
 use super::graph::{Graph, Point};
 use crate::pace::Pace;
 use crate::search::engine::mix;
@@ -75,7 +76,7 @@ impl<'a> Detector<'a> {
             held.set(bytes);
         }
         // Deepest first, so that each new permutation joins orbits that are as large as can be.
-        let mut orbits = Orbits((0..points as Point).collect());
+        let mut orbits = Classes::new(points);
         for (level, colouring) in chain.iter().enumerate().rev() {
             let Some(base) = colouring.ambiguous else {
                 continue;
@@ -169,22 +170,4 @@ fn simplest_moves(source: &Colouring, image: &Colouring) -> Moves {
         .collect();
     moves.sort_unstable();
     moves
-}
-
-/// The sets of points that permutations exchange, as a union-find forest.
-pub(super) struct Orbits(pub Vec<Point>);
-
-impl Orbits {
-    pub fn root(&mut self, mut point: Point) -> Point {
-        while self.0[point as usize] != point {
-            self.0[point as usize] = self.0[self.0[point as usize] as usize];
-            point = self.0[point as usize];
-        }
-        point
-    }
-
-    pub fn join(&mut self, a: Point, b: Point) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b) as usize] = a.min(b);
-    }
 }

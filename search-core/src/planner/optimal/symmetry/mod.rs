@@ -10,9 +10,10 @@ mod graph;
 
 use rustc_hash::FxHashSet;
 
+use super::classes::Classes;
 use crate::pace::Pace;
 use crate::task::{FactId, Field, Guard, Lists, Task};
-use detect::{Detector, Moves, Orbits};
+use detect::{Detector, Moves};
 use graph::{Graph, Point};
 
 /// On a larger task, the search for symmetries would hardly ever end in time.
@@ -227,7 +228,7 @@ impl Symmetries {
     /// Whether each fact holds in some state that is symmetric to `state`.
     pub fn spread(&self, task: &Task, state: &[u64]) -> Vec<bool> {
         let facts = task.vars.facts.len();
-        let mut orbits = Orbits((0..(facts + task.words) as Point).collect());
+        let mut orbits = Classes::new(facts + task.words);
         self.moves
             .iter()
             .flatten()

@@ -124,6 +124,8 @@ fn a_failing_step_is_named_by_its_real_objects() {
     let techniques = super::Techniques {
         cuts: false,
         tables: false,
+        // It would raise one meter all the way, so that any could fail first.
+        stubborn: false,
         ..super::Techniques::ALL
     };
     for high in 0..4 {

@@ -233,25 +233,27 @@ fn a_representative_is_as_far_from_the_goal_as_its_state() {
 
 #[test]
 fn a_stubborn_set_keeps_a_cheapest_plan_from_every_state() {
-    let mut pruned = 0;
+    // In plain tasks, in others, and in those with numbers.
+    let mut pruned = [0; 3];
     for_each_subject(
         async |Subject {
                    name, job, truth, ..
                }| {
-            let Some(mut stubborn) = Stubborn::new(job.task, job.goal, job.pace).await else {
-                return;
-            };
+            let mut stubborn = Stubborn::new(job.task, job.pace).await;
             let mut moves = truth.moves.clone();
             for (state, moves) in truth.states.iter().zip(&mut moves) {
-                let mut ops: Vec<_> = moves.iter().map(|step| step.0).collect();
+                let mut ops = Vec::new();
+                job.task
+                    .candidates(state, &mut Default::default(), &mut ops);
                 stubborn.prune(job.task, job.goal, state, &mut ops, job.pace);
-                pruned += moves.len() - ops.len();
-                moves.retain(|step| ops.contains(&step.0));
+                let kind =
+                    usize::from(!job.task.is_strips()) + usize::from(!job.task.numbers.is_empty());
+                pruned[kind] += moves.extract_if(.., |step| !ops.contains(&step.0)).count();
             }
             assert_eq!(truth.distances_by(*job, &moves), truth.distances, "{name}");
         },
     );
-    assert!(pruned > 1000, "{pruned}");
+    assert!(pruned.iter().all(|&count| count > 1000), "{pruned:?}");
 }
 
 /// Each technique alone, and then all together.

@@ -1,12 +1,12 @@
 //! The relaxation, indexed in both directions.
 
+use super::{Action, NONE, Relaxation};
 use crate::pace::Held;
 use crate::planner::job::Job;
-use crate::planner::relaxed::{Action, NONE, Relaxation};
 use crate::task::{FactId, Lists};
 
 /// What all the searches on one task share.
-pub(super) struct Graph<'a> {
+pub(crate) struct Graph<'a> {
     pub relaxed: Relaxation,
     /// For each proposition, the actions that need it.
     pub consumers: Lists<Action>,

@@ -4,11 +4,11 @@
 //! one that leads nearer to the old plan's state. It supports every feature, since it keeps only
 //! what it has replayed.
 
-use super::changes::Changes;
-use super::graph::Graph;
 use crate::pace::Held;
+use crate::planner::changes::Changes;
 use crate::planner::finish::fault;
 use crate::planner::job::{Job, Route};
+use crate::planner::relaxed::Graph;
 use crate::planner::relaxed::NONE;
 use crate::search::Invalid;
 use crate::task::{FactId, OpId, Scratch};
@@ -78,9 +78,10 @@ impl<'a> Course<'a> {
     }
 
     /// A plan for this job, shortened until nothing more can be left out, or for about `work` units.
+    /// Without a graph, no step is replaced by another.
     pub async fn shortened(
         job: Job<'a>,
-        graph: &Graph<'_>,
+        graph: Option<&Graph<'_>>,
         route: &[OpId],
         work: u64,
     ) -> Result<Self, Invalid> {
@@ -90,7 +91,7 @@ impl<'a> Course<'a> {
         Ok(course)
     }
 
-    async fn shorten(&mut self, graph: &Graph<'_>, work: u64) {
+    async fn shorten(&mut self, graph: Option<&Graph<'_>>, work: u64) {
         let pace = self.job.pace;
         let until = pace.spent().saturating_add(work);
         let mut mender = Mender {
@@ -138,7 +139,7 @@ impl<'a> Course<'a> {
 
 struct Mender<'a> {
     job: Job<'a>,
-    graph: &'a Graph<'a>,
+    graph: Option<&'a Graph<'a>>,
     changes: Changes<'a>,
     state: Vec<u64>,
     next: Vec<u64>,
@@ -157,6 +158,7 @@ impl Mender<'_> {
         for (step, &op) in old.ops.iter().enumerate().skip(at) {
             let target = old.state(step + 1);
             if step > at {
+                let op = job.case_in(op, &self.state);
                 let taken = match self.try_step(op) {
                     Some(cost) => Some((op, cost)),
                     None => self.substitute(op, target),
@@ -189,7 +191,7 @@ impl Mender<'_> {
     /// Takes the step that shares an effect with `op` and leads nearest to `target`, if that is
     /// nearer than staying.
     fn substitute(&mut self, op: OpId, target: &[u64]) -> Option<(OpId, u64)> {
-        let (task, graph) = (self.job.task, self.graph);
+        let (task, graph) = (self.job.task, self.graph?);
         let mut best = None;
         for &fact in &task.ops.effects[op] {
             let prop = graph.relaxed.prop_of[fact as usize];

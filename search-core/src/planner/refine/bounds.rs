@@ -1,0 +1,75 @@
+//! Finds a range that each number stays in, such as that a stock never falls below nought.
+//!
+//! This is sound for every feature: a range is kept only if no step can leave it.
+
+use super::{Starts, View};
+use crate::pace::Pace;
+use crate::task::{Interval, OpId, Test, Word};
+
+/// Ranges that still widen after this many rounds are given up.
+const MOST_ROUNDS: usize = 8;
+
+/// The range of each word under these operators, from the start.
+pub(super) async fn ranges(view: &View<'_>, ops: &[OpId], pace: &Pace) -> Vec<Interval> {
+    let unbounded = vec![Interval::ANY; view.words];
+    if view.starts == Starts::Any || view.ops.are_plain() {
+        return unbounded;
+    }
+    // The guess is the start, with whatever ends the steps' own preconditions and values give.
+    let mut ranges: Vec<_> = view
+        .start
+        .iter()
+        .map(|&word| Interval::point(word as i64))
+        .collect();
+    for (word, after) in results(view, ops, &unbounded, pace).await {
+        let range = &mut ranges[word as usize];
+        let [least, most] = [after.least, after.most].map(|end| match end {
+            i64::MIN | i64::MAX => *range,
+            end => Interval::point(end),
+        });
+        *range = range.hull(least).hull(most);
+    }
+    for _ in 0..MOST_ROUNDS {
+        let mut holds = true;
+        for (word, after) in results(view, ops, &ranges, pace).await {
+            let range = &mut ranges[word as usize];
+            if after.least < range.least {
+                (range.least, holds) = (i64::MIN, false);
+            }
+            if after.most > range.most {
+                (range.most, holds) = (i64::MAX, false);
+            }
+        }
+        if holds {
+            return ranges;
+        }
+    }
+    unbounded
+}
+
+/// For each number that a step writes, its range afterwards if all were in `ranges` before.
+async fn results(
+    view: &View<'_>,
+    ops: &[OpId],
+    ranges: &[Interval],
+    pace: &Pace,
+) -> Vec<(Word, Interval)> {
+    let mut afters = vec![None::<Interval>; ranges.len()];
+    for extra in ops.iter().filter_map(|&op| view.ops.extra(op)) {
+        let before = |word: Word| extra.test.narrow(word, ranges[word as usize]);
+        let tests: Vec<&Test> = extra.whens.iter().map(|when| &when.test).collect();
+        for word in extra.written_words() {
+            let after = extra.range_after(word, &tests, &before);
+            let known = &mut afters[word as usize];
+            *known = Some(known.map_or(after, |known| known.hull(after)));
+            pace.work(16 + 2 * extra.writes().count() + extra.test.heap_bytes() / 16)
+                .await;
+        }
+        pace.work(8 + tests.len()).await;
+    }
+    afters
+        .into_iter()
+        .zip(0..)
+        .filter_map(|(after, word)| Some((word, after?)))
+        .collect()
+}
