@@ -8,6 +8,7 @@ mod panics;
 #[allow(dead_code, reason = "the benchmark uses the rest")]
 mod problems;
 mod sizes;
+mod structure;
 
 use search_core::prelude::*;
 

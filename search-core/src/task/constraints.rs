@@ -19,6 +19,8 @@ pub(crate) struct Constraints {
     watchers: Lists<Risk>,
     /// Those that read derived facts, and so come with every step.
     always: Vec<Risk>,
+    /// No state that a step is taken from has a violation.
+    pub(super) are_kept: bool,
     /// The usual work of checking a step.
     pub(super) work: usize,
 }
@@ -71,6 +73,7 @@ impl Constraints {
             violations,
             watchers: Lists::grouped_at(pace, vars.facts.len() + words, &pairs).await,
             always,
+            are_kept: false,
             work: 0,
         };
         let (sample, mut total) = (ops.ids().step_by(ops.len() / SAMPLE + 1), 0);
@@ -109,7 +112,7 @@ impl Constraints {
     ) -> Result<bool, Failure> {
         for risk in self.risks(vars, ops, op) {
             if part(&self.violations, risk).holds(vars, after)?
-                && !self.violations[risk.0 as usize].holds(vars, before)?
+                && (self.are_kept || !self.violations[risk.0 as usize].holds(vars, before)?)
             {
                 return Ok(false);
             }

@@ -70,6 +70,8 @@ pub(crate) struct Parts {
     pub ops: Operators,
     pub rules: Vec<Rule>,
     pub violations: Vec<Test>,
+    /// No start has a violation, so no state ever does.
+    pub starts_clean: bool,
 }
 
 /// Working memory for making successors.
@@ -96,8 +98,9 @@ impl Task {
         }
         let _held = pace.hold(formula_bytes + parts.ops.bytes());
         let rules = Rules::new(parts.rules, &parts.vars, pace).await;
-        let constraints =
+        let mut constraints =
             Constraints::new(parts.violations, &parts.vars, &parts.ops, parts.words, pace).await;
+        constraints.are_kept = parts.starts_clean;
         step_work += rules.work + constraints.work;
         Self {
             step_work,

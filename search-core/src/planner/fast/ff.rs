@@ -29,6 +29,7 @@ pub(super) struct Support {
 pub(super) struct Ff<'a> {
     job: Job<'a>,
     graph: &'a Graph<'a>,
+    goal: &'a [Prop],
     prices: Prices,
     /// For each action, its cost so far, above `count_bits` bits that count its unmet needs. So
     /// meeting a need is one addition, and starting again is one copy.
@@ -52,7 +53,7 @@ pub(super) struct Ff<'a> {
 }
 
 impl<'a> Ff<'a> {
-    pub async fn new(job: Job<'a>, graph: &'a Graph<'a>, prices: Prices) -> Self {
+    pub async fn new(job: Job<'a>, graph: &'a Graph<'a>, goal: &'a [Prop], prices: Prices) -> Self {
         let relaxed = &graph.relaxed;
         let most_needs = relaxed.pre.iter().map(<[_]>::len).max().unwrap_or(0) as u32;
         let count_bits = u32::BITS - most_needs.leading_zeros();
@@ -68,13 +69,14 @@ impl<'a> Ff<'a> {
             job.pace.work(2).await;
         }
         let mut is_goal = vec![false; relaxed.props];
-        for &goal in &relaxed.goal {
+        for &goal in goal {
             is_goal[goal as usize] = true;
         }
         let most_ready = graph.consumers.iter().map(<[_]>::len).max().unwrap_or(0);
         Self {
             job,
             graph,
+            goal,
             prices,
             counters: vec![0; fresh_counters.len()],
             fresh_counters,
@@ -99,7 +101,7 @@ impl<'a> Ff<'a> {
         self.counters.copy_from_slice(&self.fresh_counters);
         self.costs.fill(UNREACHED);
         self.agenda.clear();
-        self.unreached_goals = graph.relaxed.goal.len();
+        self.unreached_goals = self.goal.len();
         graph.relaxed.seed(task, state, &mut self.deficits, |prop| {
             self.costs[prop as usize] = 0;
             self.supporters[prop as usize] = NONE;
@@ -191,7 +193,7 @@ impl<'a> Ff<'a> {
     fn extract(&mut self) -> u64 {
         let relaxed = &self.graph.relaxed;
         self.plan.clear();
-        self.wanted.extend(relaxed.goal.iter().rev());
+        self.wanted.extend(self.goal.iter().rev());
         let (mut total, mut work) = (0_u64, 0);
         while let Some(prop) = self.wanted.pop() {
             work += 2;
@@ -222,6 +224,11 @@ impl<'a> Ff<'a> {
         }
         self.job.pace.charge(work + 6 * self.plan.len());
         total
+    }
+
+    /// The additive cost of a part of the goal, from the last state, if it can be reached.
+    pub fn distance(&self, goal: Prop) -> Option<u32> {
+        Some(self.costs[goal as usize]).filter(|&cost| cost != UNREACHED)
     }
 
     /// The relaxed plan of the last state that was not a dead end. An operator may recur in it.

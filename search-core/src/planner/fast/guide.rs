@@ -1,36 +1,62 @@
 //! A task with all that has been worked out about it, and the searches that can run on it.
 
+use std::borrow::Cow;
+
 use super::landmarks::{Exclusion, Landmarks};
 use super::lazy::{Lazy, Style};
 use super::search::{Budget, search};
+use super::serial::serial;
 use super::width::WidthSearch;
 use crate::planner::drive::Outcome;
 use crate::planner::job::{Job, Route};
-use crate::planner::relaxed::Graph;
+use crate::planner::relaxed::{Graph, Prop};
 use crate::search::NoPlan;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Method {
     Lazy(Style),
     Width,
+    Serial,
 }
 
 pub(super) struct Guide<'a> {
     pub graph: &'a Graph<'a>,
-    landmarks: Landmarks<'a>,
+    /// The propositions to reach.
+    pub goal: Cow<'a, [Prop]>,
+    pub landmarks: Landmarks<'a>,
 }
 
 impl<'a> Guide<'a> {
     /// With no landmarks but the goals, which is quicker.
     pub fn plain(job: Job<'a>, graph: &'a Graph<'a>) -> Self {
-        let landmarks = Landmarks::goals(job);
-        Self { graph, landmarks }
+        Self {
+            graph,
+            goal: Cow::Borrowed(&graph.relaxed.goal),
+            landmarks: Landmarks::goals(job),
+        }
+    }
+
+    /// Likewise, for a job whose goal is some of the facts that the graph was made for.
+    pub fn partial(job: Job<'a>, graph: &'a Graph<'a>) -> Self {
+        let props = job
+            .goal
+            .facts
+            .iter()
+            .map(|&fact| graph.relaxed.prop_of[fact as usize]);
+        Self {
+            goal: props.collect(),
+            ..Self::plain(job, graph)
+        }
     }
 
     /// With the landmarks for the job's start.
     pub async fn new(job: Job<'a>, graph: &'a Graph<'a>, exclusive: Exclusion<'_>) -> Self {
         let landmarks = Landmarks::new(job, graph, exclusive).await;
-        Self { graph, landmarks }
+        Self {
+            graph,
+            goal: Cow::Borrowed(&graph.relaxed.goal),
+            landmarks,
+        }
     }
 
     /// The job may have another pace than the guide's. A seed other than 0 shuffles the successors.
@@ -44,21 +70,30 @@ impl<'a> Guide<'a> {
         seed: u64,
         budget: Budget,
     ) -> Result<Option<Route>, NoPlan> {
-        let (graph, landmarks) = (self.graph, &self.landmarks);
-        let outcome = match method {
-            Method::Lazy(style) => {
-                let policy = Lazy::new(job, graph, landmarks, style, seed).await;
-                search(job, policy, budget).await?
-            }
+        match method {
+            Method::Lazy(style) => self.lazy(job, style, seed, budget).await,
+            Method::Serial => serial(job, self.graph, seed, budget).await,
             Method::Width => {
-                let policy = WidthSearch::new(job, graph, landmarks, seed).await;
-                search(job, policy, budget).await?
+                match search(job, WidthSearch::new(job, self, seed).await, budget).await? {
+                    Outcome::Found(route) => Ok(Some(route)),
+                    Outcome::Exhausted | Outcome::Unfinished => Ok(None),
+                }
             }
-        };
-        match (outcome, method) {
-            (Outcome::Found(route), _) => Ok(Some(route)),
-            (Outcome::Exhausted, Method::Lazy(_)) => Err(NoPlan::Unsolvable),
-            (Outcome::Exhausted | Outcome::Unfinished, _) => Ok(None),
+        }
+    }
+
+    /// [`Self::search`] by [`Method::Lazy`].
+    pub async fn lazy(
+        &self,
+        job: Job<'_>,
+        style: Style,
+        seed: u64,
+        budget: Budget,
+    ) -> Result<Option<Route>, NoPlan> {
+        match search(job, Lazy::new(job, self, style, seed).await, budget).await? {
+            Outcome::Found(route) => Ok(Some(route)),
+            Outcome::Exhausted => Err(NoPlan::Unsolvable),
+            Outcome::Unfinished => Ok(None),
         }
     }
 }

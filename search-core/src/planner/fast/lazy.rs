@@ -7,7 +7,8 @@
 use std::task::Poll;
 
 use super::ff::Ff;
-use super::landmarks::{Landmarks, Tally};
+use super::guide::Guide;
+use super::landmarks::Tally;
 use super::lookahead::Lookahead;
 use super::novelty::Novelty;
 use super::open::{Key, Open};
@@ -15,7 +16,6 @@ use super::prices::Prices;
 use super::search::Policy;
 use crate::planner::changes::Changes;
 use crate::planner::job::Job;
-use crate::planner::relaxed::Graph;
 use crate::planner::space::{States, TaskSpace};
 use crate::search::Invalid;
 use crate::search::engine::{Frontier, Id, Next, Space, Tree};
@@ -115,8 +115,11 @@ pub(super) struct Lazy<'a> {
 impl<'a> Lazy<'a> {
     pub async fn new(
         job: Job<'a>,
-        graph: &'a Graph<'a>,
-        landmarks: &'a Landmarks<'a>,
+        Guide {
+            graph,
+            goal,
+            landmarks,
+        }: &'a Guide<'a>,
         style: Style,
         seed: u64,
     ) -> Self {
@@ -141,7 +144,7 @@ impl<'a> Lazy<'a> {
             phase: Phase::Choosing,
             open: Open::new(queues.iter().map(|queue| queue.only_preferred), seed),
             queues,
-            ff: Ff::new(job, graph, prices).await,
+            ff: Ff::new(job, graph, goal, prices).await,
             estimate: 0,
             preferred: Vec::new(),
             changes: Changes::new(&job.task.vars, job.task.words),

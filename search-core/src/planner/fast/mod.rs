@@ -14,6 +14,7 @@ mod open;
 mod portfolio;
 mod prices;
 mod search;
+mod serial;
 #[cfg(test)]
 mod tests;
 mod width;

@@ -80,7 +80,7 @@ pub(super) struct Entrant {
 }
 
 /// The first is complete.
-pub(super) const ENTRANTS: [Entrant; 4] = [
+pub(super) const ENTRANTS: [Entrant; 5] = [
     Entrant {
         method: Method::Lazy(STEADY),
         share: 2,
@@ -104,6 +104,12 @@ pub(super) const ENTRANTS: [Entrant; 4] = [
         share: 2,
         attempts: 1,
         is_impatient: false,
+    },
+    Entrant {
+        method: Method::Serial,
+        share: 2,
+        attempts: 1,
+        is_impatient: true,
     },
 ];
 
@@ -222,6 +228,9 @@ impl Entrant {
         } else {
             u64::MAX
         };
+        if matches!(self.method, Method::Serial) && job.goal.facts.len() < 2 {
+            return Ok(None);
+        }
         for attempt in 0..self.attempts {
             let Some(work @ 1..) = work.checked_sub(job.pace.spent()) else {
                 break;

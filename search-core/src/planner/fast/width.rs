@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::task::Poll;
 
 use super::ff::Ff;
-use super::landmarks::{Landmarks, Tally};
+use super::guide::Guide;
+use super::landmarks::Tally;
 use super::novelty::{Novelty, Width};
 use super::open::shuffle;
 use super::prices::Prices;
@@ -76,15 +77,18 @@ pub(super) struct WidthSearch<'a> {
 impl<'a> WidthSearch<'a> {
     pub async fn new(
         job: Job<'a>,
-        graph: &'a Graph<'a>,
-        landmarks: &'a Landmarks<'a>,
+        Guide {
+            graph,
+            goal,
+            landmarks,
+        }: &'a Guide<'a>,
         seed: u64,
     ) -> Self {
         Self {
             job,
             graph,
             seed,
-            ff: Ff::new(job, graph, Prices::Unit).await,
+            ff: Ff::new(job, graph, goal, Prices::Unit).await,
             tally: Tally::new(job, landmarks),
             novelty: Novelty::new(job, graph),
             changes: Changes::new(&job.task.vars, job.task.words),

@@ -6,6 +6,9 @@ use super::View;
 use super::encoding::{Encoding, Fate};
 use crate::task::{Draft, Expr, FactId, Guard, Interval, OpId, Test, When, Write};
 
+/// Outside the goal, a longer meaning would make the task larger than the rule does.
+const MOST_PARTS_REPEATED: usize = 2;
+
 pub(super) struct Rewriter<'a> {
     pub view: &'a View<'a>,
     pub encoding: &'a Encoding,
@@ -22,10 +25,20 @@ impl Rewriter<'_> {
         self.encoding.fates[fact as usize]
     }
 
+    /// What a derived fact comes to, if that has at most so many parts.
+    fn unfolded(&self, fact: FactId, most: usize) -> Option<Test> {
+        match self.meanings.get(fact as usize)?.as_ref()? {
+            Test::And(parts) if parts.len() > most => None,
+            meaning => {
+                self.has_unfolded.store(true, Relaxed);
+                Some(self.test(meaning))
+            }
+        }
+    }
+
     fn fact(&self, fact: FactId) -> Test {
-        if let Some(Some(meaning)) = self.meanings.get(fact as usize) {
-            self.has_unfolded.store(true, Relaxed);
-            return self.test(meaning);
+        if let Some(meaning) = self.unfolded(fact, MOST_PARTS_REPEATED) {
+            return meaning;
         }
         match self.fate(fact) {
             Fate::Constant(truth) => Test::Constant(truth),
@@ -92,7 +105,20 @@ impl Rewriter<'_> {
         }
     }
 
-    pub fn guard(&self, facts: &[FactId], rest: &Test, guard: &mut Guard) {
+    pub fn goal(&self, Guard { facts, rest }: &Guard) -> Guard {
+        let fact = |&fact: &FactId| {
+            self.unfolded(fact, usize::MAX)
+                .unwrap_or_else(|| self.fact(fact))
+        };
+        let mut goal = Guard::TRUE;
+        goal.assign(
+            facts.iter().map(fact).chain([self.test(rest)]),
+            &self.encoding.vars,
+        );
+        goal
+    }
+
+    fn guard(&self, facts: &[FactId], rest: &Test, guard: &mut Guard) {
         let rest = (*rest != Test::TRUE).then(|| self.test(rest));
         guard.assign(
             facts.iter().map(|&fact| self.fact(fact)).chain(rest),

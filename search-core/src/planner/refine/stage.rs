@@ -117,13 +117,10 @@ impl Stage {
             has_unfolded: false.into(),
         };
 
-        let mut goal = Guard::TRUE;
-        let rest = if mutexes.clash(&view.goal.facts) {
-            &Test::FALSE
-        } else {
-            &view.goal.rest
-        };
-        rewriter.guard(&view.goal.facts, rest, &mut goal);
+        let mut goal = rewriter.goal(view.goal);
+        if mutexes.clash(&view.goal.facts) {
+            goal.rest = Test::FALSE;
+        }
 
         let (mut parts, mut origins, mut draft) = (Parts::default(), Vec::new(), Draft::default());
         for &op in &kept.ops {
@@ -149,7 +146,9 @@ impl Stage {
                 pace.work(128).await;
             }
         }
+        parts.starts_clean = view.starts == Starts::One;
         for violation in view.violations {
+            parts.starts_clean &= violation.holds(view.vars, view.start) == Ok(false);
             // One that always holds is never new, and the goal already fails for it.
             parts.violations.extend(
                 Some(rewriter.test(violation)).filter(|test| !matches!(test, Test::Constant(_))),

@@ -6,15 +6,16 @@ use super::View;
 use crate::pace::Pace;
 use crate::task::{FactId, Test};
 
-/// The most plain conditions that one derived fact is replaced by.
-const MOST_PARTS: usize = 16;
+/// The most plain conditions that one derived fact is replaced by, and that all are.
+const MOST_PARTS: usize = 256;
+const MOST_PARTS_IN_ALL: usize = 1 << 18;
 
 /// For each fact, the conjunction that it stands for, if there is one. Empty if there are no rules.
 pub(super) async fn meanings(view: &View<'_>, pace: &Pace) -> Vec<Option<Test>> {
     if view.rules.is_empty() {
         return Vec::new();
     }
-    let mut meanings = vec![None; view.vars.facts.len()];
+    let (mut meanings, mut parts_left) = (vec![None; view.vars.facts.len()], MOST_PARTS_IN_ALL);
     for rule in view
         .rules
         .iter()
@@ -25,11 +26,12 @@ pub(super) async fn meanings(view: &View<'_>, pace: &Pace) -> Vec<Option<Test>> 
             (rule.head - 1, rule.body.negated(view.vars)),
         ] {
             let mut parts = Vec::new();
-            if gather(&body, view, &meanings, &mut parts) && parts.len() <= MOST_PARTS {
+            if gather(&body, view, &meanings, &mut parts) && parts.len() <= parts_left {
+                parts_left -= parts.len();
                 meanings[fact as usize] = Some(Test::junction(true, parts.into_iter()));
             }
         }
-        pace.work(256).await;
+        pace.work(64 + rule.body.heap_bytes()).await;
     }
     meanings
 }
@@ -44,7 +46,7 @@ fn gather(test: &Test, view: &View<'_>, meanings: &[Option<Test>], parts: &mut V
             .is_some_and(|meaning| gather(meaning, view, meanings, parts)),
         Test::Constant(_) | Test::Fact(_) | Test::NotFact(_) | Test::Within { .. } => {
             parts.push(test.clone());
-            true
+            parts.len() <= MOST_PARTS
         }
         Test::Or(_) | Test::Compare(..) | Test::Fail(_) => false,
     }

@@ -48,7 +48,7 @@ fn each_search_agrees_with_brute_force() {
         let mut misses = 0;
         for case in all_cases() {
             match (search(case, entrant.method), entrant.method) {
-                (Err(NoPlan::GaveUp), Method::Width) => {
+                (Err(NoPlan::GaveUp), Method::Width | Method::Serial) => {
                     misses += usize::from(case.graph.optimum().is_some());
                 }
                 (result, _) => case.judge(result, false),
@@ -96,7 +96,7 @@ fn ff_calls_no_state_a_dead_end_that_has_a_plan() {
         }
         _ = plan_with(situation, async |job| {
             let graph = Graph::new(job).await;
-            let mut ff = Ff::new(job, &graph, Prices::by_cost(job.task)).await;
+            let mut ff = Ff::new(job, &graph, &graph.relaxed.goal, Prices::by_cost(job.task)).await;
             for (state, distance) in states.iter().zip(&case.graph.distances) {
                 ff.begin(&state.pack(job.grounding).unwrap());
                 let estimate = loop {
