@@ -65,7 +65,9 @@ fn state_as_an_argument_means_what_the_validator_says() {
         walk.push(action);
         state = next;
     }
-    let anywhere = yard.with_goal(Goal::all::<depot::Fact>([])).unwrap();
+    let anywhere = yard
+        .with_goal(depot::aboard(0).or(!depot::aboard(0)))
+        .unwrap();
     assert_eq!(
         anywhere.validate(&walk),
         anywhere.check(&yard.start(), &walk)
