@@ -67,7 +67,7 @@ fn on<T: Clone + Eq + Hash>(space: &str, width: u64, make: fn(u64) -> T) {
     each!(
         "breadth_first" Search::breadth_first(),
         "a_star" Search::a_star(h),
-        "a_star-scattered" Search::a_star(scattered),
+        "sparse_a_star" Search::a_star(scattered),
         "best_first" Search::best_first(scattered),
         "all_paths" Search::depth_first().all_paths()
     );

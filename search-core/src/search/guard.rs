@@ -166,7 +166,7 @@ fn node_bytes<P: Problem>(problem: &P, state: &P::State) -> usize {
 #[cold]
 fn seconds_to_drop<State: Clone>(state: &State, bytes: usize) -> f64 {
     /// Old states have left the cache, and these copies have not.
-    const COLD_FACTOR: f64 = 2.0;
+    const COLD_FACTOR: f64 = 2.5;
     let copies = ((1 << 15) / bytes).max(1);
     let trial = |_| {
         let states = black_box(vec![state.clone(); copies]);

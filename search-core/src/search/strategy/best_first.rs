@@ -2,12 +2,12 @@
 
 use super::estimate::Estimate;
 use super::policy::{KeepsFrontier, Policy};
+use super::ranks::{Rank, Ranks};
 use crate::search::cost::Arithmetic;
 use crate::search::engine::{CostColumn, Frontier, Id, Next, Space, Tree};
 use crate::search::store::Preference;
 use crate::search::{Cost, Invalid, Search};
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 use std::iter::{Once, once};
 
 const UNLIMITED: usize = usize::MAX;
@@ -97,19 +97,10 @@ impl<H, Widths, K, F> Search<BestFirst<H, Widths>, K, F> {
     }
 }
 
-/// A place on the frontier. The least goes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Rank<Key> {
-    key: Key,
-    expansion: Reverse<u32>,
-    sibling: u32,
-    id: Id,
-}
-
 pub struct Ranking<C: Cost, Widths> {
     widths: Widths,
     width: usize,
-    ranked: BTreeSet<Rank<C::Key>>,
+    ranked: Ranks<C::Key>,
     /// What is left of the level being expanded, the best last.
     level: Vec<Id>,
     /// Where each state is in `ranked`, and the cost of its path. A plain greedy search never looks
@@ -130,7 +121,8 @@ where
     fn open(&self) -> Self::Open {
         let mut widths = self.widths.clone();
         let width = widths.next().unwrap_or(0);
-        let (ranked, level, ranks, costs) = Default::default();
+        let ranked = Ranks::new(width != UNLIMITED);
+        let (level, ranks, costs) = Default::default();
         Ranking {
             widths,
             width,
@@ -159,18 +151,13 @@ where
         }
     }
 
-    fn waiting(open: &Self::Open, _: &Tree) -> Vec<Id> {
-        open.level
-            .iter()
-            .rev()
-            .copied()
-            .chain(open.ranked.iter().map(|rank| rank.id))
-            .collect()
+    fn waiting(open: &Self::Open, tree: &Tree) -> Vec<Id> {
+        let level = open.level.iter().rev().copied();
+        level.chain(tree.still_open(open.ranked.list())).collect()
     }
 
     fn bytes(open: &Self::Open) -> usize {
-        // The nodes of a B-tree are at least half full.
-        let ranked = 2 * open.ranked.len() * size_of::<Rank<C::Key>>();
+        let ranked = open.ranked.bytes() + size_of_val(&open.level[..]);
         ranked + size_of_val(&open.ranks[..]) + open.costs.bytes()
     }
 
@@ -181,7 +168,11 @@ where
     fn retry(&self, open: &mut Self::Open) -> bool {
         open.ranks.clear();
         open.costs.clear();
-        open.widths.next().map(|width| open.width = width).is_some()
+        let Some(width) = open.widths.next() else {
+            return false;
+        };
+        (open.width, open.ranked) = (width, Ranks::new(width != UNLIMITED));
+        true
     }
 
     fn distance(&self, state: &State) -> Option<C> {
@@ -229,8 +220,8 @@ impl<C: Cost, H, Widths> Ranked<'_, C, H, Widths> {
         }
         match rank {
             Some(rank) => self.open.ranked.insert(rank),
-            None => tree.close(id),
-        };
+            None => _ = tree.close(id),
+        }
         Ok(())
     }
 }
@@ -246,15 +237,16 @@ where
 
     fn take(&mut self, _: &mut S, tree: &mut Tree) -> Result<Next, Invalid> {
         let Ranking { ranked, level, .. } = self.open;
+        if !self.settings.by_level {
+            return Ok(match ranked.pop_best() {
+                Some(id) if tree.close(id) => Next::State(id),
+                Some(_) => Next::Skip,
+                None => Next::Empty,
+            });
+        }
         if level.is_empty() {
-            if self.settings.by_level {
-                level.extend(std::mem::take(ranked).into_iter().rev().map(|rank| rank.id));
-            } else {
-                level.extend(ranked.pop_first().map(|rank| rank.id));
-            }
-            for &id in &*level {
-                tree.close(id);
-            }
+            level.extend(std::iter::from_fn(|| ranked.pop_best()).filter(|&id| tree.close(id)));
+            level.reverse();
         }
         Ok(level.pop().map_or(Next::Empty, Next::State))
     }
@@ -281,10 +273,8 @@ where
             }
             self.enter(tree, id, state, cost, sibling)
         })?;
-        while self.open.ranked.len() > self.open.width
-            && let Some(dropped) = self.open.ranked.pop_last()
-        {
-            self.open.ranks[dropped.id as usize] = None;
+        while let Some(dropped) = self.open.ranked.pop_beyond(self.open.width) {
+            self.open.ranks[dropped as usize] = None;
         }
         Ok(())
     }

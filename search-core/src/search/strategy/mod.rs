@@ -10,6 +10,7 @@ mod deepening;
 mod depth_first;
 mod estimate;
 mod policy;
+mod ranks;
 mod stack_loop;
 
 pub use a_star::AStar;
