@@ -18,7 +18,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const EMPTY: &str = "use search_core as _;\nfn main() {}";
 /// What the README recommends.
-const OVERRIDE: &str = "[profile.dev.package.search-core]\nopt-level = 3\n";
+const OVERRIDE: &str =
+    "[profile.dev.package.search-core]\nopt-level = 3\ndebug = false\ndebug-assertions = false\n";
 /// Other programs only ever add time, so the least of these runs is reported.
 const RUNS: usize = 3;
 

@@ -52,6 +52,11 @@ pub fn is_capitalized(name: &Ident) -> bool {
 /// it is a whole argument.
 pub const PRELUDE_VARIANTS: [&str; 4] = ["None", "Some", "Ok", "Err"];
 
+/// Rust's integer types.
+pub const INTEGERS: [&str; 12] = [
+    "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize",
+];
+
 /// The number by which `problem!` finds a name in its domain's constants (FNV-1a).
 pub fn fingerprint(name: &Ident) -> u64 {
     plain(name)

@@ -229,3 +229,28 @@ fn a_fragment_inside_rust_is_one_operand() {
     assert_eq!(twice.start().to_string(), "{n = 6, m = 2}");
     assert_eq!(twice.solve().unwrap().end().to_string(), "{n = 12, m = 7}");
 }
+
+struct Recipe {
+    name: &'static str,
+}
+
+#[test]
+fn a_path_reaches_the_type_that_a_domain_hides() {
+    ops! {
+        mod book {
+            type Recipe = String;
+            state { cooked(Recipe); }
+            op cook(recipe: Recipe) { add: cooked(recipe); }
+        }
+    }
+    problem! {
+        struct Dinner(recipes: &[self::Recipe], wanted: Recipe) for book {
+            objects { Recipe: recipes.iter().map(|recipe| recipe.name); }
+            goal: cooked(wanted);
+        }
+    }
+    assert_eq!(
+        cheapest(Dinner::new(&[Recipe { name: "soup" }], "soup".into())),
+        Some(1)
+    );
+}

@@ -178,10 +178,12 @@ impl Checker<'_, '_> {
     }
 
     fn symbol_kind(&mut self, state: &tree::State) -> SymbolKind {
-        const OTHER_NUMBERS: [&str; 13] = [
-            "i8", "i16", "i32", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "f32",
-            "f64",
-        ];
+        let is_number = |ty: &Ident| {
+            names::INTEGERS
+                .iter()
+                .chain(&["f32", "f64"])
+                .any(|name| ty == name)
+        };
         let error = match &state.holds {
             Holds::Fact => return SymbolKind::Fact,
             Holds::Derived(_) => return SymbolKind::Derived,
@@ -191,7 +193,7 @@ impl Checker<'_, '_> {
                     .help(ty, "a fact has no type", "remove `: bool`");
                 return SymbolKind::Fact;
             }
-            Holds::Value(ty) if OTHER_NUMBERS.iter().any(|number| ty == number) => {
+            Holds::Value(ty) if is_number(ty) => {
                 self.report.help(
                     ty,
                     format!("a state number cannot be `{ty}`"),

@@ -16,7 +16,7 @@ struct Head<'a> {
     pre: Vec<Condition>,
     /// The preconditions since the last `let`, in which a name has one meaning.
     comparable: Vec<&'a Expr>,
-    cost: Option<(&'a Ident, Number)>,
+    cost: Option<Number>,
 }
 
 impl<'a> Checker<'a, '_> {
@@ -40,7 +40,7 @@ impl<'a> Checker<'a, '_> {
                 message,
             );
         }
-        let cost = head.cost.map_or(Number::Constant(1), |(_, cost)| cost);
+        let cost = head.cost.unwrap_or(Number::Constant(1));
         Operator {
             syntax,
             params,
@@ -138,13 +138,13 @@ impl<'a> Checker<'a, '_> {
         self.declare(name, Meaning::Let(value, bulk));
     }
 
-    fn cost(&mut self, word: &'a Ident, cost: &Expr, head: &mut Head<'a>) {
+    fn cost(&mut self, word: &Ident, cost: &Expr, head: &mut Head<'a>) {
         if let Kind::Integer(..0, _) = cost.bare().kind {
             let help =
                 "to favour this operator, give it a cost of 0 and raise the costs of the others";
             self.report.help(cost.at, "a cost cannot be negative", help);
         }
-        if head.cost.replace((word, self.number(cost))).is_some() {
+        if head.cost.replace(self.number(cost)).is_some() {
             self.report.help(
                 word,
                 "this operator already has a cost",

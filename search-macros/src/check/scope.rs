@@ -83,13 +83,9 @@ impl<'a> Checker<'a, '_> {
             );
             return (!is_broken).then_some(ty);
         }
-        let is_number = [
-            "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "usize", "isize",
-        ]
-        .contains(&text.as_str());
         let help = match names::closest(&text, self.type_ids.keys().map(String::as_str)) {
             Some(meant) => did_you_mean(meant),
-            None if is_number => {
+            None if names::INTEGERS.contains(&text.as_str()) => {
                 format!(
                     "name an object type with `type Name = {text};`, or give a parameter a range such as `1..=3`"
                 )

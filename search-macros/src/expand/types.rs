@@ -58,12 +58,9 @@ impl Domain<'_> {
 }
 
 fn is_copy(ty: &syn::Type) -> bool {
-    const PRIMITIVES: [&str; 14] = [
-        "bool", "char", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64",
-        "u128", "usize",
-    ];
+    let mut primitives = names::INTEGERS.iter().chain(&["bool", "char"]);
     match ty {
-        syn::Type::Path(path) => PRIMITIVES.iter().any(|name| path.path.is_ident(name)),
+        syn::Type::Path(path) => primitives.any(|name| path.path.is_ident(name)),
         syn::Type::Reference(reference) => reference.mutability.is_none(),
         syn::Type::Tuple(tuple) => tuple.elems.iter().all(is_copy),
         syn::Type::Array(array) => is_copy(&array.elem),
