@@ -21,7 +21,7 @@ const EMPTY: &str = "use search_core as _;\nfn main() {}";
 const OVERRIDE: &str =
     "[profile.dev.package.search-core]\nopt-level = 3\ndebug = false\ndebug-assertions = false\n";
 /// Other programs only ever add time, so the least of these runs is reported.
-const RUNS: usize = 3;
+const RUNS: usize = 2;
 
 fn main() -> Result<()> {
     let mut parts: Vec<_> = std::env::args()
