@@ -31,7 +31,7 @@ impl<State: Clone + Eq + std::hash::Hash> Problem for Fan<State> {
     }
 
     fn successors(&self, _: &State, mut emit: impl FnMut((), State, u64)) {
-        (0..).for_each(|n| emit((), (self.make)(n), 1));
+        (0..u64::MAX).for_each(|n| emit((), (self.make)(n), 1));
     }
 }
 

@@ -231,6 +231,8 @@ impl<C: Cost> AStar<C> {
             return Ok(());
         };
         if H::INFORMED && self.weight != 1.0 {
+            // Or else the compiler scales every estimate, in case it is needed.
+            std::hint::cold_path();
             estimate = estimate.scaled(self.weight);
         }
         let tie = H::INFORMED.then(|| estimate.coarse());

@@ -14,6 +14,7 @@ mod heuristic;
 mod hints;
 mod packed;
 mod queue;
+mod records;
 mod stacks;
 mod table;
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! A store of states that are all the same number of 64-bit words.
 
+use super::records::Records;
 use super::{Id, IdTable, mix};
 
 /// Records of this many words keep their hashes, so that refiling one is quick however wide it is.
@@ -15,9 +16,7 @@ pub struct PackedStore {
 
 #[derive(Debug, Default)]
 struct Arena {
-    width: usize,
-    len: usize,
-    words: Vec<u64>,
+    records: Records,
     /// Empty unless the records are wide.
     hashes: Vec<u32>,
 }
@@ -66,8 +65,7 @@ impl PackedStore {
     #[inline]
     pub fn reset(&mut self, width: usize) {
         assert!(width > 0, "a record has at least one word");
-        (self.arena.width, self.arena.len) = (width, 0);
-        self.arena.words.clear();
+        self.arena.records.reset(width);
         self.arena.hashes.clear();
         self.table.clear();
         self.table.is_dense = true;
@@ -75,7 +73,7 @@ impl PackedStore {
 
     #[inline]
     pub fn len(&self) -> usize {
-        self.arena.len
+        self.arena.records.len()
     }
 
     #[inline]
@@ -106,7 +104,7 @@ impl PackedStore {
     ) -> Result<(), E> {
         self.reserve(self.batch.notes.len());
         // A constant width turns the loops over words into single instructions.
-        match self.arena.width {
+        match self.arena.records.width() {
             1 => self.commit_as(1, visit),
             width => self.commit_as(width, visit),
         }
@@ -137,7 +135,7 @@ impl PackedStore {
     #[inline]
     fn reserve(&mut self, more: usize) {
         self.table
-            .reserve(self.arena.len, more, |id| self.arena.hash_of(id));
+            .reserve(self.arena.records.len(), more, |id| self.arena.hash_of(id));
     }
 
     /// See [`Space::grow_in_steps`](super::Space::grow_in_steps). It returns the work done, in
@@ -146,7 +144,7 @@ impl PackedStore {
     pub fn grow_in_steps(&mut self) -> Option<usize> {
         let grew = self
             .table
-            .grow_in_steps(self.arena.len, |id| self.arena.hash_of(id));
+            .grow_in_steps(self.arena.records.len(), |id| self.arena.hash_of(id));
         grew.then_some(IdTable::STEP_WORK)
     }
 
@@ -159,14 +157,14 @@ impl PackedStore {
         // The batch keeps the memory of its largest use.
         let batch = batch.words.capacity() * size_of::<u64>()
             + batch.notes.capacity() * size_of::<(u64, u32)>();
-        size_of_val(&arena.words[..]) + size_of_val(&arena.hashes[..]) + batch + table.bytes()
+        arena.records.bytes() + size_of_val(&arena.hashes[..]) + batch + table.bytes()
     }
 }
 
 impl Arena {
     #[inline(always)]
     fn get(&self, id: Id) -> &[u64] {
-        record(&self.words, self.width, id)
+        self.records.get(id, self.records.width())
     }
 
     #[inline(always)]
@@ -178,19 +176,19 @@ impl Arena {
     #[inline(always)]
     fn intern(&mut self, table: &mut IdTable, new: &[u64], hash: u32) -> Id {
         let is_same = |id| {
-            record(&self.words, new.len(), id)
+            self.records
+                .get(id, new.len())
                 .iter()
                 .zip(new)
                 .all(|(a, b)| a == b)
         };
         table.find(hash, is_same).unwrap_or_else(|vacancy| {
-            let id = self.len as Id;
+            let id = self.records.len() as Id;
             table.fill(vacancy, id);
-            self.words.extend_from_slice(new);
+            self.records.push(new);
             if new.len() >= WIDE {
                 self.hashes.push(hash);
             }
-            self.len += 1;
             id
         })
     }

@@ -12,6 +12,7 @@ const TIES: u32 = 64 * 64;
 const UNTIED: u32 = 1;
 /// Deferring ties adds at most one part in this many to the work.
 const UNDEALT_SHARE: usize = 8;
+const FIRST_TIES: usize = 256;
 const FIRST_LAYERS: usize = 32;
 /// The most layers that are added at once.
 const MOST_NEW_LAYERS: usize = 1 << 16;
@@ -109,14 +110,15 @@ impl<C: Cost> Queue<C> {
     #[inline(always)]
     fn layer_of(&mut self, priority: C, id: Id) -> Option<usize> {
         let priority = priority.narrow()?;
-        let layer =
-            (u64::from(priority).wrapping_sub(self.base.into())).min(u32::MAX.into()) as usize;
+        // A priority below the base wraps to one past the last layer, or further.
+        let layer = priority.wrapping_sub(self.base) as usize;
         if layer < self.layers.len() {
             return Some(layer);
         }
         // Layers are few beside the states, so that passing over empty ones stays cheap.
         let most = (2 * id as usize + FIRST_LAYERS).min(self.layers.len() + MOST_NEW_LAYERS);
-        (layer <= most || self.layers.is_empty()).then(|| self.add_layer(priority))
+        (priority >= self.base && layer <= most || self.layers.is_empty())
+            .then(|| self.add_layer(priority))
     }
 
     #[inline(never)]
@@ -127,7 +129,9 @@ impl<C: Cost> Queue<C> {
         }
         let layer = (priority - self.base) as usize;
         let layers = layer + (layer / 2).min(MOST_NEW_LAYERS);
-        self.layers.resize(layers.max(FIRST_LAYERS), Stack::EMPTY);
+        let possible = ((u32::MAX - self.base) as usize).saturating_add(1);
+        self.layers
+            .resize(layers.max(FIRST_LAYERS).min(possible), Stack::EMPTY);
         layer
     }
 
@@ -138,7 +142,9 @@ impl<C: Cost> Queue<C> {
 
     #[inline(always)]
     fn push_current(&mut self, tie: u32, id: Id) {
-        if tie >= TIES {
+        // Like layers, buckets are few beside the states.
+        let is_too_many = tie >= TIES || tie as usize > 2 * id as usize + FIRST_TIES;
+        if tie as usize >= self.ties.len() && is_too_many {
             return self
                 .heap
                 .push(Entry::new(self.current_priority().key(), tie, id));

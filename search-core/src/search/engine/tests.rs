@@ -170,7 +170,7 @@ fn a_star_stays_optimal_when_reused_and_given_an_inconsistent_heuristic() -> Res
         let truth = distances_to_goal(&edges);
         let mut erratic = Table(truth.iter().map(|d| d.map(|d| rng.u64(..=d))).collect());
 
-        let start = vec![0; [1, 2, 3, 20][rng.usize(..4)]];
+        let start = vec![0; [1, 2, 3, 20, 900][rng.usize(..5)]];
         store.reset(start.len());
         open.clear();
         search.clear();

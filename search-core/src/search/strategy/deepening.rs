@@ -131,11 +131,11 @@ impl<P: Problem, M: Measure<P::State, P::Cost>> Drive<P> for Deepening<M> {
     }
 
     fn found(stack: &Self::Engine) -> Route<P::State> {
-        stack.current_route()
+        stack.path.current_route()
     }
 
     fn partial(&self, stack: &Self::Engine) -> Option<Route<P::State>> {
-        stack.nearest_route()
+        stack.path.nearest_route()
     }
 
     fn stats(stack: &Self::Engine) -> Stats {

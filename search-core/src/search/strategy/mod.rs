@@ -9,6 +9,7 @@ mod custom;
 mod deepening;
 mod depth_first;
 mod estimate;
+mod path;
 mod policy;
 mod ranks;
 mod stack_loop;

@@ -1,0 +1,267 @@
+//! The adapter that makes any [`Problem`] an id-based [`Space`].
+
+use super::{Preference, StateSet, Store, Successor};
+use crate::search::cost::Arithmetic;
+use crate::search::engine::{Id, IdTable, Space};
+use crate::search::rules::{Repeats, Ruling};
+use crate::search::strategy::Context;
+use crate::search::{Invalid, Observer, Problem};
+
+const FIRST_SUCCESSORS: usize = 8;
+
+/// A problem together with its store.
+pub struct Stored<'a, 'c, P: Problem, R, O> {
+    pub store: &'a mut Store<P::State, P::Action, P::Cost>,
+    pub context: &'a mut Context<'c, P, R, O>,
+    pub preference: Preference,
+}
+
+impl<'c, P: Problem, R: Ruling<P::State>, O> Stored<'_, 'c, P, R, O> {
+    #[inline]
+    fn is_plain(&self) -> bool {
+        !R::BY_KEY && self.context.rules.repeats() == Repeats::Merged
+    }
+
+    /// Runs `work` in a function of its own, on a copy of these references. That keeps the loop for
+    /// small searches short, and lets the compiler hold the originals in registers.
+    #[inline(always)]
+    fn aside<T>(&mut self, work: impl FnOnce(&mut Stored<'_, 'c, P, R, O>) -> T) -> T {
+        #[inline(never)]
+        fn call<S, T>(mut space: S, work: impl FnOnce(&mut S) -> T) -> T {
+            work(&mut space)
+        }
+        let space = Stored {
+            store: &mut *self.store,
+            context: &mut *self.context,
+            preference: self.preference,
+        };
+        call(space, work)
+    }
+
+    #[inline]
+    pub fn is_superseded(&self, id: Id) -> bool {
+        R::BY_KEY && !self.store.has_node_per_path && self.store.paths.is_superseded(id)
+    }
+
+    /// Stores a start state, unless an earlier one stands for it.
+    pub fn add_start(&mut self, state: P::State) -> Option<Id> {
+        let rules = self.context.rules;
+        self.store.has_node_per_path = rules.repeats() != Repeats::Merged;
+        self.admit(
+            None,
+            Successor {
+                hash: rules.hash(&state),
+                state,
+                cost: P::Cost::ZERO,
+                place: 0,
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn admit(&mut self, parent: Option<Id>, new: Successor<P::State, P::Cost>) -> Option<Id> {
+        let is_plain = self.is_plain();
+        let Context { problem, rules, .. } = *self.context;
+        let Store {
+            set,
+            paths,
+            heap_bytes,
+            ..
+        } = &mut *self.store;
+        let mut count = |state: &P::State| *heap_bytes += problem.heap_bytes(state);
+        if is_plain {
+            return Some(set.intern(new.state, new.hash, rules, count));
+        }
+        let stored = set.states.len();
+        let id = paths.admit(&mut set.states, parent, new, rules, self.preference);
+        set.states.get(stored).map(&mut count);
+        id
+    }
+}
+
+impl<P: Problem, R, O> Space for Stored<'_, '_, P, R, O>
+where
+    R: Ruling<P::State>,
+    O: Observer<P::State, P::Action, P::Cost>,
+{
+    type State = P::State;
+    type Cost = P::Cost;
+
+    #[inline]
+    fn state(&self, id: Id) -> &P::State {
+        self.store.state(id)
+    }
+
+    #[inline]
+    fn is_goal(&mut self, id: Id) -> Result<bool, Invalid> {
+        self.context.problem.try_is_goal(self.store.state(id))
+    }
+
+    #[inline(always)]
+    fn expand(
+        &mut self,
+        parent: Id,
+        mut visit: impl FnMut(Id, &P::State, P::Cost) -> Result<(), Invalid>,
+    ) -> Result<(), Invalid> {
+        if StateSet::<P::State>::IS_HEAVY || !self.is_plain() || self.store.set.table.is_large() {
+            return self.aside(move |space| space.expand_in_batch(parent, visit));
+        }
+        // With a copy of the parent, each successor can go straight into the store.
+        let (set, rules) = (&mut self.store.set, self.context.rules);
+        let mut fault = None;
+        self.context.successors(
+            &set.states[parent as usize].clone(),
+            #[inline(always)]
+            |_, _, state, cost| {
+                let id = set.intern_copy(&state, rules);
+                if let Err(error) = visit(id, &state, cost) {
+                    fault = Some(error);
+                }
+            },
+        )?;
+        fault.map_or(Ok(()), Err)
+    }
+
+    #[inline]
+    fn grow_in_steps(&mut self) -> bool {
+        let (Store { set, paths, .. }, rules) = (&mut *self.store, self.context.rules);
+        set.grow_in_steps(rules) || paths.grow_in_steps(&set.states, rules)
+    }
+
+    #[inline(always)]
+    fn looks_ahead(&self) -> bool {
+        // Looking ahead changes the order of ties, so it must not hang on when the table grew.
+        self.store.set.states.len() > IdTable::MOST_SPARSE_IDS
+            && self.is_plain()
+            && !StateSet::<P::State>::IS_HEAVY
+    }
+
+    #[inline(always)]
+    fn prepare(
+        &mut self,
+        block: impl Iterator<Item = Id>,
+        may_hold_goal: bool,
+        matters: impl Fn(usize, Id, P::Cost) -> bool,
+    ) -> Option<u64> {
+        self.aside(move |space| space.make_block(block, may_hold_goal, matters))
+    }
+
+    #[inline(always)]
+    fn expand_at(
+        &mut self,
+        parent: Id,
+        place: Option<usize>,
+        mut visit: impl FnMut(Id, &P::State, P::Cost) -> Result<(), Invalid>,
+    ) -> Result<(), Invalid> {
+        let Some(place) = place else {
+            return self.expand(parent, visit);
+        };
+        self.aside(move |space| {
+            let Store { set, block, .. } = &mut *space.store;
+            while let Some(new) = block.next_of(place) {
+                let id = set.intern(new.state.clone(), new.hash, space.context.rules, |_| ());
+                visit(id, &new.state, new.cost)?;
+            }
+            Ok(())
+        })
+    }
+}
+
+impl<P: Problem, R, O> Stored<'_, '_, P, R, O>
+where
+    R: Ruling<P::State>,
+    O: Observer<P::State, P::Action, P::Cost>,
+{
+    #[inline(always)]
+    fn make_block(
+        &mut self,
+        block: impl Iterator<Item = Id>,
+        may_hold_goal: bool,
+        matters: impl Fn(usize, Id, P::Cost) -> bool,
+    ) -> Option<u64> {
+        if O::PRESENT {
+            return None;
+        }
+        let Context { problem, rules, .. } = *self.context;
+        let Store {
+            set,
+            block: successors,
+            ..
+        } = &mut *self.store;
+        successors.made.clear();
+        for (place, id) in (0..).zip(block) {
+            // A fault is left to show itself when its state's turn comes, if that ever does.
+            let parent = &set.states[id as usize];
+            if may_hold_goal && problem.try_is_goal(parent).ok()? {
+                return None;
+            }
+            self.context
+                .successors(
+                    parent,
+                    #[inline(always)]
+                    |_, _, state, cost| {
+                        let hash = rules.hash(&state);
+                        set.table.prefetch(hash);
+                        successors.made.push(Successor {
+                            state,
+                            cost,
+                            hash,
+                            place,
+                        });
+                    },
+                )
+                .ok()?;
+        }
+
+        Some(successors.sift(set, matters))
+    }
+
+    #[inline(always)]
+    fn expand_in_batch(
+        &mut self,
+        parent: Id,
+        mut visit: impl FnMut(Id, &P::State, P::Cost) -> Result<(), Invalid>,
+    ) -> Result<(), Invalid> {
+        let rules = self.context.rules;
+        let Store { set, batch, .. } = &mut *self.store;
+        batch.reserve(FIRST_SUCCESSORS);
+        self.context.successors(
+            &set.states[parent as usize],
+            #[inline(always)]
+            |place, action, state, cost| {
+                let hash = if rules.repeats() == Repeats::Kept {
+                    0
+                } else {
+                    rules.hash(&state)
+                };
+                set.table.prefetch(hash);
+                batch.push((
+                    action,
+                    Successor {
+                        state,
+                        cost,
+                        hash,
+                        place,
+                    },
+                ));
+            },
+        )?;
+        let mut emptied = std::mem::take(batch);
+        for (action, new) in emptied.drain(..) {
+            let Context { guard, problem, .. } = self.context;
+            let states = &self.store.set.states;
+            if guard.cuts(new.place, *problem, &states[parent as usize]) {
+                break;
+            }
+            let cost = new.cost;
+            if let Some(id) = self.admit(Some(parent), new) {
+                if StateSet::<P::State>::IS_HEAVY && self.is_plain() {
+                    self.store.arrivals.note(parent, id, action, cost);
+                }
+                visit(id, self.store.state(id), cost)?;
+            }
+        }
+        self.store.batch = emptied;
+        Ok(())
+    }
+}
