@@ -3,11 +3,10 @@
 use std::cell::Cell;
 
 use super::ProblemError;
+use crate::model::MOST_BINDINGS;
 use crate::pace::Pace;
 use crate::search::{Limit, Limits, Watch};
 
-/// The most bindings, of parameters and quantified variables together, that grounding tries.
-const MOST_TRIED: u64 = 2_000_000_000;
 /// The most ground steps or constraints, and the most parts of one ground formula.
 const MOST_KEPT: usize = 20_000_000;
 const TRIES_BETWEEN_CHECKS: u64 = 2048;
@@ -27,7 +26,7 @@ impl Halt {
         match self {
             Self::TooManyTried => ProblemError::TooLarge {
                 place,
-                limit: MOST_TRIED,
+                limit: MOST_BINDINGS,
             },
             Self::TooManyKept => ProblemError::TooLarge {
                 place,
@@ -90,7 +89,7 @@ impl Meter {
 
     /// Refuses at once if this many more bindings would be too many.
     pub(super) fn expect(&self, bindings: u64) -> Result<(), Halt> {
-        if self.tried.get().saturating_add(bindings) > MOST_TRIED {
+        if self.tried.get().saturating_add(bindings) > MOST_BINDINGS {
             return Err(Halt::TooManyTried);
         }
         Ok(())

@@ -22,12 +22,17 @@ pub(super) fn seal(
     let instance = &knowledge.instance;
     let kind = |atom: &[u32]| instance.domain.symbol(atom[0]).kind;
 
+    // The numbering steers the search, so it must not depend on the order in which a start is listed.
+    let varies = |id: u32| !matches!(knowledge.known[id as usize], Known::Constant(_));
+    let order = knowledge.atoms.sorted(varies, meter)?;
+
     // Numbers go last, so that the facts of a small task share the first word.
     for numbers in [false, true] {
-        for (atom, known) in knowledge.atoms.lists.iter().zip(&knowledge.known) {
+        for &id in &order {
             meter.pulse()?;
-            match (known, kind(atom)) {
-                (Known::Constant(_), _) | (_, SymbolKind::Derived) => {}
+            let atom = &knowledge.atoms.lists[id];
+            match (knowledge.known[id as usize], kind(atom)) {
+                (_, SymbolKind::Derived) => {}
                 (_, kind) if (kind == SymbolKind::Number) != numbers => {}
                 (Known::Fact(_), SymbolKind::Object(_)) => {
                     let (holder, value) = (&atom[..atom.len() - 1], atom[atom.len() - 1]);
@@ -75,15 +80,9 @@ pub(super) fn seal(
         };
         var_atoms.resize(vars.vars.len(), id);
     }
-    for ((atom, known), id) in knowledge
-        .atoms
-        .lists
-        .iter()
-        .zip(&mut knowledge.known)
-        .zip(0..)
-    {
-        if kind(atom) == SymbolKind::Derived && matches!(known, Known::Fact(_)) {
-            *known = Known::Fact(vars.push(Field::default(), 2, true) + 1);
+    for id in order {
+        if kind(&knowledge.atoms.lists[id]) == SymbolKind::Derived {
+            knowledge.known[id as usize] = Known::Fact(vars.push(Field::default(), 2, true) + 1);
             var_atoms.push(id);
         }
     }

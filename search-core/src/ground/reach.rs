@@ -277,28 +277,10 @@ impl<'a> Explorer<'a> {
 
     fn steps(self, meter: &Meter) -> Result<Lists<u32>, ProblemError> {
         let jobs = &self.jobs.lists;
-        // Sorting by as many leading items as fit in a word spares most comparisons of tuples.
-        let width = u32::BITS
-            - jobs
-                .items()
-                .iter()
-                .fold(1, |all, item| all | item)
-                .leading_zeros();
-        let prefix = |job: &[u32]| {
-            let items =
-                (0..(u64::BITS / width) as usize).map(|at| job.get(at).copied().unwrap_or(0));
-            items.fold(0, |prefix, item| prefix << width | u64::from(item))
-        };
-        let is_step = |&id: &u32| self.fired[id as usize] && self.rule(jobs[id][0]).is_none();
-        let mut order: Vec<(u64, u32)> = (0..jobs.len() as u32)
-            .filter(is_step)
-            .map(|id| (prefix(&jobs[id]), id))
-            .collect();
-        let by_tuple =
-            |a: &(u64, u32), b: &(u64, u32)| a.0.cmp(&b.0).then_with(|| jobs[a.1].cmp(&jobs[b.1]));
-        meter.run(async |pace| pace.sort_by(&mut order, by_tuple).await)?;
+        let is_step = |id: u32| self.fired[id as usize] && self.rule(jobs[id][0]).is_none();
+        let order = self.jobs.sorted(is_step, meter)?;
         let mut steps = Lists::with_capacity(order.len(), jobs.items().len());
-        for (_, id) in order {
+        for id in order {
             steps.push(jobs[id].iter().copied());
             meter.pulse()?;
         }

@@ -7,6 +7,7 @@ use hashbrown::hash_table::Entry;
 use rustc_hash::FxHasher;
 use smallvec::SmallVec;
 
+use super::{Meter, ProblemError};
 use crate::model::GroundAtom;
 use crate::task::Lists;
 
@@ -82,6 +83,30 @@ impl Tuples {
                 true,
             ),
         }
+    }
+
+    /// The numbers of the chosen tuples, in the dictionary order of those.
+    pub(super) fn sorted(
+        &self,
+        is_chosen: impl Fn(u32) -> bool,
+        meter: &Meter,
+    ) -> Result<Vec<u32>, ProblemError> {
+        let lists = &self.lists;
+        // Sorting by as many leading items as fit in a word spares most comparisons of tuples.
+        let width = lists.items().iter().fold(1, |all, item| all | item).ilog2() + 1;
+        let prefix = |tuple: &[u32]| {
+            let items = tuple.iter().take((u64::BITS / width) as usize).zip(1..);
+            items.fold(0, |prefix, (&item, place)| {
+                prefix | u64::from(item) << (u64::BITS - place * width)
+            })
+        };
+        let chosen = (0..lists.len() as u32).filter(|&id| is_chosen(id));
+        let mut order: Vec<(u64, u32)> = chosen.map(|id| (prefix(&lists[id]), id)).collect();
+        let by_tuple = |a: &(u64, u32), b: &(u64, u32)| {
+            a.0.cmp(&b.0).then_with(|| lists[a.1].cmp(&lists[b.1]))
+        };
+        meter.run(async |pace| pace.sort_by(&mut order, by_tuple).await)?;
+        Ok(order.into_iter().map(|(_, id)| id).collect())
     }
 
     pub fn bytes(&self) -> usize {

@@ -20,6 +20,9 @@ pub use instance::{Args, GroundAtom, Host, Instance, Step, StepRef, Value};
 #[cfg(feature = "pddl")]
 pub(crate) use strata::Readers;
 
+/// The most bindings of variables that are tried, to ground a problem or to evaluate one state.
+pub(crate) const MOST_BINDINGS: u64 = 2_000_000_000;
+
 /// An object of an [`Instance`]. Ids are shared by all types and count from 0.
 pub type ObjectId = u32;
 /// A position in [`Domain::types`].

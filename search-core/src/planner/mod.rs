@@ -179,6 +179,13 @@ impl Planner {
     }
 }
 
+/// [`Planner::optimal`].
+impl Default for Planner {
+    fn default() -> Self {
+        Self::optimal()
+    }
+}
+
 impl Strategy {
     async fn pursue(self, job: Job<'_>) -> Result<Route, NoPlan> {
         if job.goal.rest == Test::FALSE {

@@ -25,6 +25,10 @@ impl<'c> Guards<'c> {
         guards
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Says whether `condition` is sure to have a value, so that what follows it may guard too.
     fn collect(&mut self, domain: &Domain, condition: &'c Condition, wanted: bool) -> bool {
         match (condition, wanted) {

@@ -27,6 +27,16 @@ pub enum Fault {
         /// The cost.
         cost: i64,
     },
+    /// A quantifier has too many bindings to try.
+    #[error(
+        "the variable `{variable}` takes one state past the limit of {limit} bindings; restrict it with facts"
+    )]
+    TooLarge {
+        /// The variable at which the limit was passed.
+        variable: String,
+        /// The limit.
+        limit: u64,
+    },
     /// A derived fact is negated or counted inside its own recursion.
     #[error("`{symbol}` is defined through its own negation")]
     Unstratified {

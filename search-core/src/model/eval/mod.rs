@@ -149,6 +149,7 @@ impl<'a> Interpreter<'a> {
     /// Takes a step in place, without regard to the constraints.
     fn take(&self, world: &mut World<'_>, step: &Step) -> Result<u64, StepError> {
         self.check_arguments(step)?;
+        world.tried = 0;
         let operator = &self.instance.domain.operators[step.operator as usize];
         let fault = |fault| self.fault_in(step, fault);
         let unmet = world.unmet(&operator.pre, &operator.params, &step.args);

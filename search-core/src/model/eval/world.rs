@@ -6,8 +6,8 @@ use super::candidates::{Guards, Indexes};
 use super::derived::{Definitions, Table};
 use super::{Fault, Snapshot, Violation};
 use crate::model::{
-    Args, ArithmeticError, Atom, Condition, GroundAtom, Instance, Number, ObjectId, RustCall,
-    SymbolKind, Term, Value, Variable,
+    Args, ArithmeticError, Atom, Condition, GroundAtom, Instance, MOST_BINDINGS, Number, ObjectId,
+    RustCall, SymbolKind, Term, Value, Variable,
 };
 
 /// The binding of each variable in scope.
@@ -20,6 +20,8 @@ pub(super) struct World<'a> {
     pub(super) state: Cow<'a, Snapshot>,
     pub(super) derived: Table,
     pub(super) indexes: Indexes,
+    /// The bindings tried since the last step.
+    pub(super) tried: u64,
 }
 
 pub(super) fn object(term: Term, bindings: &[u32]) -> ObjectId {
@@ -52,6 +54,7 @@ impl<'a> World<'a> {
             state,
             derived: Table::default(),
             indexes: Indexes::default(),
+            tried: 0,
         }
     }
 
@@ -148,7 +151,19 @@ impl<'a> World<'a> {
         let Some((variable, rest)) = variables.split_first() else {
             return visit(self, bindings);
         };
+        let sizes = variables
+            .iter()
+            .map(|variable| self.instance.bindings(variable.extent).len() as u64);
+        if self.tried > MOST_BINDINGS
+            || (guards.is_empty() && sizes.fold(1, u64::saturating_mul) > MOST_BINDINGS)
+        {
+            return Err(Fault::TooLarge {
+                variable: variable.name.clone(),
+                limit: MOST_BINDINGS,
+            });
+        }
         for binding in self.candidates(variable.extent, guards, bindings) {
+            self.tried += 1;
             bindings.push(binding);
             let found = self.find(rest, guards, bindings, visit);
             bindings.pop();

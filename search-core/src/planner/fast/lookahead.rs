@@ -13,8 +13,8 @@ use crate::task::OpId;
 const MOST_REPEATS: u32 = 1 << 10;
 /// Only this many of the nearest steps are in view, so that a long plan takes linear time.
 const WINDOW: usize = 4096;
-/// The view also ends once it has this many steps that can be taken.
-const MOST_POSSIBLE: usize = 64;
+/// The view also ends this far beyond the first step that can be taken.
+const SIGHT: usize = 96;
 
 pub(super) struct Lookahead<'a> {
     job: Job<'a>,
@@ -63,7 +63,10 @@ impl<'a> Lookahead<'a> {
         self.later.extend(self.pending.drain(..).rev());
         self.possible.clear();
         while self.pending.len() < WINDOW
-            && self.possible.len() < MOST_POSSIBLE
+            && self
+                .possible
+                .first()
+                .is_none_or(|first| self.pending.len() < first + SIGHT)
             && let Some(support) = self.later.pop()
         {
             if is_open(&support) {
