@@ -1,5 +1,6 @@
 //! Domain-independent planning.
 
+mod agenda;
 mod bits;
 mod blind;
 mod changes;

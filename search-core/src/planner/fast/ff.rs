@@ -6,9 +6,9 @@
 
 use std::task::Poll;
 
-use super::agenda::Agenda;
 use super::prices::Prices;
 use crate::pace::QUANTUM;
+use crate::planner::agenda::Agenda;
 use crate::planner::job::Job;
 use crate::planner::relaxed::Graph;
 use crate::planner::relaxed::{Action, NONE, Prop};
@@ -42,7 +42,7 @@ pub(super) struct Ff<'a> {
     supporters: Vec<Action>,
     is_goal: Vec<bool>,
     unreached_goals: usize,
-    agenda: Agenda,
+    agenda: Agenda<true>,
     /// The actions whose last need has just been met.
     ready: Vec<Action>,
     deficits: Vec<u64>,

@@ -1,6 +1,5 @@
 //! Finds some plan soon, and then cheaper ones.
 
-mod agenda;
 mod anytime;
 mod ff;
 mod guide;

@@ -3,7 +3,6 @@
 //! A short blind search comes first. Then the task is refined, its symmetries are found, and two A*
 //! searches [`race`]. Every budget counts work, so the same problem always gives the same plan.
 
-mod agenda;
 mod classes;
 mod cuts;
 mod patterns;

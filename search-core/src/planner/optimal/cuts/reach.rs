@@ -1,8 +1,8 @@
 //! The distance of each proposition when an action waits for its farthest precondition (h^max),
 //! kept up to date as operators become cheaper.
 
-use super::super::agenda::Agenda;
 use crate::pace::{Pace, QUANTUM};
+use crate::planner::agenda::Agenda;
 use crate::planner::relaxed::{Action, NONE, Prop, Relaxation};
 use crate::task::{Lists, OpId};
 

@@ -5,11 +5,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::super::agenda::Agenda;
 use super::projection::DEAD;
 use super::views::{OpSet, Views, stated_var};
 use super::walker::{Pattern, Rank, Walker, rank_of};
 use crate::pace::Pace;
+use crate::planner::agenda::Agenda;
 use crate::task::{OpId, Read, Test, VarId, Write};
 
 #[derive(Debug, Default)]

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::super::agenda::Agenda;
 use super::views::Views;
 use super::walker::{Pattern, Walker, rank_of};
 use crate::pace::Pace;
+use crate::planner::agenda::Agenda;
 use crate::planner::bits::insert;
 use crate::task::{Lists, OpId, Variables};
 
