@@ -154,3 +154,12 @@ impl Drop for Held<'_> {
         self.set(0);
     }
 }
+
+/// Hides the type of a large computation. Otherwise its code, and the code that drops it, are
+/// compiled again into each computation that awaits it.
+#[inline(never)]
+pub(crate) fn apart<'a, T>(
+    computation: impl Future<Output = T> + Send + 'a,
+) -> Pin<Box<dyn Future<Output = T> + Send + 'a>> {
+    Box::pin(computation)
+}

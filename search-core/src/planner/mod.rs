@@ -24,6 +24,7 @@ pub use follower::{FollowError, Follower};
 pub use means_ends::{Thought, ThoughtKind};
 pub use run::{PlannerPlans, PlannerRun};
 
+use crate::pace::apart;
 use crate::planning::Planning;
 use crate::search::{Limits, NoPlan, PlanFor, Stats, limit_methods};
 use crate::situation::{Goal, lock};
@@ -198,7 +199,7 @@ impl Strategy {
                 None => optimal::optimal(job).await,
             },
             Self::Blind => blind::blind(job, u64::MAX).await?.ok_or(NoPlan::GaveUp),
-            Self::MeansEnds => Box::pin(means_ends::means_ends(job)).await,
+            Self::MeansEnds => apart(means_ends::means_ends(job)).await,
             Self::Fast => fast::fast(job, fast::Seat::ALONE).await,
             Self::Anytime => fast::anytime(job).await,
         }

@@ -2,7 +2,7 @@
 
 use std::borrow::Borrow;
 
-use super::{Expr, Extra, Test, Word, Write};
+use super::{Expr, Extra, Test, Variables, Word, Write};
 use crate::model::{Arithmetic, Comparison, Update};
 
 /// A closed range of numbers.
@@ -102,6 +102,18 @@ impl Interval {
 }
 
 impl Expr {
+    /// The lower end of its [`bounds`](Self::bounds), or a better one if it is an `if` and `else`.
+    pub fn least(&self, vars: &Variables, number: &dyn Fn(Word) -> Interval) -> i64 {
+        if let Self::Binary(Arithmetic::Add, sides) = self
+            && let [Self::Sum(one), Self::Sum(other)] = &**sides
+            && let ([(test, then)], [(opposite, otherwise)]) = (&**one, &**other)
+            && test.negated(vars) == *opposite
+        {
+            return then.least(vars, number).min(otherwise.least(vars, number));
+        }
+        self.bounds(number).least
+    }
+
     /// A range that holds its value in every state whose numbers lie in the given ranges.
     pub fn bounds(&self, number: &dyn Fn(Word) -> Interval) -> Interval {
         match self {

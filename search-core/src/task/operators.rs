@@ -412,9 +412,7 @@ impl Operators {
             );
         }
 
-        let least = cost
-            .bounds(&|word| pre.rest.narrow(word, Interval::ANY))
-            .least;
+        let least = cost.least(vars, &|word| pre.rest.narrow(word, Interval::ANY));
         let varying_cost = !matches!(cost, Expr::Constant(0..));
         self.pre.push(pre.facts.iter().copied());
         self.effects.push(effects.iter().copied());

@@ -11,7 +11,7 @@ use super::lazy::{Order, Queue, Style};
 use super::neighborhood::cheapest_near;
 use super::portfolio::{DASH, STEADY};
 use super::search::Budget;
-use crate::pace::Pace;
+use crate::pace::{Pace, apart};
 use crate::planner::finish::fault;
 use crate::planner::job::{Job, Route};
 use crate::planner::optimal::optimal;
@@ -88,10 +88,10 @@ pub(super) async fn improve(base: Job<'_>, record: &Record) -> Result<Route, NoP
 
 /// Like [`improve`], without the optimal planner.
 pub(super) async fn beat(base: Job<'_>, record: &Record) -> Result<Route, NoPlan> {
-    let refined = refine(base, H2_WORK).await?;
+    let refined = apart(refine(base, H2_WORK)).await?;
     let _held = base.pace.hold(refined.bytes());
     let job = refined.job(base);
-    let graph = &Graph::new(job).await;
+    let graph = &apart(Graph::new(job)).await;
     let paces: [Pace; 3] = Default::default();
     let [first, second, third] = paces.each_ref().map(|pace| Improver {
         job: Job { pace, ..job },

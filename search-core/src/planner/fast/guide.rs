@@ -7,6 +7,7 @@ use super::lazy::{Lazy, Style};
 use super::search::{Budget, search};
 use super::serial::serial;
 use super::width::WidthSearch;
+use crate::pace::apart;
 use crate::planner::drive::Outcome;
 use crate::planner::job::{Job, Route};
 use crate::planner::relaxed::{Graph, Prop};
@@ -51,7 +52,7 @@ impl<'a> Guide<'a> {
 
     /// With the landmarks for the job's start.
     pub async fn new(job: Job<'a>, graph: &'a Graph<'a>, exclusive: Exclusion<'_>) -> Self {
-        let landmarks = Landmarks::new(job, graph, exclusive).await;
+        let landmarks = apart(Landmarks::new(job, graph, exclusive)).await;
         Self {
             graph,
             goal: Cow::Borrowed(&graph.relaxed.goal),

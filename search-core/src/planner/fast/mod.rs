@@ -22,6 +22,7 @@ pub(super) use portfolio::Seat;
 
 use super::blind::blind;
 use super::job::{Job, Route};
+use crate::pace::apart;
 use crate::search::NoPlan;
 use portfolio::first_plan;
 
@@ -33,7 +34,7 @@ const BLIND_WORK: u64 = 1 << 14;
 pub(super) async fn fast(job: Job<'_>, seat: Seat) -> Result<Route, NoPlan> {
     match blind(job, BLIND_WORK).await? {
         Some(route) => Ok(route),
-        None => Box::pin(first_plan(job, seat)).await,
+        None => apart(first_plan(job, seat)).await,
     }
 }
 
@@ -42,7 +43,7 @@ pub(super) async fn anytime(job: Job<'_>) -> Result<Route, NoPlan> {
     if let Some(route) = blind(job, BLIND_WORK).await? {
         return Ok(route);
     }
-    let first = Box::pin(first_plan(job, Seat::ALONE)).await?;
-    let record = Box::pin(anytime::Record::new(job, first)).await?;
-    Box::pin(anytime::improve(job, &record)).await
+    let first = apart(first_plan(job, Seat::ALONE)).await?;
+    let record = apart(anytime::Record::new(job, first)).await?;
+    apart(anytime::improve(job, &record)).await
 }

@@ -22,6 +22,7 @@ pub(super) async fn cheapest_near(
     let mut states = States::default();
     let mut space = TaskSpace::new(job, &mut states);
     for steps in 1..=course.ops.len() {
+        make_room(&mut space).await;
         space.states.store.insert(course.state(steps));
         job.pace.work(32 + job.task.words).await;
     }
@@ -32,6 +33,7 @@ pub(super) async fn cheapest_near(
         if job.count(Stats::default()) == 0 {
             return Err(Limit::Expansions.into());
         }
+        make_room(&mut space).await;
         space.expand(edges.len() as Id, |id, _, cost| {
             out.push((id, cost));
             Ok(())
@@ -84,4 +86,10 @@ pub(super) async fn cheapest_near(
         job.pace.charge(8 * edges[id].len());
     }
     Ok(None)
+}
+
+async fn make_room(space: &mut TaskSpace<'_>) {
+    while space.grow_in_steps() {
+        space.job.pace.work(0).await;
+    }
 }

@@ -4,7 +4,7 @@ use super::guide::{Guide, Method};
 use super::lanes::Lanes;
 use super::lazy::{Order, Queue, Style};
 use super::search::Budget;
-use crate::pace::Pace;
+use crate::pace::{Pace, apart};
 use crate::planner::job::{Job, Route};
 use crate::planner::optimal::optimal;
 use crate::planner::refine::{Refined, refine};
@@ -123,7 +123,7 @@ const MOST_WORDS_UNREFINED: usize = 512;
 pub(super) async fn first_plan(base: Job<'_>, seat: Seat) -> Result<Route, NoPlan> {
     let (mut refined, mut held) = (None::<Refined>, base.pace.hold(0));
     if base.task.words > MOST_WORDS_UNREFINED {
-        held.set(refined.insert(refine(base, 0).await?).bytes());
+        held.set(refined.insert(apart(refine(base, 0)).await?).bytes());
     }
     if seat.index == 0
         && let Some(route) =
@@ -133,18 +133,18 @@ pub(super) async fn first_plan(base: Job<'_>, seat: Seat) -> Result<Route, NoPla
     }
     for (h2_work, round) in H2_WORK.into_iter().zip(1..) {
         let coarser = refined.as_ref().map_or(base, |refined| refined.job(base));
-        let finer = refine(coarser, h2_work).await?;
+        let finer = apart(refine(coarser, h2_work)).await?;
         let refined = &*refined.insert(finer);
         held.set(refined.bytes());
         let job = refined.job(base);
-        let graph = Graph::new(job).await;
+        let graph = apart(Graph::new(job)).await;
         let guide = Guide::new(job, &graph, &|a, b| refined.mutex(a, b)).await;
         let work = match H2_WORK.get(round) {
             Some(next) if !refined.is_thorough() => next / 4 + graph.passes(512),
             _ => u64::MAX,
         };
         if let Some(route) = contest(job, &guide, seat, round as u64 - 1, work).await? {
-            return polished(job, &graph, &route).await;
+            return apart(polished(job, &graph, &route)).await;
         }
     }
     Err(NoPlan::GaveUp)
@@ -153,7 +153,7 @@ pub(super) async fn first_plan(base: Job<'_>, seat: Seat) -> Result<Route, NoPla
 /// A search on the task as it is, which ends when it has been stuck for about as long as analysis
 /// would take.
 async fn dash(job: Job<'_>) -> Result<Option<Route>, NoPlan> {
-    let graph = Graph::new(job).await;
+    let graph = apart(Graph::new(job)).await;
     let method = Method::Lazy(Style {
         offers_partial: true,
         ..DASH
@@ -166,7 +166,7 @@ async fn dash(job: Job<'_>) -> Result<Option<Route>, NoPlan> {
         .search(job, method, 0, budget)
         .await?
     {
-        Some(route) => Ok(Some(polished(job, &graph, &route).await?)),
+        Some(route) => Ok(Some(apart(polished(job, &graph, &route)).await?)),
         None => Ok(None),
     }
 }

@@ -21,6 +21,7 @@ pub(super) use replan::replan;
 use super::blind::blind;
 use super::job::{Job, Route};
 use super::refine::refine;
+use crate::pace::apart;
 use crate::search::NoPlan;
 use crate::search::engine::mix;
 use crate::task::{FactId, Task};
@@ -63,7 +64,7 @@ pub(super) async fn optimal(job: Job<'_>) -> Result<Route, NoPlan> {
     match blind(job, BLIND_WORK + more).await? {
         Some(route) => Ok(route),
         // Boxed, so that small problems do not pay for the size of this future.
-        None => Box::pin(informed(job, Techniques::ALL, FIRST_ANALYSIS + 64 * size)).await,
+        None => apart(informed(job, Techniques::ALL, FIRST_ANALYSIS + 64 * size)).await,
     }
 }
 
@@ -75,7 +76,7 @@ async fn informed(
     mut allowance: u64,
 ) -> Result<Route, NoPlan> {
     let pace = base.pace;
-    let mut refined = refine(base, allowance * u64::from(techniques.pairs)).await?;
+    let mut refined = apart(refine(base, allowance * u64::from(techniques.pairs))).await?;
     let mut first_round = (allowance / 10)
         .max(64 * size(refined.job(base).task))
         .min(allowance);
@@ -100,7 +101,7 @@ async fn informed(
         }
         first_round = work / 8;
         if lacks_pairs {
-            refined = refine(job, allowance).await?;
+            refined = apart(refine(job, allowance)).await?;
         }
     }
 }

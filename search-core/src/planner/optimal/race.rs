@@ -13,6 +13,7 @@ use super::space::PrunedSpace;
 use super::stubborn::Stubborn;
 use super::symmetry::Symmetries;
 use super::{Dice, Mutexes, Techniques};
+use crate::pace::apart;
 use crate::planner::drive::{Driver, Outcome};
 use crate::planner::job::{Job, Route};
 use crate::search::NoPlan;
@@ -122,19 +123,19 @@ pub(super) async fn race(
         task, goal, pace, ..
     } = job;
     let (mut round, until) = (work.start.max(1), pace.spent().saturating_add(work.end));
-    let mut with = Runner::new(job, symmetries, techniques).await?;
+    let mut with = apart(Runner::new(job, symmetries, techniques)).await?;
     let alone = if techniques.tables { round } else { work.end };
     if let route @ Some(_) = with.run(job, alone).await? {
         return Ok(route);
     }
-    let mut without = Runner::new(
+    let mut without = apart(Runner::new(
         job,
         symmetries,
         Techniques {
             cuts: false,
             ..techniques
         },
-    )
+    ))
     .await?;
     let mut patterns =
         Patterns::new(task, goal, mutex, symmetries.spread(task, job.start), pace).await;
@@ -159,7 +160,7 @@ pub(super) async fn race(
             );
         }
         let mut raised = 0;
-        if let Some(improvement) = patterns.improve(&samples, table_work).await {
+        if let Some(improvement) = apart(patterns.improve(&samples, table_work)).await {
             with.search.adopt(improvement.tables.clone());
             without.search.adopt(improvement.tables);
             raised = improvement.raised as u64;

@@ -14,6 +14,7 @@ mod tests;
 mod unfold;
 
 use super::job::Job;
+use crate::pace::apart;
 use crate::search::NoPlan;
 use crate::task::{FactId, Task};
 use encoding::Fate;
@@ -37,9 +38,14 @@ pub(crate) async fn refine(job: Job<'_>, h2_work: u64) -> Result<Refined, NoPlan
     let _held = pace.hold(job.task.ops.bytes() + 2 * job.task.vars.bytes());
     let view = View::of(job);
     let own_atoms = job.origins.is_none().then_some(job.grounding);
-    let mut stage = Stage::new(&view, vec![true; view.ops.len()], own_atoms, pace)
-        .await
-        .solvable()?;
+    let mut stage = apart(Stage::new(
+        &view,
+        vec![true; view.ops.len()],
+        own_atoms,
+        pace,
+    ))
+    .await
+    .solvable()?;
     stage
         .origins
         .iter_mut()
@@ -73,7 +79,7 @@ pub(crate) async fn refine(job: Job<'_>, h2_work: u64) -> Result<Refined, NoPlan
         origins,
         ..
     } = stage;
-    let task = Task::new(parts, pace).await;
+    let task = apart(Task::new(parts, pace)).await;
     Ok(Refined {
         restated: Restated {
             task,

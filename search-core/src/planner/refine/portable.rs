@@ -2,6 +2,7 @@
 
 use super::encoding::Fate;
 use super::{Restated, Stage, Starts, View};
+use crate::pace::apart;
 use crate::planner::job::Job;
 use crate::task::{FactId, Lists, Task, VarId, Word};
 
@@ -31,12 +32,12 @@ pub(crate) async fn refine_for_any_start(job: Job<'_>, invariants: bool) -> Port
         starts: Starts::Any,
         ..View::of(job)
     };
-    let stage = Stage::new(
+    let stage = apart(Stage::new(
         &view,
         vec![true; view.ops.len()],
         invariants.then_some(job.grounding),
         job.pace,
-    )
+    ))
     .await;
     let Stage {
         parts,
@@ -67,7 +68,7 @@ pub(crate) async fn refine_for_any_start(job: Job<'_>, invariants: bool) -> Port
         .zip(0..)
         .filter_map(|(new, old)| Some((old, (*new)?)))
         .collect();
-    let task = Task::new(parts, job.pace).await;
+    let task = apart(Task::new(parts, job.pace)).await;
     Portable {
         restated: Restated {
             task,

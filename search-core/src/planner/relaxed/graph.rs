@@ -1,7 +1,7 @@
 //! The relaxation, indexed in both directions.
 
 use super::{Action, NONE, Relaxation};
-use crate::pace::Held;
+use crate::pace::{Held, apart};
 use crate::planner::job::Job;
 use crate::task::{FactId, Lists};
 
@@ -22,7 +22,7 @@ pub(crate) struct Graph<'a> {
 impl<'a> Graph<'a> {
     pub async fn new(job: Job<'a>) -> Self {
         let pace = job.pace;
-        let relaxed = Relaxation::new(job.task, job.goal, pace).await;
+        let relaxed = apart(Relaxation::new(job.task, job.goal, pace)).await;
         let held = pace.hold(2 * relaxed.bytes());
         let consumers = relaxed.pre.inverted_at(pace, relaxed.props).await;
         let achievers = relaxed.effects.inverted_at(pace, relaxed.props).await;

@@ -9,7 +9,7 @@ mod landmarks;
 mod reach;
 
 use super::scale::Scale;
-use crate::pace::Pace;
+use crate::pace::{Pace, apart};
 use crate::planner::relaxed::{Action, Prop, Relaxation};
 use crate::search::engine::Id;
 use crate::task::{Guard, OpId, Task};
@@ -62,7 +62,7 @@ pub(super) struct Cuts {
 
 impl Cuts {
     pub async fn new(task: &Task, goal: &Guard, pace: &Pace) -> Self {
-        let relaxation = Relaxation::new(task, goal, pace).await;
+        let relaxation = apart(Relaxation::new(task, goal, pace)).await;
         let _held = pace.hold(4 * relaxation.bytes());
         let numeric = relaxation.numeric_props() > 0;
         let scale = Scale::new(&task.ops.costs, u32::from(numeric) * NUMERIC_PRECISION);

@@ -6,7 +6,7 @@
 
 use super::super::scale::gcd;
 use crate::model::{Arithmetic, Update};
-use crate::pace::Pace;
+use crate::pace::{Pace, apart};
 use crate::task::{
     Draft, Expr, Extra, FactId, Failure, Field, Guard, Interval, OpId, Packer, Parts, Read, Task,
     Test, When, Word, Write,
@@ -132,7 +132,7 @@ impl Buckets {
                 .chain([buckets.lift(&goal.rest)]),
             &parts.vars,
         );
-        (buckets, Task::new(parts, pace).await, abstract_goal)
+        (buckets, apart(Task::new(parts, pace)).await, abstract_goal)
     }
 
     /// Sets `abstracted`, which has [`words`](Self::words) words.

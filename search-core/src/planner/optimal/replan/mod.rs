@@ -14,6 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::size;
+use crate::pace::apart;
 use crate::planner::job::{Job, Route};
 use crate::search::NoPlan;
 use crate::search::engine::Blind;
@@ -134,7 +135,7 @@ impl Desk {
                 // A limit that ends the run from here on must not cost it its plan.
                 job.improve(route.clone()).await;
             }
-            Box::pin(self.upgrade(job, shelf, edition)).await;
+            apart(self.upgrade(job, shelf, edition)).await;
             if route.is_some() {
                 return Ok(route);
             }

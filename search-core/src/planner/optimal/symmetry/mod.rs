@@ -11,7 +11,7 @@ mod graph;
 use rustc_hash::FxHashSet;
 
 use super::classes::Classes;
-use crate::pace::Pace;
+use crate::pace::{Pace, apart};
 use crate::task::{FactId, Field, Guard, Lists, Task};
 use detect::{Detector, Moves};
 use graph::{Graph, Point};
@@ -59,7 +59,7 @@ impl Symmetries {
             return Self::default();
         }
         let until = pace.spent().saturating_add(work);
-        let graph = Graph::new(task, goal, pace).await;
+        let graph = apart(Graph::new(task, goal, pace)).await;
         let _held = pace.hold(graph.bytes());
         let mut detector = Detector::new(&graph, until, pace);
         let cut_short = detector.run().await.is_none();

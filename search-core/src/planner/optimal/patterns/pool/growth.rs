@@ -10,6 +10,7 @@ use super::super::projection::DEAD;
 use super::super::views::OpSet;
 use super::super::walker::{Pattern, size_of_pattern};
 use super::{Attempt, Pool};
+use crate::pace::apart;
 use crate::planner::bits::insert;
 use crate::task::VarId;
 
@@ -49,7 +50,7 @@ impl Pool<'_> {
             if self.probe(&parent, attempt, Some(&free)).await.is_some() {
                 continue;
             }
-            if let Some(projection) = self.member(&parent, attempt.most_steps).await
+            if let Some(projection) = apart(self.member(&parent, attempt.most_steps)).await
                 && self.serve(attempt, &projection).await
             {
                 free = self.free_ops(&attempt.left);
@@ -88,7 +89,7 @@ impl Pool<'_> {
                 pattern = grown(&pattern, flaws[self.dice.below(count) as usize]);
             }
             if let (_, Some(pattern)) = best
-                && let Some(projection) = self.member(&pattern, attempt.most_steps * 2).await
+                && let Some(projection) = apart(self.member(&pattern, attempt.most_steps * 2)).await
             {
                 self.serve(attempt, &projection).await;
             }
