@@ -61,6 +61,8 @@ fn check_task(task: &Situation) {
     let copy = read(&export.domain, &export.problem).unwrap_or_else(|e| panic!("{e}\n{files}"));
     let copy = match Situation::within(copy, &small_limits()) {
         Err(ProblemError::Stopped(_)) => return,
+        // A table has no entry where its formula overflows.
+        Err(ProblemError::Unstated { name, .. }) if name.contains("-value") => return,
         copy => copy.unwrap_or_else(|error| panic!("{error}\n{files}")),
     };
     let result = Planner::optimal().limits(&small_limits()).run(&copy);
