@@ -123,7 +123,7 @@ fn floats_and_narrow_integers_give_the_same_costs() {
                 };
                 let problem = FnProblem::new(graph.start(), moves, |node| graph.is_goal(node))
                     .or_starting_at(graph.starts.clone());
-                let plan = Search::a_star(|node| graph.heuristic()(node) as $cost).run(&problem);
+                let plan = Search::a_star(|node| graph.heuristic()(node).min(1 << 23) as $cost).run(&problem);
                 assert_eq!(plan.ok().map(|plan| plan.cost() as u64), graph.least(|cost| cost), "seed {seed}");
             )*};
         }

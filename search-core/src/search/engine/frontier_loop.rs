@@ -69,7 +69,7 @@ pub trait Space {
 }
 
 /// The most states that are prepared at once.
-pub(super) const BLOCK: usize = 32;
+pub(super) const BLOCK: usize = 64;
 
 /// What a frontier hands to the loop.
 #[derive(Clone, Copy, Debug)]
