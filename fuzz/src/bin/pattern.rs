@@ -8,6 +8,8 @@ use search_fuzz::mutate;
 
 /// The number of matches can be exponential.
 const MOST_MATCHES: usize = 50;
+/// So can the time for a join of many clauses.
+const LONGEST_QUERY: usize = 200;
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
     mutate(data, size, max_size, seed)
@@ -29,7 +31,9 @@ fuzz_target!(|data: &[u8]| {
             parsed::<Query>(&query.to_string()).unwrap().to_string(),
             query.to_string()
         );
-        query.matches(&facts).next();
+        if text.len() <= LONGEST_QUERY {
+            query.matches(&facts).next();
+        }
     }
     if let Some(first) = items.first()
         && let Some(pattern) = parsed::<Pattern>(&first.to_string())
