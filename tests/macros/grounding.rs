@@ -114,3 +114,24 @@ fn a_step_that_always_breaks_a_constraint_is_no_way_out_of_an_endless_space() {
         assert_eq!(result, Err(NoPlan::Unsolvable));
     }
 }
+
+ops! {
+    mod stall {
+        type Ware = u8;
+        state { price(Ware): i64; banned; sold(Ware); }
+        derive dear(ware: Ware): price(ware) > 5;
+        op sell(ware: Ware) { pre: !(dear(ware) && banned); add: sold(ware); }
+    }
+}
+
+problem! {
+    struct Stall for stall { objects { Ware: 0..2; } init: price(0) = 3; goal: sold(1); }
+}
+
+#[test]
+fn a_derived_fact_needs_its_values_even_where_it_cannot_decide() {
+    assert_eq!(
+        Stall::new().unwrap_err().to_string(),
+        "`derive dear` reads `price(1)`, which was never given a value"
+    );
+}

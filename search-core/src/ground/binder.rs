@@ -12,7 +12,7 @@ use super::meter::{Halt, Meter};
 use super::query::{Query, Scope};
 use super::tuples::{Key, Tuples, atom_of};
 use crate::model::{Atom, Condition, Effect, GroundAtom, Number, Rule, RustCall, Term, Variable};
-use crate::task::{Expr, Failure, Test};
+use crate::task::{Expr, FactId, Failure, Test};
 
 /// Up to this many bindings are quicker to try than to look up.
 const MOST_TRIED_BLINDLY: u64 = 12;
@@ -41,6 +41,8 @@ pub(super) struct Binder {
     pub misses: Vec<Key>,
     /// The values that were read, but that the problem does not give.
     pub unstated: Vec<GroundAtom>,
+    /// The derived facts that were read and could be errors, even if folding has dropped them.
+    pub fallible: Vec<FactId>,
     /// What the case being ground takes for granted.
     pub assumed: Vec<Assumption>,
     calls: Tuples,
@@ -56,6 +58,7 @@ impl Binder {
         self.parts.clear();
         self.misses.clear();
         self.unstated.clear();
+        self.fallible.clear();
     }
 
     #[inline]
@@ -186,7 +189,12 @@ impl Binder {
     #[inline]
     fn fact(&mut self, cx: Context, fact: Key, truth: bool) -> Test {
         match cx.knowledge.get(&fact) {
-            Some(Known::Fact(id)) => Test::Fact(id - u32::from(!truth)),
+            Some(Known::Fact(id)) => {
+                if cx.knowledge.symbols[fact[0] as usize].fallible {
+                    self.fallible.push(id);
+                }
+                Test::Fact(id - u32::from(!truth))
+            }
             Some(_) => Test::Constant(truth),
             None => {
                 if !cx.knowledge.symbols[fact[0] as usize].complete {

@@ -50,6 +50,7 @@ impl<'a> Builder<'a> {
         if knowledge.instance.domain.rules.is_empty() {
             return;
         }
+        self.demanded.append(&mut self.binder.fallible);
         reads(&mut |read| match read {
             Read::Needs(fact) | Read::Variable(fact) if knowledge.vars.var_of(fact).derived => {
                 self.demanded.push(fact)
@@ -124,11 +125,15 @@ impl<'a> Builder<'a> {
     /// Whether a step is no larger than `size` in one case.
     fn fits(&mut self, step: &[u32], case: Option<&Assumption>, size: u64) -> Result<bool, Halt> {
         let (depth, tried) = (self.binder.assumed.len(), self.cx.meter.tried());
-        let (unstated, mut draft) = (std::mem::take(&mut self.binder.unstated), Draft::default());
+        let (unstated, fallible) = (
+            std::mem::take(&mut self.binder.unstated),
+            std::mem::take(&mut self.binder.fallible),
+        );
+        let mut draft = Draft::default();
         self.binder.assumed.extend(case.cloned());
         self.draft(step, &mut draft)?;
         self.binder.assumed.truncate(depth);
-        self.binder.unstated = unstated;
+        (self.binder.unstated, self.binder.fallible) = (unstated, fallible);
         Ok(self.cx.meter.tried() - tried + cases::size(&draft) <= size)
     }
 
@@ -232,6 +237,7 @@ impl<'a> Builder<'a> {
                 &mut visit,
             );
             outcome.map_err(|halt| halt.within("the constraint", &constraint.name))?;
+            self.demand(|_| {});
         }
         let violations = std::mem::take(&mut self.parts.violations);
         self.demand(|visit| {

@@ -53,6 +53,8 @@ pub(super) struct SymbolInfo {
     pub total: bool,
     /// It is derived, but has no atoms: its rules are written out where it is read.
     pub inlined: bool,
+    /// It is derived, and working it out could be an error.
+    pub fallible: bool,
 }
 
 /// The indexed facts that share a symbol and perhaps one argument, linked from the latest.
@@ -113,6 +115,21 @@ impl Knowledge {
             .iter_mut()
             .zip(super::inlining::inlined(domain))
             .for_each(|(info, inlined)| info.inlined = inlined);
+
+        if !domain.rules.is_empty() {
+            let mut fallible = vec![false; symbols.len()];
+            for rule in &domain.rules {
+                rule.body.for_each_read(&mut |read, _| {
+                    let kind = domain.symbol(read).kind;
+                    fallible[rule.symbol as usize] |=
+                        !matches!(kind, SymbolKind::Fact | SymbolKind::Derived)
+                            && !symbols[read as usize].total;
+                });
+            }
+            for (info, fallible) in symbols.iter_mut().zip(domain.readers().spread(fallible)) {
+                info.fallible = fallible;
+            }
+        }
 
         let room = given.iter().len() + 32;
         let mut knowledge = Self {

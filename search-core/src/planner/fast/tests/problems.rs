@@ -172,7 +172,7 @@ fn anytime_plans_fall_to_the_optimum_with_zero_and_huge_costs() {
 #[test]
 fn a_stopped_anytime_run_has_a_plan_but_no_proof() {
     let first = Planner::fast().run(&eleven()).unwrap();
-    let planner = Planner::anytime().expansion_limit(first.stats().expanded + 8000);
+    let planner = Planner::anytime().expansion_limit(first.stats().expanded + 30_000);
     let mut plans = planner.plans(&eleven());
     assert!(plans.by_ref().last().unwrap().cost() < first.cost());
     assert_eq!(plans.ending(), Some(&Ending::Stopped(Limit::Expansions)));

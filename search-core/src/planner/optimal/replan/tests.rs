@@ -7,6 +7,7 @@ use super::standing::{Guide, Standing};
 use crate::planner::testing::plan_with;
 use crate::prelude::*;
 use crate::search::engine::{Blind, Heuristic};
+use crate::testing::brute_force::StateGraph;
 use crate::testing::cases;
 use crate::testing::random_model::{random_value, stated_atoms};
 
@@ -80,7 +81,14 @@ fn tables_never_overestimate_from_any_start_and_never_change_the_plan() {
                 }
                 Ok(guided)
             });
-            if result != Err(NoPlan::GaveUp) {
+            if let Err(NoPlan::Invalid(fault)) = result {
+                // An edit can make a step fail that one search takes and another has no need of.
+                let graph = StateGraph::explore(&today.to_instance());
+                assert!(
+                    graph.is_none_or(|graph| graph.faulty),
+                    "seed {seed}: {fault}"
+                );
+            } else if result != Err(NoPlan::GaveUp) {
                 assert_eq!(
                     result.map(|plan| plan.cost()),
                     optimum.ok_or(NoPlan::Unsolvable),

@@ -116,9 +116,9 @@ impl Signals {
             return Self {
                 producers: ops
                     .effects
-                    .inverted_at(pace, alphabet.facts() as usize)
+                    .inverted_at(pace, alphabet.derived() as usize)
                     .await,
-                consumers: ops.pre.inverted_at(pace, alphabet.facts() as usize).await,
+                consumers: ops.pre.inverted_at(pace, alphabet.derived() as usize).await,
                 makes: all_makes,
                 watches: all_watches,
             };
