@@ -21,12 +21,7 @@ pub fn validate(files: &Files, plan: &Path, watchdog: &Watchdog) -> Result<Repor
     };
     watchdog.progress.show("validating");
     let cost = replay(&instance, &steps).map_err(|error| {
-        let status = if is_beyond_us(&error) {
-            Status::Error
-        } else {
-            Status::Invalid
-        };
-        let report = Report::new(status).reason(&error);
+        let report = Report::new(status_of(&error)).reason(&error);
         match error {
             CheckError::Step { index, .. } => report.field("step", index + 1),
             _ => report,
@@ -39,17 +34,21 @@ pub fn validate(files: &Files, plan: &Path, watchdog: &Watchdog) -> Result<Repor
         .field("cost", cost))
 }
 
-/// PDDL has no overflow and allows a negative cost, so these do not show that a plan is wrong.
-fn is_beyond_us(error: &CheckError) -> bool {
-    match error {
+/// Only some failures show that a plan is wrong. PDDL has no overflow, and allows a negative cost.
+fn status_of(error: &CheckError) -> Status {
+    let fault = match error {
         CheckError::Step {
             error: StepError::Fault { fault, .. },
             ..
         }
-        | CheckError::Fault(fault) => {
-            matches!(fault, Fault::Arithmetic(_) | Fault::NegativeCost { .. })
-        }
-        _ => *error == CheckError::CostOverflow,
+        | CheckError::Fault(fault) => fault,
+        CheckError::CostOverflow => return Status::Error,
+        _ => return Status::Invalid,
+    };
+    match fault {
+        Fault::Unstated { .. } | Fault::Conflict { .. } => Status::Invalid,
+        Fault::TooLarge { .. } => Status::GaveUp,
+        _ => Status::Error,
     }
 }
 

@@ -225,16 +225,17 @@ fn an_overflowing_cost_does_not_make_a_plan_invalid() {
 }
 
 #[test]
-fn the_time_limit_stops_a_validation() {
-    let objects: String = (0..100).map(|n| format!("o{n} ")).collect();
-    let goal = "(forall (?a ?b ?c ?d ?e ?f) (or (= ?a ?f) (not (= ?f ?a))))";
-    let problem = format!("(define (problem p) (:objects {objects}) (:goal {goal}))");
-    let task = Task::new("(define (domain d))", &problem);
-    task.write("plan", "");
-    assert_eq!(
-        task.json("validate d p plan --time-limit 0.1", 3)["status"],
-        "stopped"
-    );
+fn a_validation_that_is_too_long_gives_no_verdict() {
+    for (objects, status) in [(30, "stopped"), (100, "gave-up")] {
+        let objects: String = (0..objects).map(|n| format!("o{n} ")).collect();
+        let goal = "(forall (?a ?b ?c ?d ?e ?f) (or (= ?a ?f) (not (= ?f ?a))))";
+        let problem = format!("(define (problem p) (:objects {objects}) (:goal {goal}))");
+        let task = Task::new("(define (domain d))", &problem);
+        task.write("plan", "");
+        let limit = if status == "stopped" { 0.1 } else { 30.0 };
+        let report = task.json(&format!("validate d p plan --time-limit {limit}"), 3);
+        assert_eq!(report["status"], status);
+    }
 }
 
 #[cfg(unix)]
