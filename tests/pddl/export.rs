@@ -241,3 +241,14 @@ problem! { struct Ascent for stairs { init: floor = 0; goal: floor == 6; } }
 fn a_choice_between_numbers_is_split_into_cases() {
     round_trip(&Ascent::new().unwrap(), Some(3 + 3 + 2 + 2));
 }
+
+#[test]
+fn a_table_with_too_many_rows_is_refused() {
+    let domain = "(:predicates (at ?a ?b ?c ?d)) (:functions (f ?x))
+        (:action go :parameters (?a ?b ?c ?d) :precondition (at ?a ?b ?c ?d)
+          :effect (and (not (at ?a ?b ?c ?d)) (increase (total-cost) (+ (f ?a) (f ?b) (f ?c) (f ?d)))))";
+    let objects: String = (0..300).map(|n| format!("o{n} ")).collect();
+    let problem = format!("(:objects {objects}) (:goal) (:metric minimize (total-cost))");
+    let task = Situation::new(read(domain, &problem).unwrap()).unwrap();
+    assert_eq!(pddl::export(&task).unwrap_err().kind(), ErrorKind::TooLarge);
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::candidates::Guards;
 use super::world::{Bindings, World};
-use super::{Interpreter, Snapshot};
+use super::{Fault, Interpreter, Snapshot};
 use crate::model::{Args, Condition, Number, Slot, Variable};
 
 /// The variables that a quantifier or an operator brings into scope, and what is known of them.
@@ -46,10 +46,12 @@ impl Filling<'_> {
     fn fill(&mut self, world: &mut World<'_>, frames: &[Frame], bindings: &mut Bindings) {
         let Some((frame, inner)) = frames.split_first() else {
             let row: Args = self.columns.iter().map(|&s| bindings[s as usize]).collect();
-            if !self.rows.contains_key(&row)
-                && let Ok(value) = world.number(self.value, bindings)
-            {
-                self.rows.insert(row, value);
+            if !self.rows.contains_key(&row) {
+                match world.number(self.value, bindings) {
+                    Ok(value) => drop(self.rows.insert(row, value)),
+                    Err(Fault::TooLarge { .. }) => self.budget = 0,
+                    Err(_) => {}
+                }
             }
             return;
         };
@@ -68,6 +70,8 @@ impl Filling<'_> {
                 Ok((self.budget == 0).then(Args::new))
             },
         );
-        visited.expect("the visits do not fail");
+        if visited.is_err() {
+            self.budget = 0;
+        }
     }
 }
