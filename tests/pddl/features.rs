@@ -156,3 +156,38 @@ fn a_metric_may_multiply_several_factors_and_a_length_is_only_a_hint() {
     let problem = "(:goal (there)) (:metric minimize (* 2 (fuel-used) 3)) (:length (:serial 9))";
     assert_eq!(solve(TRIP, problem), Some(42));
 }
+
+#[test]
+fn a_recursive_rule_is_judged_on_the_final_values() {
+    let task = |rules: &str, init: &str| {
+        let domain = format!(
+            "(:predicates (p) (q) (r)) (:functions (f) (g)) {rules}
+               (:action a :effect (and (p) (increase (g) 1)))"
+        );
+        let problem = format!("(:init (= (g) 0) {init}) (:goal (r))");
+        let instance = read(&domain, &problem).unwrap();
+        let is_valid = replay(&instance, "").is_ok();
+        let solved = Situation::new(instance).map(|task| task.solve().map(|plan| plan.len()));
+        (is_valid, solved.map_err(|error| error.to_string()))
+    };
+    // Once `r` holds, its first rule gets as far as `f`.
+    let late = "(:derived (r) (and (r) (= (f) 3))) (:derived (r) (and))";
+    let unstated = "`derive r` reads `f`, which was never given a value";
+    assert_eq!(task(late, ""), (false, Err(unstated.to_owned())));
+    assert_eq!(task(late, "(= (f) 1)"), (true, Ok(Ok(0))));
+
+    // Until `q` is known to hold, `r` gets as far as the overflow.
+    let early = "(:derived (r) (or (q) (> (* (- (g) 9) (f)) 0))) (:derived (q) (or (not (p)) (r)))";
+    for rules in [
+        early.to_owned(),
+        early
+            .replace("(q)", "(x)")
+            .replace("(r)", "(q)")
+            .replace("(x)", "(r)"),
+    ] {
+        assert_eq!(
+            task(&rules, "(= (f) 9223372036854775807)"),
+            (true, Ok(Ok(0)))
+        );
+    }
+}

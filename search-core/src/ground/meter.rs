@@ -114,7 +114,7 @@ impl Meter {
     }
 
     fn check(&self, more_bytes: usize) -> Result<(), Limit> {
-        self.watch.check(
+        self.watch.check_holding(
             self.bytes.iter().map(Cell::get).sum::<usize>() + more_bytes,
             0,
         )

@@ -36,7 +36,9 @@ pub(super) fn explore(
     let stratum = |&schema: &u32| strata[rule(schema).symbol as usize];
     settled.sort_by_key(stratum);
     for schemas in settled.chunk_by(|a, b| stratum(a) == stratum(b)) {
+        let known_before = knowledge.known.len();
         explorer.saturate(knowledge, schemas, meter)?;
+        explorer.confirm(knowledge, known_before, meter)?;
         for &schema in schemas {
             knowledge.symbols[rule(schema).symbol as usize].complete = true;
         }
@@ -158,6 +160,38 @@ impl<'a> Explorer<'a> {
                 self.record(knowledge, meter, job[0], outcome)?;
             }
         }
+    }
+
+    /// A fact may have been found true before its rules could reach a part that has no value. Those
+    /// from `first` on for which that is so get rules, which will report it.
+    fn confirm(
+        &mut self,
+        knowledge: &mut Knowledge,
+        first: usize,
+        meter: &Meter,
+    ) -> Result<(), ProblemError> {
+        let mut is_sure = false;
+        while !std::mem::replace(&mut is_sure, true) {
+            for id in first..knowledge.known.len() {
+                let fact = &knowledge.atoms.lists[id as u32];
+                if knowledge.known[id] != Known::Constant(1)
+                    || !knowledge.symbols[fact[0] as usize].fallible
+                {
+                    continue;
+                }
+                self.binder.bind(&[]);
+                let body = self
+                    .binder
+                    .definition(Context { knowledge, meter }, fact, true);
+                let body = body.map_err(|halt| {
+                    halt.within("the derived fact", &self.domain.symbol(fact[0]).name)
+                })?;
+                if body.cases().iter().find(|&case| *case != Test::FALSE) != Some(&Test::TRUE) {
+                    (knowledge.known[id], is_sure) = (Known::Fact(UNNUMBERED), false);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Attempts the new jobs among a join's answers.

@@ -160,12 +160,7 @@ impl Planner {
             return parallel::route(goal, start, &self.limits, self.threads);
         }
         let (watch, control) = (self.limits.watch(), Control::new(self.limits.expansions));
-        let check = || {
-            watch.check(
-                control.pace.bytes().saturating_add(goal.grounding.bytes()),
-                0,
-            )
-        };
+        let check = || watch.check_holding(control.pace.bytes(), goal.grounding.bytes());
         watch.check(0, 0)?;
         let outcome = control
             .pace

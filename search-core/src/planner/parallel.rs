@@ -40,7 +40,8 @@ pub(super) fn route(
                 Poll::Pending => {
                     at_pause(control.pace.spent());
                     let bytes = controls.iter().map(|control| control.pace.bytes());
-                    match watch.check(bytes.fold(goal.grounding.bytes(), usize::saturating_add), 0)
+                    match watch
+                        .check_holding(bytes.fold(0, usize::saturating_add), goal.grounding.bytes())
                     {
                         Ok(()) => continue,
                         Err(limit) => Err(limit.into()),

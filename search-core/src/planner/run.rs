@@ -53,12 +53,12 @@ impl Core {
     fn work(&mut self, enough: &mut dyn FnMut(&Control, bool) -> bool) {
         let pace = &self.control.pace;
         while let Ok(computation) = &mut self.computation {
-            let bytes = if pace.spent() == 0 {
+            let shared = if pace.spent() == 0 {
                 0
             } else {
-                pace.bytes().saturating_add(self.grounding_bytes)
+                self.grounding_bytes
             };
-            let progress = match self.watch.check(bytes, 0) {
+            let progress = match self.watch.check_holding(pace.bytes(), shared) {
                 Ok(()) => pace.resume(computation.as_mut()),
                 Err(limit) => Poll::Ready(Err(limit.into())),
             };

@@ -1,6 +1,7 @@
 //! Holds a search to its limits where the loops cannot: within one long list of moves, and while
 //! its memory is freed.
 
+use super::limits::{LITTLE_MEMORY, SECONDS_PER_BYTE};
 use super::{Limit, Problem, Watch};
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -12,13 +13,6 @@ const ENTRIES_PER_CHECK: u32 = 64;
 const NODE_BYTES: usize = 32;
 /// How long a list may go on after a limit was reached, before it is taken to be endless.
 const PATIENCE: Duration = Duration::from_millis(10);
-
-/// Freeing less than this takes no time to speak of.
-const LITTLE_MEMORY: usize = 16 << 20;
-/// The time that a system takes to reclaim a byte of a large buffer.
-const SECONDS_PER_BYTE: f64 = 0.08e-9;
-/// Freeing may run this far past the time limit, so that only a very large search ends early.
-const LATENESS: Duration = Duration::from_millis(15);
 
 /// The limits of one run, and what it is known to hold.
 #[derive(Debug)]
@@ -71,17 +65,9 @@ impl Guard {
 
     #[inline]
     fn check_freeing(&self, bytes: usize) -> Result<(), Limit> {
-        if let Some(freeing) = &self.freeing
-            && bytes >= LITTLE_MEMORY
-            && let Some(deadline) = self.watch.deadline()
-        {
-            let left = deadline.saturating_duration_since(Instant::now());
-            if bytes as f64 * freeing.seconds_per_byte > left.saturating_add(LATENESS).as_secs_f64()
-            {
-                return Err(Limit::Time);
-            }
-        }
-        Ok(())
+        self.freeing.as_ref().map_or(Ok(()), |freeing| {
+            self.watch.check_freeing(bytes, freeing.seconds_per_byte)
+        })
     }
 
     /// Learns from `state`, now and then, how long states take to free.

@@ -5,6 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+/// Freeing less than this takes no time to speak of.
+pub(super) const LITTLE_MEMORY: usize = 16 << 20;
+/// The time that a system takes to reclaim a byte of a large buffer.
+pub(super) const SECONDS_PER_BYTE: f64 = 0.08e-9;
+/// Freeing may run this far past the time limit, so that only a very large search ends early.
+const LATENESS: Duration = Duration::from_millis(15);
+
 /// Stops searches from another thread. Clones share one flag.
 ///
 /// ```
@@ -163,6 +170,28 @@ impl Watch {
         } else {
             Ok(())
         }
+    }
+
+    /// Whether work may go on that will have to free `own` bytes before it returns, beside `shared`
+    /// ones that it will not.
+    #[inline]
+    pub fn check_holding(&self, own: usize, shared: usize) -> Result<(), Limit> {
+        self.check(own.saturating_add(shared), 0)?;
+        self.check_freeing(own, SECONDS_PER_BYTE)
+    }
+
+    /// Whether there is still time to free these bytes.
+    #[inline]
+    pub(super) fn check_freeing(&self, bytes: usize, seconds_per_byte: f64) -> Result<(), Limit> {
+        if let Some(deadline) = self.deadline
+            && bytes >= LITTLE_MEMORY
+        {
+            let left = deadline.saturating_duration_since(Instant::now());
+            if bytes as f64 * seconds_per_byte > left.saturating_add(LATENESS).as_secs_f64() {
+                return Err(Limit::Time);
+            }
+        }
+        Ok(())
     }
 
     #[inline]

@@ -12,6 +12,8 @@ use crate::model::eval::{Interpreter, Snapshot};
 use crate::model::{Condition, Extent, GroundAtom, Instance, SymbolKind, Value};
 use crate::task::{Failure, Field, Packed, Scratch};
 
+const INLINE_WORDS: usize = 6;
+
 /// A state of a planning problem: its true facts, its numbers and its object-valued state.
 ///
 /// It can hold anything that the domain can say, reachable or not. Read and edit it through the
@@ -32,7 +34,7 @@ pub struct State {
     pub(super) world: Arc<World>,
     /// The packed state, exclusive-or the initial one, without trailing zeros. In this form it
     /// stays the same as the layout grows.
-    delta: SmallVec<[u64; 6]>,
+    delta: SmallVec<[u64; INLINE_WORDS]>,
 }
 
 impl State {
@@ -228,18 +230,31 @@ impl State {
     /// The state of the same world that a task's state stands for.
     #[inline]
     pub(crate) fn unpack(&self, grounding: &Grounding, packed: &[u64]) -> Self {
-        let delta = grounding
+        let words = grounding
             .layout
             .initial
             .iter()
             .zip(packed)
             .map(|(initial, word)| initial ^ word);
-        let mut state = Self {
-            world: Arc::clone(&self.world),
-            delta: delta.collect(),
+        let len = words
+            .clone()
+            .rposition(|word| word != 0)
+            .map_or(0, |last| last + 1);
+        let delta = if len <= INLINE_WORDS {
+            // Collecting would call `memcpy`, and check for room at each word.
+            let mut inline = [0; INLINE_WORDS];
+            inline
+                .iter_mut()
+                .zip(words)
+                .for_each(|(to, word)| *to = word);
+            SmallVec::from_buf_and_len(inline, len)
+        } else {
+            words.take(len).collect()
         };
-        state.trim();
-        state
+        Self {
+            world: Arc::clone(&self.world),
+            delta,
+        }
     }
 
     /// Each entry as text, such as `on(A, B)` or `fuel = 7`.
@@ -254,7 +269,7 @@ impl PartialEq for State {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         // Two builds of one problem have equal states, so that their plans can be compared.
-        self.delta == other.delta
+        self.delta.iter().eq(&other.delta)
             && (Arc::ptr_eq(&self.world, &other.world) || self.lines() == other.lines())
     }
 }

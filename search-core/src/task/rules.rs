@@ -13,6 +13,17 @@ pub(crate) struct Rule {
     pub stratum: u32,
 }
 
+impl Rule {
+    #[inline]
+    fn holds(&self, vars: &Variables, state: &[u64]) -> Result<bool, Failure> {
+        match self.body.holds(vars, state) {
+            // A task may serve other goals too. If this one read such a value, it was refused.
+            Err(Failure::Unstated) => Ok(false),
+            outcome => outcome,
+        }
+    }
+}
+
 /// The rules of a task.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rules {
@@ -20,6 +31,8 @@ pub(crate) struct Rules {
     pub rules: Vec<Rule>,
     /// For each rule, the others of its stratum that read its head, in order.
     readers: Lists<u32>,
+    /// For each rule, whether it could fail on a value that is not final yet. Empty if none could.
+    is_delicate: Vec<bool>,
     /// Of deriving them all once.
     pub(super) work: usize,
 }
@@ -34,6 +47,7 @@ impl Rules {
         for (rule, index) in rules.iter().zip(0_u32..) {
             rule_of[rule.head as usize] = Some(index);
         }
+        let mut is_delicate = Vec::new();
         let (mut reads, mut own, mut work) = (Vec::new(), Vec::new(), 0);
         for (rule, reader) in rules.iter().zip(0..) {
             let before = work;
@@ -46,6 +60,10 @@ impl Rules {
                     own.push(read);
                 }
             });
+            if !own.is_empty() && rule.body.can_fail() {
+                is_delicate.resize(rules.len(), false);
+                is_delicate[reader as usize] = true;
+            }
             own.sort_unstable();
             own.dedup();
             reads.extend(own.drain(..).map(|read| (read, reader)));
@@ -54,6 +72,7 @@ impl Rules {
         Self {
             readers: Lists::grouped_at(pace, rules.len(), &reads).await,
             work: work + rules.len(),
+            is_delicate,
             rules,
         }
     }
@@ -77,10 +96,10 @@ impl Rules {
             let mut next = Some(latest);
             while let Some(index) = next {
                 let rule = &self.rules[index as usize];
-                // A task may serve other goals too. If this one read such a value, it was refused.
-                let holds = |state| match rule.body.holds(vars, state) {
-                    Err(Failure::Unstated) => Ok(false),
-                    outcome => outcome,
+                let holds = |state| {
+                    let is_early = || self.is_delicate.get(index as usize) == Some(&true);
+                    rule.holds(vars, state)
+                        .or_else(|failure| if is_early() { Ok(false) } else { Err(failure) })
                 };
                 if !vars.holds(rule.head, state) && holds(state)? {
                     vars.establish(rule.head, state);
@@ -94,6 +113,12 @@ impl Rules {
                 next = agenda.pop();
             }
         }
-        Ok(())
+        // Only the final values decide whether a rule is an error.
+        let mut delicate = self
+            .rules
+            .iter()
+            .zip(&self.is_delicate)
+            .filter(|pair| *pair.1);
+        delicate.try_for_each(|(rule, _)| rule.holds(vars, state).map(drop))
     }
 }

@@ -35,7 +35,7 @@ pub(crate) struct Refined {
 /// variables, and then spends up to `h2_work` units on h². A refined job can be refined again.
 pub(crate) async fn refine(job: Job<'_>, h2_work: u64) -> Result<Refined, NoPlan> {
     let pace = job.pace;
-    let _held = pace.hold(job.task.ops.bytes() + 2 * job.task.vars.bytes());
+    let _held = pace.hold(job.task.ops.bytes() / 2 * 3 + 2 * job.task.vars.bytes());
     let view = View::of(job);
     let own_atoms = job.origins.is_none().then_some(job.grounding);
     let mut stage = apart(Stage::new(

@@ -265,7 +265,9 @@ impl<'a> Draft<'a> {
 
     /// Keeps what can serve the goal, and numbers the thresholds first.
     async fn into_relevant(mut self, mut goal: Vec<Prop>, pace: &Pace) -> Relaxation {
-        self.hold(self.pre.bytes() + 12 * self.effects.items().len() + 10 * self.props as usize);
+        self.hold(
+            2 * self.pre.bytes() + 16 * self.effects.items().len() + 10 * self.props as usize,
+        );
         let mut pairs = Vec::with_capacity(self.effects.items().len());
         for action in 0..self.effects.len() as u32 {
             pairs.extend(self.effects[action].iter().map(|effect| (effect.0, action)));
