@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 /// Freeing less than this takes no time to speak of.
 pub(super) const LITTLE_MEMORY: usize = 16 << 20;
 /// The time that a system takes to reclaim a byte of a large buffer.
-pub(super) const SECONDS_PER_BYTE: f64 = 0.08e-9;
+pub(super) const SECONDS_PER_BYTE: f64 = 0.11e-9;
 /// Freeing may run this far past the time limit, so that only a very large search ends early.
 const LATENESS: Duration = Duration::from_millis(15);
 

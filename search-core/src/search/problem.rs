@@ -5,8 +5,8 @@ use std::hash::Hash;
 
 /// A start, a goal test, and the moves from each state.
 ///
-/// The methods must give the same answers each time they are asked: a search stores no actions,
-/// and finds those of its plan by asking again.
+/// The methods must give the same answers each time they are asked: to save storing actions, a
+/// search may find those of its plan by asking again.
 ///
 /// ```
 /// use search_core::prelude::*;

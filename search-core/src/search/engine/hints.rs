@@ -1,4 +1,4 @@
-//! Safe wrappers for what only some processors and systems offer. None changes a result.
+//! Safe wrappers for what only some processors offer. None changes a result.
 
 #![allow(unsafe_code)]
 
@@ -33,22 +33,4 @@ pub(super) fn lanes_equal(lanes: &[u32; 4], mask: u32, value: u32) -> u32 {
     (0..4)
         .map(|lane| u32::from(lanes[lane] & mask == value) << lane)
         .sum()
-}
-
-/// Asks for huge pages under the spare capacity of `buffer`, all of which is about to be used.
-/// Random access to a large table otherwise spends much of its time translating addresses.
-pub(super) fn prefer_huge_pages<T>(buffer: &mut Vec<T>) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let spare = buffer.spare_capacity_mut();
-    let start = spare.as_mut_ptr().cast::<u8>();
-    let skipped = start.addr().wrapping_neg() % HUGE_PAGE;
-    let length = size_of_val(spare).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
-    if length > 0 {
-        #[cfg(all(target_os = "linux", not(miri)))]
-        // SAFETY: the range lies within the buffer, and this advice leaves its contents alone. If
-        // the advice is refused, the pages stay as they are.
-        unsafe {
-            libc::madvise(start.add(skipped).cast(), length, libc::MADV_HUGEPAGE);
-        }
-    }
 }

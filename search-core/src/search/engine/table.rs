@@ -1,7 +1,7 @@
 //! A hash table of ids, whose states are kept elsewhere.
 
 use super::Id;
-use super::hints::{lanes_equal, prefer_huge_pages, prefetch};
+use super::hints::{lanes_equal, prefetch};
 
 const FIRST_SLOTS: usize = 64;
 /// Up to this many slots a table grows fourfold, since its memory hardly counts.
@@ -14,7 +14,7 @@ const SPARSE_SLOTS: usize = 1 << 20;
 const DENSE_SPARSE_SLOTS: usize = 1 << 12;
 const GROUP: usize = 4;
 const OCCUPIED: u32 = 1 << 31;
-/// One step of growth clears this many slots, or files this many ids. Either takes some 30 µs.
+/// One step of growth clears this many slots, or files this many ids. Either takes 0.1 ms or less.
 const SLOTS_PER_STEP: usize = 1 << 16;
 const IDS_PER_STEP: usize = 1 << 12;
 
@@ -133,7 +133,6 @@ impl IdTable {
             // The old slots are not needed, so they go before the new ones come.
             self.slots = Vec::new();
             self.slots = Vec::with_capacity(size);
-            prefer_huge_pages(&mut self.slots);
         }
         self.slots.clear();
     }
