@@ -78,7 +78,7 @@ impl Constraints {
         };
         let (sample, mut total) = (ops.ids().step_by(ops.len() / SAMPLE + 1), 0);
         for op in sample.clone() {
-            let size = |risk| 2 + part(&constraints.violations, risk).heap_bytes() / 64;
+            let size = |risk| 2 + part(&constraints.violations, risk).size() / 2;
             let work = constraints.risks(vars, ops, op).map(size).sum();
             total += work;
             pace.work(work).await;

@@ -180,6 +180,13 @@ impl Test {
         }
     }
 
+    /// A measure of the work of reading it, which is the same on every platform.
+    pub fn size(&self) -> usize {
+        let mut size = 1;
+        self.for_each_read(&mut |_| size += 1);
+        size
+    }
+
     /// The memory that it owns.
     pub fn heap_bytes(&self) -> usize {
         match self {

@@ -92,9 +92,8 @@ impl Task {
             .chain(&parts.violations)
         {
             // With its share of the indexes.
-            let bytes = (size_of::<Rule>() + test.heap_bytes()) / 4 * 5;
-            formula_bytes += bytes;
-            pace.work(bytes / 16).await;
+            formula_bytes += (size_of::<Rule>() + test.heap_bytes()) / 4 * 5;
+            pace.work(2 * test.size()).await;
         }
         let _held = pace.hold(formula_bytes + parts.ops.bytes());
         let rules = Rules::new(parts.rules, &parts.vars, pace).await;

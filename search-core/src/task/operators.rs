@@ -291,7 +291,7 @@ pub(crate) struct Operators {
     costs_differ: bool,
     some_are_free: bool,
     /// The size of all the extras' formulas.
-    pub(super) reads: usize,
+    pub reads: usize,
     extra_bytes: usize,
 }
 

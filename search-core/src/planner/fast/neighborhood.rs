@@ -51,7 +51,8 @@ pub(super) async fn cheapest_near(
         let work = 32 + 16 * out.len();
         edges.push(out.drain(..));
         let store = &space.states.store;
-        used = store.bytes() + edges.bytes() + 28 * store.len();
+        // This ends the search, so it must be the same on every platform.
+        used = (8 * job.task.words + 40) * store.len() + 16 * edges.items().len();
         held.set(used);
         job.pace.work(work).await;
     }

@@ -62,7 +62,7 @@ async fn results(
             let after = extra.range_after(word, &tests, &before);
             let known = &mut afters[word as usize];
             *known = Some(known.map_or(after, |known| known.hull(after)));
-            pace.work(16 + 2 * extra.writes().count() + extra.test.heap_bytes() / 16)
+            pace.work(16 + 2 * extra.writes().count() + 2 * extra.test.size())
                 .await;
         }
         pace.work(8 + tests.len()).await;

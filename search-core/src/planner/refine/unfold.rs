@@ -19,7 +19,7 @@ pub(super) async fn meanings(view: &View<'_>, pace: &Pace) -> Vec<Option<Test>> 
     for rule in view
         .rules
         .iter()
-        .filter(|rule| rule.body.heap_bytes() < 2 * MOST_PARTS * size_of::<Test>())
+        .filter(|rule| rule.body.size() <= 1 + MOST_PARTS)
     {
         for (fact, body) in [
             (rule.head, rule.body.clone()),
@@ -31,7 +31,7 @@ pub(super) async fn meanings(view: &View<'_>, pace: &Pace) -> Vec<Option<Test>> 
                 meanings[fact as usize] = Some(Test::junction(true, parts.into_iter()));
             }
         }
-        pace.work(64 + rule.body.heap_bytes()).await;
+        pace.work(64 + 24 * rule.body.size()).await;
     }
     meanings
 }

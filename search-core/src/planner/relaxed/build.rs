@@ -23,8 +23,7 @@ impl Relaxation {
             {
                 let mut props = Vec::new();
                 draft.require(test, &mut props);
-                pace.work(32 + 16 * props.len() + test.heap_bytes() / 4)
-                    .await;
+                pace.work(32 + 16 * props.len() + 6 * test.size()).await;
                 needs.push(props);
             }
             draft.hold(needs.bytes());

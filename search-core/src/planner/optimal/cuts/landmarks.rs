@@ -99,7 +99,7 @@ impl Landmarks {
 
     pub fn bytes(&self) -> usize {
         let shares = self.shares.as_deref().map_or(0, size_of_val);
-        let states = self.states.capacity() * size_of::<(Id, Range<u32>)>();
+        let states = self.states.len() * 3 / 2 * size_of::<(Id, Range<u32>)>();
         size_of_val(&*self.values) + self.ops.bytes() + shares + states + size_of_val(&*self.listed)
     }
 }

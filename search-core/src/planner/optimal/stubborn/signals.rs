@@ -202,7 +202,7 @@ impl Echoes {
         for rule in &task.rules.rules {
             rule.body
                 .for_each_read(&mut |read| derives[alphabet.changing(read).start as usize] = true);
-            pace.work(8 + rule.body.heap_bytes() / 8).await;
+            pace.work(8 + 3 * rule.body.size()).await;
         }
         let (mut sets, mut is_read) = (Classes::new(plain as usize), vec![false; plain as usize]);
         for violation in &task.constraints.violations {
@@ -212,7 +212,7 @@ impl Echoes {
                 is_read[family as usize] = true;
                 sets.join(*first.get_or_insert(family), family);
             });
-            pace.work(8 + violation.heap_bytes() / 4).await;
+            pace.work(8 + 6 * violation.size()).await;
         }
         let (mut constrains, mut count) = (vec![None; plain as usize], plain);
         for family in (0..plain).filter(|&family| is_read[family as usize]) {

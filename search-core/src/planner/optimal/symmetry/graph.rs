@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::model::{Arithmetic, Comparison, Update};
 use crate::pace::Pace;
@@ -57,6 +57,7 @@ pub(super) struct Graph {
     pub points: usize,
     facts: u32,
     kinds: Vec<Kind>,
+    kind_numbers: FxHashMap<Kind, u64>,
     kind_hashes: Vec<u64>,
     children: Lists<Edge>,
     terms: HashTable<u32>,
@@ -146,7 +147,10 @@ impl Graph {
             return node;
         }
         self.kinds.push(kind);
-        self.kind_hashes.push(mix(FxBuildHasher.hash_one(kind)));
+        // Colours steer the search, and a hash of the kind would differ between platforms.
+        let next = self.kind_numbers.len() as u64;
+        self.kind_hashes
+            .push(mix(*self.kind_numbers.entry(kind).or_insert(next)));
         let term = self.children.push(edges.iter().copied());
         let hash =
             |&term: &u32| FxBuildHasher.hash_one((self.kinds[term as usize], &self.children[term]));

@@ -17,7 +17,7 @@ use detect::{Detector, Moves};
 use graph::{Graph, Point};
 
 /// On a larger task, the search for symmetries would hardly ever end in time.
-const MOST_TASK_BYTES: usize = 24 << 20;
+const MOST_SIZE: u64 = 2_500_000;
 /// Permutations are added to those found until there are this many.
 const MOST_CONJUGATES: usize = 64;
 
@@ -55,7 +55,7 @@ impl Symmetries {
         work: u64,
         pace: &Pace,
     ) -> Self {
-        if task.bytes() > MOST_TASK_BYTES {
+        if super::size(task) + task.ops.reads as u64 > MOST_SIZE {
             return Self::default();
         }
         let until = pace.spent().saturating_add(work);
