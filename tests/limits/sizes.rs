@@ -62,6 +62,10 @@ fn a_long_plan_among_many_facts_takes_linear_memory() {
     assert_eq!(problem.check(plan.start(), plan.actions()), Ok(39_999));
     assert!(problem.is_goal(plan.end()));
     assert!(peak < 50 << 20, "{peak}");
+
+    let (rationale, peak) = measured(|| problem.why_this(plan.actions()).unwrap());
+    assert_eq!(rationale.links().len(), 39_999);
+    assert!(peak < 50 << 20, "{peak}");
 }
 
 #[test]

@@ -1,49 +1,78 @@
 //! Which steps of a plan made a condition true.
 
+use std::cell::RefCell;
+
 use rustc_hash::FxHashSet;
 
 use super::resources::{bodies, resource, writes};
-use crate::task::{Lists, OpId, Scratch, Task, Test};
+use crate::task::{Cursor, Field, Lists, OpId, Task, Test};
 
-/// The states along a plan.
+/// The states along a plan, kept as their differences so that a long plan takes little memory.
 pub(super) struct History<'a> {
     task: &'a Task,
-    states: Lists<u64>,
-    /// For each resource, the steps that may have changed it.
-    changes: Lists<usize>,
+    start: Vec<u64>,
+    /// For each resource, the steps that may have changed it, and the value that each left.
+    changes: Lists<(usize, u64)>,
     bodies: Vec<Option<&'a Test>>,
+    /// Room for a state, of which only what a test reads is filled in.
+    partial: RefCell<Vec<u64>>,
 }
 
 impl<'a> History<'a> {
     pub fn new(task: &'a Task, start: &[u64], ops: &[OpId]) -> Self {
-        let (mut states, mut next, mut changes) = (Lists::default(), start.to_vec(), Vec::new());
-        states.push(start.iter().copied());
+        let (mut cursor, mut changes) = (Cursor::new(task, start), Vec::new());
+        let heads = task.rules.rules.iter().map(|rule| rule.head);
+        let mut truths: Vec<bool> = heads
+            .clone()
+            .map(|head| task.vars.holds(head, start))
+            .collect();
         for (at, &op) in ops.iter().enumerate() {
-            let before = &states[at as u32];
-            let outcome = task.try_step(op, before, &mut next, &mut Scratch::default());
+            let outcome = cursor.step(op);
             debug_assert!(matches!(outcome, Ok(Some(_))), "the plan has been checked");
-            let heads = task.rules.rules.iter().map(|rule| rule.head);
-            let flipped =
-                heads.filter(|&head| task.vars.holds(head, before) != task.vars.holds(head, &next));
-            changes.extend(
-                writes(task, op)
-                    .map(|write| write.0)
-                    .chain(flipped.map(|head| task.vars.var_id(head)))
-                    .map(|changed| (changed, at)),
-            );
-            states.push(next.iter().copied());
+            let state = cursor.state();
+            let flipped = heads.clone().zip(&mut truths).filter_map(|(head, truth)| {
+                (std::mem::replace(truth, task.vars.holds(head, state)) != *truth)
+                    .then(|| task.vars.var_id(head))
+            });
+            let changed = writes(task, op).map(|write| write.0).chain(flipped);
+            changes.extend(changed.map(|changed| (changed, (at, field(task, changed).get(state)))));
         }
         Self {
             task,
-            states,
+            start: start.to_vec(),
             bodies: bodies(task),
             changes: Lists::grouped(task.vars.vars.len() + task.words, changes.iter().copied()),
+            partial: start.to_vec().into(),
         }
+    }
+
+    /// The last step before another that may have changed a resource, and the value that it left.
+    fn last_change(&self, resource: u32, before: usize) -> Option<(usize, u64)> {
+        let changes = &self.changes[resource];
+        changes[..changes.partition_point(|change| change.0 < before)]
+            .last()
+            .copied()
+    }
+
+    /// Reads a test in the state before a step.
+    fn read<T>(&self, test: &Test, step: usize, read: impl FnOnce(&[u64]) -> T) -> T {
+        let mut state = self.partial.borrow_mut();
+        test.for_each_read(&mut |what| {
+            let resource = resource(self.task, what);
+            let (field, change) = (field(self.task, resource), self.last_change(resource, step));
+            field.set(
+                &mut state,
+                change.map_or(field.get(&self.start), |change| change.1),
+            );
+        });
+        read(&state)
     }
 
     /// Whether a test holds before a step.
     pub fn holds(&self, test: &Test, step: usize) -> bool {
-        test.holds(&self.task.vars, &self.states[step as u32]) == Ok(true)
+        self.read(test, step, |state| {
+            test.holds(&self.task.vars, state) == Ok(true)
+        })
     }
 
     /// Each step that provided some part of `needs` for the step `user`, with that part.
@@ -91,15 +120,10 @@ impl<'a> History<'a> {
         let mut resources = Vec::new();
         need.for_each_read(&mut |read| resources.push(resource(self.task, read)));
         let last_change = |before: &usize| {
-            let latest = |&resource: &u32| {
-                let steps = &self.changes[resource];
-                steps[..steps.partition_point(|step| step < before)]
-                    .last()
-                    .copied()
-            };
+            let latest = |&resource: &u32| Some(self.last_change(resource, *before)?.0);
             resources.iter().filter_map(latest).max()
         };
-        let gap = |step: usize| need.gap(&self.task.vars, &self.states[step as u32]);
+        let gap = |step: usize| self.read(need, step, |state| need.gap(&self.task.vars, state));
         let changes = std::iter::successors(last_change(&user), last_change);
         let unmet = changes
             .skip_while(|&step| self.holds(need, step))
@@ -114,4 +138,13 @@ impl<'a> History<'a> {
             .filter(|&step| self.holds(need, step + 1) || gap(step + 1) < gap(step))
             .collect()
     }
+}
+
+/// Where a resource lies in a state.
+fn field(task: &Task, resource: u32) -> Field {
+    let vars = &task.vars.vars;
+    vars.get(resource as usize).map_or_else(
+        || Field::whole(resource - vars.len() as u32),
+        |var| var.field,
+    )
 }

@@ -14,6 +14,15 @@ pub(crate) struct Field {
 }
 
 impl Field {
+    /// All of a word, as a number has.
+    pub fn whole(word: u32) -> Self {
+        Self {
+            word,
+            shift: 0,
+            mask: u64::MAX,
+        }
+    }
+
     #[inline]
     pub fn get(self, state: &[u64]) -> u64 {
         (state[self.word as usize] & self.mask) >> self.shift

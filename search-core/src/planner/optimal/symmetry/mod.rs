@@ -125,8 +125,8 @@ impl Symmetries {
             fills.push((
                 to,
                 Fill {
-                    to: whole(to - facts),
-                    from: whole(from - facts),
+                    to: Field::whole(to - facts),
+                    from: Field::whole(from - facts),
                     table: None,
                 },
             ));
@@ -288,14 +288,6 @@ impl<'a> Unfolding<'a> {
         for &word in &self.task.numbers {
             real[self.real[facts + word as usize] as usize - facts] = representative[word as usize];
         }
-    }
-}
-
-fn whole(word: u32) -> Field {
-    Field {
-        word,
-        shift: 0,
-        mask: u64::MAX,
     }
 }
 
