@@ -3,8 +3,8 @@
 //!
 //!     cargo bench --bench limits -- [PROBLEM PLANNER MILLISECONDS MEBIBYTES]
 //!
-//! With no arguments it tries every problem and planner under several limits, each in a process of
-//! its own.
+//! With no arguments it tries every problem and planner under a time limit and then a memory limit,
+//! each in a process of its own.
 
 use std::error::Error;
 use std::process::Command;
@@ -23,13 +23,6 @@ const PLANNERS: [(&str, Planner); 5] = [
     ("blind", Planner::blind()),
     ("means-ends", Planner::means_ends()),
 ];
-/// Milliseconds and mebibytes.
-const LIMITS: [[&str; 2]; 4] = [
-    ["100", "4096"],
-    ["1500", "4096"],
-    ["4000", "100"],
-    ["4000", "600"],
-];
 
 fn named<T>(choices: impl IntoIterator<Item = (&'static str, T)>, name: &str) -> Result<T, String> {
     let found = choices.into_iter().find(|choice| choice.0 == name);
@@ -45,7 +38,7 @@ fn measure(problem: &str, planner: &str, time: &str, memory: &str) -> Result<(),
         .time_limit(time)
         .memory_limit(memory << 20);
     let began = Instant::now();
-    let situation = named(problems::ALL, problem)?()?;
+    let situation = named(problems::ALL, problem)?.1()?;
     let (building, built) = (began.elapsed(), common::resident("VmRSS")?);
     // From here on, the peak is the planner's.
     std::fs::write("/proc/self/clear_refs", "5")?;
@@ -72,9 +65,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     if let [problem, planner, time, memory] = &args[..] {
         return measure(problem, planner, time, memory);
     }
-    for (problem, _) in problems::ALL {
+    for (problem, (mebibytes, _)) in problems::ALL {
         for (planner, _) in PLANNERS {
-            for limits in LIMITS {
+            for limits in [["700", "4096"], ["3000", mebibytes]] {
                 let mut alone = Command::new(std::env::current_exe()?);
                 if !alone
                     .args([problem, planner])

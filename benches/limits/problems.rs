@@ -147,20 +147,29 @@ fn untyped(problem: impl Planning) -> search_core::Situation {
     problem.situation().clone()
 }
 
-pub const ALL: [(&str, Build); 11] = [
-    ("endless", || Endless::new().map(untyped)),
-    ("tiles", || Tiles::new(5).map(untyped)),
-    ("blocks", || shuffled_piles(100).map(untyped)),
-    ("haulage", || Haulage::new(30).map(untyped)),
-    ("haulage-large", || Haulage::new(150).map(untyped)),
-    ("far", || Far::new(1_000_000).map(untyped)),
-    ("corridor", || Corridor::new(1_000_000).map(untyped)),
-    ("field", || Field::new(300).map(untyped)),
-    ("few-switches", || Switches::new(1_000_000, 3).map(untyped)),
-    ("switches", || {
-        Switches::new(1_000_000, 1_000_000).map(untyped)
-    }),
-    ("some-switches", || {
-        Switches::new(10_000, 10_000).map(untyped)
-    }),
+/// Each with a memory limit in mebibytes that leaves room for the problem, but not for every search.
+pub const ALL: [(&str, (&str, Build)); 11] = [
+    ("endless", ("100", || Endless::new().map(untyped))),
+    ("tiles", ("100", || Tiles::new(5).map(untyped))),
+    ("blocks", ("300", || shuffled_piles(100).map(untyped))),
+    ("haulage", ("100", || Haulage::new(30).map(untyped))),
+    ("haulage-large", ("400", || Haulage::new(150).map(untyped))),
+    ("far", ("100", || Far::new(1_000_000).map(untyped))),
+    (
+        "corridor",
+        ("1100", || Corridor::new(1_000_000).map(untyped)),
+    ),
+    ("field", ("160", || Field::new(300).map(untyped))),
+    (
+        "few-switches",
+        ("700", || Switches::new(1_000_000, 3).map(untyped)),
+    ),
+    (
+        "switches",
+        ("1000", || Switches::new(1_000_000, 1_000_000).map(untyped)),
+    ),
+    (
+        "some-switches",
+        ("100", || Switches::new(10_000, 10_000).map(untyped)),
+    ),
 ];
