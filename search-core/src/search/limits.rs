@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 pub(super) const LITTLE_MEMORY: usize = 16 << 20;
 /// The time that a system takes to reclaim a byte of a large buffer.
 pub(super) const SECONDS_PER_BYTE: f64 = 0.11e-9;
+/// The same for the planner, whose states own nothing.
+const SECONDS_PER_PACKED_BYTE: f64 = 0.085e-9;
 /// Freeing may run this far past the time limit, so that only a very large search ends early.
 const LATENESS: Duration = Duration::from_millis(15);
 
@@ -176,8 +178,9 @@ impl Watch {
     /// ones that it will not.
     #[inline]
     pub fn check_holding(&self, own: usize, shared: usize) -> Result<(), Limit> {
-        self.check(own.saturating_add(shared), 0)?;
-        self.check_freeing(own, SECONDS_PER_BYTE)
+        // An allocator keeps the holes that growing tables leave.
+        self.check(own.saturating_add(own / 8).saturating_add(shared), 0)?;
+        self.check_freeing(own, SECONDS_PER_PACKED_BYTE)
     }
 
     /// Whether there is still time to free these bytes.

@@ -142,42 +142,42 @@ impl Trie {
                 |child: &(FactId, _)| (family(vars, child.0), vars.facts[child.0 as usize].bits);
             pace.sort_by(&mut children, |a, b| order(a).cmp(&order(b)))
                 .await;
-            trie.branch(vars, &children, nodes.len() as u32, &mut branches);
+            let mut first = nodes.len() as u32;
+            for alike in children.chunk_by(|a, b| family(vars, a.0) == family(vars, b.0)) {
+                trie.branch(vars, alike, first, &mut branches);
+                first += alike.len() as u32;
+                nodes.extend(alike.iter().map(|(_, range)| (range.clone(), depth + 1)));
+                pace.work(4 * alike.len()).await;
+            }
             trie.branches.push(branches.drain(..));
-            nodes.extend(children.drain(..).map(|(_, range)| (range, depth + 1)));
         }
         trie
     }
 
-    /// Makes the branches to a node's children, which will be numbered from `first`.
+    /// Makes the branches to children of one [`family`], which will be numbered from `first`.
     fn branch(
         &mut self,
         vars: &Variables,
-        children: &[(FactId, Range<u32>)],
-        mut first: u32,
+        alike: &[(FactId, Range<u32>)],
+        first: u32,
         branches: &mut Vec<Branch>,
     ) {
-        let group = |fact| family(vars, fact);
-        for alike in children.chunk_by(|a, b| group(a.0) == group(b.0)) {
-            let facts = alike.iter().map(|child| child.0).zip(first..);
-            let var = vars.var_of(alike[0].0);
-            if let (true, word) = group(alike[0].0) {
-                let mask = facts.fold(0, |mask, (fact, _)| mask | vars.facts[fact as usize].mask);
-                branches.push(Branch::Bits { word, mask, first });
-            } else if alike.len() > 1 && var.size as usize <= 16 * alike.len() {
-                let table = self.tables.len();
-                self.tables.resize(table + var.size as usize, NO_NODE);
-                facts.for_each(|(fact, child)| {
-                    self.tables[table + (fact - var.first) as usize] = child
-                });
-                branches.push(Branch::Switch {
-                    field: var.field,
-                    table: table as u32,
-                });
-            } else {
-                branches.extend(facts.map(|(fact, child)| Branch::Fact { fact, child }));
-            }
-            first += alike.len() as u32;
+        let facts = alike.iter().map(|child| child.0).zip(first..);
+        let var = vars.var_of(alike[0].0);
+        if let (true, word) = family(vars, alike[0].0) {
+            let mask = facts.fold(0, |mask, (fact, _)| mask | vars.facts[fact as usize].mask);
+            branches.push(Branch::Bits { word, mask, first });
+        } else if alike.len() > 1 && var.size as usize <= 16 * alike.len() {
+            let table = self.tables.len();
+            self.tables.resize(table + var.size as usize, NO_NODE);
+            facts
+                .for_each(|(fact, child)| self.tables[table + (fact - var.first) as usize] = child);
+            branches.push(Branch::Switch {
+                field: var.field,
+                table: table as u32,
+            });
+        } else {
+            branches.extend(facts.map(|(fact, child)| Branch::Fact { fact, child }));
         }
     }
 

@@ -237,6 +237,6 @@ impl<'a> Ff<'a> {
     }
 
     pub fn bytes(&self) -> usize {
-        4 * (2 * self.counters.len() + self.uses.len() + 10 * self.costs.len())
+        4 * (2 * self.counters.len() + self.uses.len() + 20 * self.costs.len())
     }
 }

@@ -119,7 +119,7 @@ impl Open {
     }
 
     pub fn bytes(&self) -> usize {
-        let queue = |queue: &Queue| 4 * queue.entries + 96 * queue.buckets.len();
+        let queue = |queue: &Queue| 4 * queue.entries + 144 * queue.buckets.len();
         let queues: usize = self.queues.iter().map(queue).sum();
         queues + size_of_val(&*self.states) + self.preferred.bytes()
     }

@@ -86,7 +86,11 @@ impl Encoding {
         }
         let can_be_empty = vacancies(view, kept, &chosen, &merged_into, pace).await;
 
-        let mut vars = Variables::default();
+        // Growing on the way would mean long copies.
+        let mut vars = Variables {
+            vars: Vec::with_capacity(old.vars.len()),
+            facts: Vec::with_capacity(old.facts.len()),
+        };
         let at_start = |fact| Fate::Constant(old.holds(fact, view.start));
         let mut fates: Vec<Fate> = (0..old.facts.len() as FactId).map(at_start).collect();
         let mut start_facts = Vec::new();

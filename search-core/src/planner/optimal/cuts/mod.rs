@@ -63,7 +63,7 @@ pub(super) struct Cuts {
 impl Cuts {
     pub async fn new(task: &Task, goal: &Guard, pace: &Pace) -> Self {
         let relaxation = apart(Relaxation::new(task, goal, pace)).await;
-        let _held = pace.hold(4 * relaxation.bytes());
+        let _held = pace.hold(5 * relaxation.bytes() + 32 * relaxation.props);
         let numeric = relaxation.numeric_props() > 0;
         let scale = Scale::new(&task.ops.costs, u32::from(numeric) * NUMERIC_PRECISION);
         let costs = task.ops.costs.iter().map(|&cost| scale.down(cost));

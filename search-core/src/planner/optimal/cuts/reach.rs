@@ -56,7 +56,12 @@ impl Reach {
     /// The free actions are paid for by the operator `ops`, one past the last.
     pub async fn new(relaxation: &Relaxation, ops: usize, pace: &Pace) -> Self {
         let (truth, count) = ([relaxation.props as Prop], relaxation.props + 1);
-        let (mut pre, mut shapes, mut props) = (Lists::default(), Vec::new(), Vec::new());
+        let (actions, needs) = (relaxation.ops.len(), relaxation.pre.items().len());
+        let (mut pre, mut shapes) = (
+            Lists::with_capacity(actions, needs),
+            Vec::with_capacity(actions),
+        );
+        let mut props = Vec::with_capacity(needs + relaxation.effects.items().len());
         for (&op, action) in relaxation.ops.iter().zip(0..) {
             let needs = Some(&relaxation.pre[action]).filter(|needs| !needs.is_empty());
             let (needs, start) = (needs.unwrap_or(&truth), props.len() as u32);
@@ -78,10 +83,12 @@ impl Reach {
         for &prop in &relaxation.goal {
             is_goal[prop as usize] = true;
         }
+        let payers: Vec<_> = shapes.iter().map(|shape| shape.payer).zip(0..).collect();
+        let actions_of = Lists::grouped_at(pace, ops + 1, &payers).await;
         Self {
             achievers,
             users,
-            actions_of: Lists::grouped(ops + 1, shapes.iter().map(|shape| shape.payer).zip(0..)),
+            actions_of,
             is_goal,
             goals: relaxation.goal.len(),
             front: (0, 0),

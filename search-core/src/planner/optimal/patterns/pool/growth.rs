@@ -23,7 +23,8 @@ impl Pool<'_> {
     pub(super) async fn add_smallest(&mut self, attempt: &mut Attempt<'_>) {
         let vars = &self.views.task.vars;
         let (mut queue, mut seen) = (BinaryHeap::new(), FxHashSet::default());
-        let mut parent = Pattern::new();
+        seen.reserve(self.views.goal_vars.len());
+        let (mut parent, mut held) = (Pattern::new(), self.pace.hold(0));
         self.prober.flaws.clone_from(&self.views.goal_vars);
         let mut free = self.free_ops(&attempt.left);
         loop {
@@ -36,9 +37,9 @@ impl Pool<'_> {
                 {
                     queue.push(Reverse((size, self.dice.below(1 << 16), pattern)));
                 }
+                held.set(4 * seen.len() * size_of::<Pattern>());
+                self.pace.work(32).await;
             }
-            self.pace.work(32 * self.prober.flaws.len()).await;
-            let _held = self.pace.hold(2 * seen.len() * size_of::<Pattern>());
             // Single variables are always tried, so that no goal is left out.
             let late = self.pace.spent() >= attempt.until;
             let Some(Reverse((.., pattern))) =
