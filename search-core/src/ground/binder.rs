@@ -190,7 +190,7 @@ impl Binder {
     fn fact(&mut self, cx: Context, fact: Key, truth: bool) -> Test {
         match cx.knowledge.get(&fact) {
             Some(Known::Fact(id)) => {
-                if cx.knowledge.symbols[fact[0] as usize].fallible {
+                if cx.knowledge.sealed && cx.knowledge.symbols[fact[0] as usize].fallible {
                     self.fallible.push(id);
                 }
                 Test::Fact(id - u32::from(!truth))

@@ -73,11 +73,16 @@ pub(crate) fn seeds() -> std::ops::Range<u64> {
     first..first + setting("RANDOM_PROBLEMS", 600)
 }
 
+/// Seeds that once showed a fault. They are always tried too.
+const TELLING_SEEDS: [u64; 3] = [630, 64_306, 72_702];
+
 /// Problems with every mix of features, in which everything can be evaluated. They are explored
 /// once, for all tests.
 pub(crate) fn cases() -> &'static [Case] {
     static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
-        let cases = seeds().filter_map(|seed| Case::new(seed, Features::mixed(seed)));
+        let cases = seeds()
+            .chain(TELLING_SEEDS)
+            .filter_map(|seed| Case::new(seed, Features::mixed(seed)));
         cases.filter(|case| !case.graph.faulty).collect()
     });
     &CASES
@@ -93,6 +98,7 @@ pub(crate) fn faulty_cases() -> &'static [Case] {
         };
         seeds()
             .step_by(3)
+            .chain(TELLING_SEEDS)
             .filter_map(|seed| Case::new(seed, features(seed)))
             .collect()
     });
