@@ -12,15 +12,17 @@ mod lists;
 mod operators;
 mod rules;
 mod variables;
+mod writes;
 
 pub(crate) use constraints::Constraints;
 pub(crate) use cursor::{Cursor, Packed};
 pub(crate) use formula::{Expr, Guard, Read, Test};
 pub(crate) use interval::Interval;
 pub(crate) use lists::Lists;
-pub(crate) use operators::{Draft, Extra, Operators, When, Write};
+pub(crate) use operators::{Draft, Operators};
 pub(crate) use rules::{Rule, Rules};
 pub(crate) use variables::{Field, Packer, Var, Variables};
+pub(crate) use writes::{Extra, When, Write};
 
 use crate::model::ArithmeticError;
 use crate::pace::Pace;
@@ -78,7 +80,7 @@ pub(crate) struct Parts {
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
     stack: Vec<u32>,
-    pending: operators::Pending,
+    pending: writes::Pending,
 }
 
 impl Task {
