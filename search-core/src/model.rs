@@ -8,9 +8,9 @@
 //! give each `match` on one of its enums a `_` arm.
 
 pub use search_model::{
-    Args, Arithmetic, ArithmeticError, Atom, Comparison, Condition, Constraint, Costs, Domain,
-    Effect, Extent, GroundAtom, Host, Instance, Number, ObjectId, Operator, Real, Rule, RustCall,
-    Semantics, Slot, Step, StepRef, Symbol, SymbolId, SymbolKind, Term, TypeId, Unary, Update,
-    Value, Variable, eval,
+    Args, Arithmetic, ArithmeticError, Atom, Comparison, Condition, Constraint, Costs, Deadline,
+    Domain, Effect, Event, Extent, GroundAtom, Host, Instance, Number, ObjectId, Operator, Real,
+    Rule, RustCall, Semantics, Slot, Snap, Step, StepRef, Symbol, SymbolId, SymbolKind, Term,
+    Ticks, TimedStep, Timing, TypeId, Unary, Update, Value, Variable, eval,
 };
 pub(crate) use search_model::{MOST_BINDINGS, applied};

@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use crate::{
     Arithmetic, Atom, Comparison, Condition, Constraint, Costs, Domain, Effect, Extent, Number,
-    ObjectId, Operator, Real, Rule, RustCall, Semantics, Symbol, SymbolId, SymbolKind, Term, Unary,
-    Update, Value, Variable,
+    ObjectId, Operator, Real, Rule, RustCall, Semantics, Snap, Symbol, SymbolId, SymbolKind, Term,
+    Timing, Unary, Update, Value, Variable,
 };
 
 /// What an `ops!` module declares.
@@ -93,6 +93,17 @@ impl<T: Coded> Coded for Vec<T> {
     }
 }
 
+impl<T: Coded> Coded for Option<T> {
+    fn write(&self, code: &mut String) {
+        self.is_some().write(code);
+        self.iter().for_each(|item| item.write(code));
+    }
+
+    fn read(code: &mut &str) -> Self {
+        bool::read(code).then(|| T::read(code))
+    }
+}
+
 impl<A: Coded, B: Coded> Coded for (A, B) {
     fn write(&self, code: &mut String) {
         self.0.write(code);
@@ -160,10 +171,12 @@ coded!(words bool, u32, usize, i64);
 coded!(pointers Box, Arc);
 coded! {
     struct Module { domain, variants, variant_ids, facts, actions, defaults }
-    struct Domain { name, types, symbols, operators, rules, constraints, semantics, costs, unpriced_metric }
+    struct Domain { name, types, symbols, operators, rules, constraints, semantics, costs, unpriced_metric, makespan_weight }
     struct Symbol { name, params, kind, scale, is_fixed }
     struct Variable { name, extent }
-    struct Operator { name, params, pre, effects, cost }
+    struct Operator { name, params, pre, effects, cost, is_cost_written, timing }
+    struct Timing { duration, pre, uses, at_start, during, at_end }
+    struct Snap { pre, effects }
     struct Rule { symbol, params, body }
     struct Constraint { name, params, body }
     struct Atom { symbol, args }
@@ -173,7 +186,6 @@ coded! {
 coded! {
     enum Semantics { Strict, Pddl }
     enum Costs { Whole, Scaled(scale), Real }
-    enum Option<String> { None, Some(text) }
     enum SymbolKind { Fact, Derived, Number, Real, Object(ty) }
     enum Extent { Objects(ty), Integers { first, count } }
     enum Value { Truth(truth), Number(number), Real(real), Object(object) }

@@ -1,6 +1,6 @@
 //! What `ops!` declares.
 
-use super::{Condition, Costs, Effect, Number, SymbolId, TypeId};
+use super::{Condition, Costs, Effect, Number, Real, SymbolId, Timing, TypeId};
 
 /// The types, state and operators that a family of problems shares.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -25,6 +25,8 @@ pub struct Domain {
     /// Why the costs do not stand for a PDDL task's metric, if they do not. Every step then costs
     /// 1, and the planners that promise the best plan refuse the task in these words.
     pub unpriced_metric: Option<String>,
+    /// What a schedule pays for each unit of its makespan, if not 1. A PDDL metric can say so.
+    pub makespan_weight: Option<Real>,
 }
 
 impl Domain {
@@ -62,7 +64,11 @@ impl Domain {
     #[doc(hidden)]
     pub fn written_symbols(&self) -> Vec<bool> {
         let mut written = vec![false; self.symbols.len()];
-        let mut effects: Vec<_> = self.operators.iter().flat_map(|op| &op.effects).collect();
+        let mut effects: Vec<_> = self
+            .operators
+            .iter()
+            .flat_map(Operator::all_effects)
+            .collect();
         while let Some(effect) = effects.pop() {
             match effect {
                 Effect::Add(atom)
@@ -204,6 +210,10 @@ pub struct Operator {
     pub effects: Vec<Effect>,
     /// Read before the step, and of the kind that [`Domain::costs`] says. A negative cost is an error.
     pub cost: Number,
+    /// Whether the cost is the user's own. If not, a schedule pays nothing for the step.
+    pub is_cost_written: bool,
+    /// Its duration and other timed clauses, which [`timed`](Self::timed) sets.
+    pub timing: Option<Box<Timing>>,
 }
 
 impl Operator {
@@ -227,6 +237,8 @@ impl Operator {
             pre,
             effects,
             cost,
+            is_cost_written: true,
+            timing: None,
         }
     }
 }

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Atom, Condition, Domain, Extent, ObjectId, Real, SymbolId, Term, Variable};
+use super::{
+    Atom, Condition, Deadline, Domain, Event, Extent, ObjectId, Real, SymbolId, Term, Variable,
+};
 
 /// The bindings of some variables: object ids, or offsets into integer ranges.
 pub type Args = SmallVec<[u32; 4]>;
@@ -125,6 +127,10 @@ pub struct Instance {
     pub init: Vec<(GroundAtom, Value)>,
     /// The goal, which has no free variables.
     pub goal: Condition,
+    /// What the world does by itself, in rising order of time, with one entry for each time.
+    pub events: Vec<Event>,
+    /// The parts of the goal that are due by a time.
+    pub deadlines: Vec<Deadline>,
     /// The objects' names and the `{ rust }` blocks.
     pub host: Arc<dyn Host>,
 }
@@ -158,6 +164,8 @@ impl Instance {
             members,
             init,
             goal,
+            events: Vec::new(),
+            deadlines: Vec::new(),
             host,
         }
     }
@@ -171,6 +179,8 @@ impl Instance {
             members: self.members.clone(),
             init,
             goal,
+            events: self.events.clone(),
+            deadlines: self.deadlines.clone(),
             host: Arc::clone(&self.host),
         }
     }
@@ -280,6 +290,8 @@ impl std::fmt::Debug for Instance {
             .field("members", &self.members)
             .field("init", &self.init)
             .field("goal", &self.goal)
+            .field("events", &self.events)
+            .field("deadlines", &self.deadlines)
             .finish_non_exhaustive()
     }
 }

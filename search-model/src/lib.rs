@@ -36,6 +36,7 @@ pub mod strata;
 #[doc(hidden)]
 pub mod substitution;
 mod survey;
+mod time;
 mod typing;
 
 pub use costs::Costs;
@@ -51,6 +52,9 @@ pub use instance::applied;
 pub use instance::{Args, GroundAtom, Host, Instance, Step, StepRef, Value};
 pub use limits::{Cancel, Limit, Limits};
 pub use real::{Real, Unary};
+#[doc(hidden)]
+pub use time::LATEST;
+pub use time::{Deadline, Event, Snap, Ticks, TimedStep, Timing};
 
 /// The most bindings of variables that are tried, to ground a problem or to evaluate one state.
 #[doc(hidden)]
