@@ -11,6 +11,6 @@ pub use search_model::{
     Args, Arithmetic, ArithmeticError, Atom, Comparison, Condition, Constraint, Costs, Deadline,
     Domain, Effect, Event, Extent, GroundAtom, Host, Instance, Number, ObjectId, Operator, Real,
     Rule, RustCall, Semantics, Slot, Snap, Step, StepRef, Symbol, SymbolId, SymbolKind, Term,
-    Ticks, TimedStep, Timing, TypeId, Unary, Update, Value, Variable, eval,
+    Ticks, TimedStep, Timing, TypeId, Unary, Update, Value, Variable, Wish, eval,
 };
 pub(crate) use search_model::{MOST_BINDINGS, applied};

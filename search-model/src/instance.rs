@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::{
     Atom, Condition, Deadline, Domain, Event, Extent, ObjectId, Real, SymbolId, Term, Variable,
+    Wish,
 };
 
 /// The bindings of some variables: object ids, or offsets into integer ranges.
@@ -127,6 +128,8 @@ pub struct Instance {
     pub init: Vec<(GroundAtom, Value)>,
     /// The goal, which has no free variables.
     pub goal: Condition,
+    /// What a plan pays for missing at its end.
+    pub wishes: Vec<Wish>,
     /// What the world does by itself, in rising order of time, with one entry for each time.
     pub events: Vec<Event>,
     /// The parts of the goal that are due by a time.
@@ -164,6 +167,7 @@ impl Instance {
             members,
             init,
             goal,
+            wishes: Vec::new(),
             events: Vec::new(),
             deadlines: Vec::new(),
             host,
@@ -179,6 +183,7 @@ impl Instance {
             members: self.members.clone(),
             init,
             goal,
+            wishes: self.wishes.clone(),
             events: self.events.clone(),
             deadlines: self.deadlines.clone(),
             host: Arc::clone(&self.host),
@@ -290,6 +295,7 @@ impl std::fmt::Debug for Instance {
             .field("members", &self.members)
             .field("init", &self.init)
             .field("goal", &self.goal)
+            .field("wishes", &self.wishes)
             .field("events", &self.events)
             .field("deadlines", &self.deadlines)
             .finish_non_exhaustive()

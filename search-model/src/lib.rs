@@ -38,6 +38,7 @@ pub mod substitution;
 mod survey;
 mod time;
 mod typing;
+mod wish;
 
 pub use costs::Costs;
 pub use domain::{
@@ -55,6 +56,7 @@ pub use real::{Real, Unary};
 #[doc(hidden)]
 pub use time::LATEST;
 pub use time::{Deadline, Event, Snap, Ticks, TimedStep, Timing};
+pub use wish::Wish;
 
 /// The most bindings of variables that are tried, to ground a problem or to evaluate one state.
 #[doc(hidden)]

@@ -15,7 +15,7 @@ mod trim;
 pub(crate) use patient::Patience;
 pub(crate) use satisficing::Worker;
 
-use crate::ground::Grounding;
+use crate::ground::{Grounding, Wishes};
 use crate::job::log::decided;
 use crate::job::space::Buffers;
 use crate::job::{Control, Job, Route};
@@ -34,6 +34,7 @@ pub(crate) struct Request<'a> {
     pub condition: &'a Condition,
     /// The ground form of the condition.
     pub goal: &'a Guard,
+    pub wishes: &'a Wishes,
     /// The grounding is for a problem that differs from the one that was built.
     pub is_edited: bool,
     pub cache: &'a Cache,
@@ -143,6 +144,9 @@ impl Strategy {
     ) -> Result<Route, NoPlan> {
         if job.goal.rest == Test::FALSE {
             return Err(NoPlan::Unsolvable);
+        }
+        if !request.wishes.is_empty() {
+            return Err(Invalid::message("the planners cannot weigh wishes yet").into());
         }
         match self {
             Self::Optimal | Self::Patient(_) => {

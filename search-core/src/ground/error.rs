@@ -77,6 +77,16 @@ pub enum ProblemError {
         /// The value, as text.
         value: String,
     },
+    /// A wish is given a worth that is no cost.
+    #[error("the wish `{wish}` is worth {worth}, which {reason}")]
+    BadWorth {
+        /// Its condition.
+        wish: String,
+        /// Its worth, as text.
+        worth: String,
+        /// What is wrong with that.
+        reason: String,
+    },
     /// A derived fact was to be set.
     #[error("`{name}` is derived from the rest of the state, so it cannot be set")]
     Derived {

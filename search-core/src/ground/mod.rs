@@ -24,6 +24,7 @@ mod reach;
 mod reasons;
 mod steps;
 mod tuples;
+mod wishes;
 
 use std::sync::Arc;
 
@@ -34,11 +35,12 @@ pub(crate) use halt::finish;
 pub(crate) use layout::{Content, Layout, Slot};
 pub(crate) use search_model::meter::Meter;
 pub(crate) use tuples::{Tuples, atom_of, key};
+pub(crate) use wishes::Wishes;
 
 use search_model::costs::Price;
 
 use crate::model::eval::Violation;
-use crate::model::{Condition, Costs, GroundAtom, Instance, SymbolId, Value};
+use crate::model::{Condition, Costs, GroundAtom, Instance, SymbolId, Value, Wish};
 use crate::task::{Cursor, Failure, Guard, Lists, OpId, RealCosts, Task};
 use binder::Binder;
 use build::Builder;
@@ -58,6 +60,7 @@ pub(crate) enum Reader {
     Constraint(u32),
     Rule(SymbolId),
     Goal,
+    Wish,
 }
 
 /// What a grounding is to allow for, beyond the states that its layout can hold.
@@ -67,6 +70,8 @@ pub(crate) struct Request<'a> {
     pub seeds: &'a [(GroundAtom, Value)],
     /// The derived facts that this reads get rules, as those of the problem's own goal do.
     pub goal: Option<&'a Condition>,
+    /// Likewise.
+    pub wishes: &'a [Wish],
     /// The violations that a start has.
     pub lasting: &'a [Violation],
     pub leniency: &'a Leniency,
@@ -143,10 +148,16 @@ impl Grounding {
         let mut has_rules_for_goal = false;
         if !domain.rules.is_empty() || domain.follows_pddl() {
             builder.goal(&instance.goal)?;
+            for wish in &instance.wishes {
+                builder.goal(&wish.condition)?;
+            }
             builder.rules(&strata).await?;
             if let Some(goal) = request.goal {
                 let shared = builder.parts.rules.len();
                 builder.goal(goal)?;
+                for wish in request.wishes {
+                    builder.goal(&wish.condition)?;
+                }
                 builder.rules(&strata).await?;
                 has_rules_for_goal = builder.parts.rules.len() > shared;
             }
@@ -171,8 +182,10 @@ impl Grounding {
         parts.numbers = numbers;
         parts.words = packer.words();
         parts.conflicts_block = domain.follows_pddl();
-        let real_costs = (domain.costs == Costs::Real)
-            .then(|| RealCosts::take_from(&mut parts.ops, &layout.initial));
+        let real_costs = (domain.costs == Costs::Real).then(|| {
+            let worths = instance.wishes.iter().filter_map(|wish| wish.worth.word());
+            RealCosts::take_from(&mut parts.ops, worths, &layout.initial)
+        });
         let named_bytes = real_costs.as_ref().map_or(0, RealCosts::bytes)
             + knowledge.bytes()
             + steps.bytes()

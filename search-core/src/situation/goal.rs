@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::Variant;
 use super::moves::Buffers;
 use crate::engines::{Cache, Request};
-use crate::ground::{Grounding, Meter, Need, ProblemError, Reader};
-use crate::model::Condition;
+use crate::ground::{Grounding, Meter, Need, ProblemError, Reader, Wishes};
+use crate::model::{Condition, Wish};
 use crate::support::Spares;
 use crate::task::Guard;
 
@@ -18,6 +18,7 @@ pub(crate) struct GroundGoal {
     pub condition: Condition,
     /// The condition, and that the violations which may last are gone.
     pub guard: Guard,
+    pub wishes: Wishes,
     /// The values that the task or the goal reads and that the problem does not give.
     pub needs: Vec<Need>,
     /// Whether some operator may make each fact true. Empty if there are no `needs`.
@@ -27,14 +28,18 @@ pub(crate) struct GroundGoal {
 }
 
 impl GroundGoal {
-    /// Gives `None` if the grounding lacks a rule that the condition needs.
+    /// Gives `None` if the grounding lacks a rule that the condition or a wish needs.
     pub(super) fn new(
         variant: &Arc<Variant>,
         condition: &Condition,
+        wishes: &[Wish],
         meter: &Meter,
     ) -> Result<Option<Self>, ProblemError> {
         let grounding = &variant.grounding;
         let Some((mut guard, mut needs)) = grounding.goal(condition, meter)? else {
+            return Ok(None);
+        };
+        let Some(wishes) = grounding.wishes(wishes, &mut needs, meter)? else {
             return Ok(None);
         };
         let task = &grounding.task;
@@ -55,11 +60,17 @@ impl GroundGoal {
             condition: condition.clone(),
             variant: Arc::clone(variant),
             guard,
+            wishes,
             needs,
             attainable,
             cache: Cache::default(),
             spares: Spares::default(),
         }))
+    }
+
+    #[inline]
+    pub(super) fn is_for(&self, condition: &Condition, wishes: &[Wish]) -> bool {
+        self.condition == *condition && self.wishes.written == wishes
     }
 
     #[inline]
@@ -69,6 +80,7 @@ impl GroundGoal {
             start,
             condition: &self.condition,
             goal: &self.guard,
+            wishes: &self.wishes,
             is_edited: self.variant.is_edited(),
             cache: &self.cache,
         }
@@ -86,6 +98,7 @@ impl GroundGoal {
             Reader::Constraint(at) => format!("`never {}`", domain.constraints[at as usize].name),
             Reader::Rule(symbol) => format!("`derive {}`", domain.symbol(symbol).name),
             Reader::Goal => "the goal".to_owned(),
+            Reader::Wish => "a wish".to_owned(),
         };
         Err(ProblemError::Unstated {
             name: instance.atom_name(&need.atom),

@@ -10,6 +10,7 @@ mod state;
 #[cfg(test)]
 mod tests;
 mod variant;
+mod wishes;
 mod world;
 
 use std::sync::Arc;
@@ -122,10 +123,10 @@ impl Situation {
         &self.goal.condition
     }
 
-    /// The problem with its current start and goal.
+    /// The problem with its current start, goal and wishes.
     #[must_use]
     pub fn to_instance(&self) -> Instance {
-        instance_with(&self.start, self.goal())
+        instance_with(&self.start, &self.goal)
     }
 
     /// The number of ground steps.
@@ -168,7 +169,10 @@ impl Situation {
         caller: Option<&Watch>,
     ) -> Result<Self, ProblemError> {
         let wanted = Wanted::new(&self.start.edits, &[]);
-        let goal = self.start.world().goal_for(&wanted, goal, caller)?;
+        let goal = self
+            .start
+            .world()
+            .goal_for(&wanted, goal, self.wishes(), caller)?;
         Self::checked(self.start.clone(), goal, self.recovering, caller)
     }
 
@@ -181,15 +185,16 @@ impl Situation {
     ) -> Result<Self, ProblemError> {
         self.check_owns(start)?;
         let variant = &self.goal.variant;
-        let goal = match start.edits.is_empty()
-            && !variant.is_edited()
-            && variant.lasting.is_empty()
-        {
-            true => Arc::clone(&self.goal),
-            false => {
-                (start.world()).goal_for(&Wanted::new(&start.edits, &[]), self.goal(), caller)?
-            }
-        };
+        let goal =
+            match start.edits.is_empty() && !variant.is_edited() && variant.lasting.is_empty() {
+                true => Arc::clone(&self.goal),
+                false => (start.world()).goal_for(
+                    &Wanted::new(&start.edits, &[]),
+                    self.goal(),
+                    self.wishes(),
+                    caller,
+                )?,
+            };
         Self::checked(start.clone(), goal, recovering, caller)
     }
 
@@ -217,7 +222,12 @@ impl Situation {
                 }
                 _ => {
                     let wanted = Wanted::new(&start.edits, &broken);
-                    goal = start.world().goal_for(&wanted, &goal.condition, caller)?;
+                    goal = start.world().goal_for(
+                        &wanted,
+                        &goal.condition,
+                        &goal.wishes.written,
+                        caller,
+                    )?;
                 }
             }
         }
@@ -239,7 +249,7 @@ fn violations(
     let pressing = (goal.needs.iter()).filter(|need| !goal.is_spared(need, &packed));
     if !start.gives(pressing.map(|need| &need.atom)) {
         // The task serves other starts too. Only a grounding for this one can tell what it reads.
-        let (instance, world) = (instance_with(start, &goal.condition), start.world());
+        let (instance, world) = (instance_with(start, goal), start.world());
         World::ground(instance, &world.limits, world.leniency.clone(), caller)?;
     }
     let (task, mut found) = (&grounding.task, Vec::new());
@@ -258,8 +268,12 @@ fn violations(
     Ok(found)
 }
 
-fn instance_with(start: &State, goal: &Condition) -> Instance {
-    start.instance().restated(start.entries(), goal.clone())
+fn instance_with(start: &State, goal: &GroundGoal) -> Instance {
+    let mut instance = start
+        .instance()
+        .restated(start.entries(), goal.condition.clone());
+    instance.wishes.clone_from(&goal.wishes.written);
+    instance
 }
 
 impl std::fmt::Debug for Situation {

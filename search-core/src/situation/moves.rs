@@ -24,12 +24,17 @@ pub(super) struct Buffers {
 impl Situation {
     /// The goal, ground for a task that `state` fits, and the state in that task's form.
     #[inline]
-    fn packed(&self, state: &State) -> Result<(Cow<'_, Arc<GroundGoal>>, Packed), Invalid> {
+    pub(super) fn packed(
+        &self,
+        state: &State,
+    ) -> Result<(Cow<'_, Arc<GroundGoal>>, Packed), Invalid> {
         self.check_owns(state).map_err(Invalid::message)?;
         let goal = if self.goal.variant.holds(&state.edits) {
             Cow::Borrowed(&self.goal)
         } else {
-            let goal = state.world().any_goal_for(&state.edits, self.goal());
+            let goal = state
+                .world()
+                .any_goal_for(&state.edits, self.goal(), self.wishes());
             Cow::Owned(goal.map_err(Invalid::message)?)
         };
         let packed = state.pack(&goal.variant);
@@ -166,7 +171,8 @@ impl Situation {
     /// The cost of steps that lead from `state` to the goal, or `None` if they do not.
     pub(crate) fn quick_check(&self, state: &State, steps: &[Step]) -> Option<Price> {
         let (end, cost) = self.replay(state, steps)?;
-        self.reached(&end).ok()?.then_some(cost)
+        self.reached(&end).ok()?.then_some(())?;
+        self.with_missed(cost, &end)
     }
 
     /// Replays steps from `state` on the lifted model, and gives their cost.
@@ -177,7 +183,9 @@ impl Situation {
     ) -> Result<Price, CheckError> {
         self.check_owns(state)
             .map_err(|_| CheckError::ForeignState)?;
-        Interpreter::new(self.instance()).price(&state.snapshot(), steps, self.goal())
+        Interpreter::new(self.instance())
+            .with_wishes(self.wishes())
+            .price(&state.snapshot(), steps, self.goal())
     }
 
     fn refusal(&self, step: &Step, error: &ProblemError) -> StepError {

@@ -123,6 +123,10 @@ impl Situation {
         if whole && !(task.satisfies(cursor.state(), &goal.guard)).map_err(invalid)? {
             return Err(fault("the plan does not reach the goal"));
         }
+        if whole {
+            total =
+                (goal.wishes.total(total, task, cursor.state())).ok_or(Invalid::CostOverflow)?;
+        }
         let ends = [first.clone(), first.unpack(&goal.variant, cursor.state())];
         let (variant, route) = (Arc::clone(&goal.variant), Route::from_slice(route));
         let list = move |first: &State| {

@@ -10,7 +10,7 @@ use super::latitude::{Group, Groups};
 use super::world::World;
 use crate::ground::{Content, Grounding, Meter, ProblemError, Reader, Request, Slot, key};
 use crate::model::eval::Violation;
-use crate::model::{Condition, GroundAtom, Value};
+use crate::model::{Condition, GroundAtom, Value, Wish};
 
 /// Letting groups vary may multiply a problem's steps by this, and add this many. Beyond that,
 /// every edit is a constant.
@@ -73,8 +73,12 @@ impl<'a> Wanted<'a> {
             && variant.seeds.iter().all(is_here)
     }
 
-    /// Grounds it, with rules for what `goal` reads.
-    pub async fn ground(&self, goal: &Condition, meter: &Meter) -> Result<Variant, ProblemError> {
+    /// Grounds it, with rules for what a goal and its wishes read.
+    pub async fn ground(
+        &self,
+        goal: (&Condition, &[Wish]),
+        meter: &Meter,
+    ) -> Result<Variant, ProblemError> {
         let Edits { world, fixed, .. } = self.edits;
         if !self.groups.is_empty() {
             let entries = fixed.iter().zip(world.groups(fixed));
@@ -95,7 +99,7 @@ impl<'a> Wanted<'a> {
         &self,
         groups: &[Group],
         pinned: Arc<Entries>,
-        goal: &Condition,
+        (goal, wishes): (&Condition, &[Wish]),
         most_steps: usize,
         meter: &Meter,
     ) -> Result<Variant, ProblemError> {
@@ -108,6 +112,7 @@ impl<'a> Wanted<'a> {
         let request = Request {
             seeds: &seeds,
             goal: Some(goal),
+            wishes,
             lasting: self.lasting,
             leniency: &world.leniency,
             calls: &world.calls,

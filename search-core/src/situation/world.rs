@@ -15,7 +15,7 @@ use super::variant::{Variant, Wanted};
 use crate::ground::{
     CallRecord, Given, Grounding, Layout, Leniency, Meter, ProblemError, Request, finish,
 };
-use crate::model::{Condition, GroundAtom, Instance, SymbolKind, Value};
+use crate::model::{Condition, GroundAtom, Instance, SymbolKind, Value, Wish};
 use crate::search::{Limits, Watch};
 use crate::support::lock;
 
@@ -52,6 +52,7 @@ impl World {
         let request = Request {
             seeds: &[],
             goal: None,
+            wishes: &[],
             lasting: &[],
             leniency: &leniency,
             calls: &calls,
@@ -59,8 +60,8 @@ impl World {
         };
         let grounding = Grounding::new(&instance, &given, Layout::default(), &request, meter);
         let first = Arc::new(Variant::first(grounding.await?));
-        let goal =
-            GroundGoal::new(&first, &instance.goal, meter)?.expect("its rules were asked for");
+        let goal = GroundGoal::new(&first, &instance.goal, &instance.wishes, meter)?
+            .expect("its rules were asked for");
         goal.first_need()?;
         let goal = Arc::new(goal);
         let world = Self {
@@ -124,10 +125,11 @@ impl World {
         &self,
         wanted: &Wanted,
         condition: &Condition,
+        wishes: &[Wish],
         caller: Option<&Watch>,
     ) -> Result<Arc<GroundGoal>, ProblemError> {
         if let Some(goal) =
-            self.recall(|goal| goal.condition == *condition && wanted.is(&goal.variant))
+            self.recall(|goal| goal.is_for(condition, wishes) && wanted.is(&goal.variant))
         {
             return Ok(goal);
         }
@@ -136,13 +138,14 @@ impl World {
         let shared =
             self.variant(|variant| !variant.grounding.has_rules_for_goal && wanted.is(variant));
         if let Some(variant) = shared
-            && let Some(goal) = GroundGoal::new(&variant, condition, &meter)?
+            && let Some(goal) = GroundGoal::new(&variant, condition, wishes, &meter)?
         {
             return Ok(self.remember(goal));
         }
         meter.check().map_err(ProblemError::Stopped)?;
-        let variant = Arc::new(finish(&meter, wanted.ground(condition, &meter))?);
-        let goal = GroundGoal::new(&variant, condition, &meter)?.expect("its rules were asked for");
+        let variant = Arc::new(finish(&meter, wanted.ground((condition, wishes), &meter))?);
+        let goal = GroundGoal::new(&variant, condition, wishes, &meter)?
+            .expect("its rules were asked for");
         Ok(self.remember(goal))
     }
 
@@ -151,10 +154,11 @@ impl World {
         &self,
         edits: &Edits,
         condition: &Condition,
+        wishes: &[Wish],
     ) -> Result<Arc<GroundGoal>, ProblemError> {
-        self.recall(|goal| goal.condition == *condition && goal.variant.holds(edits))
+        self.recall(|goal| goal.is_for(condition, wishes) && goal.variant.holds(edits))
             .map_or_else(
-                || self.goal_for(&Wanted::new(edits, &[]), condition, None),
+                || self.goal_for(&Wanted::new(edits, &[]), condition, wishes, None),
                 Ok,
             )
     }

@@ -12,6 +12,7 @@ mod snapshot;
 pub(crate) mod table;
 mod unmet;
 mod unscaled;
+mod wishes;
 mod world;
 mod worsening;
 
@@ -21,7 +22,7 @@ pub use error::{CheckError, Fault, StepError};
 pub use snapshot::Snapshot;
 
 use super::costs::Price;
-use super::{Args, Condition, Costs, Instance, Real, Step};
+use super::{Args, Condition, Costs, Instance, Real, Step, Wish};
 use derived::Definitions;
 use world::World;
 
@@ -44,6 +45,7 @@ pub type Violation = (u32, Args);
 pub struct Interpreter<'a> {
     instance: &'a Instance,
     definitions: Definitions<'a>,
+    wishes: &'a [Wish],
 }
 
 impl<'a> Interpreter<'a> {
@@ -52,6 +54,7 @@ impl<'a> Interpreter<'a> {
         Self {
             instance,
             definitions: Definitions::of(&instance.domain),
+            wishes: &instance.wishes,
         }
     }
 
@@ -120,7 +123,7 @@ impl<'a> Interpreter<'a> {
         Ok((world.state.into_owned(), cost))
     }
 
-    /// Replays a plan and gives its cost in [units](Costs::scale).
+    /// Replays a plan and gives its cost in [units](Costs::scale), with the wishes that it misses.
     ///
     /// # Errors
     /// Names the first step that cannot be taken, or what is wrong with the last state.
@@ -199,7 +202,7 @@ impl<'a> Interpreter<'a> {
         }
         match world.unmet(goal, &[], &[])? {
             Some(condition) => Err(CheckError::GoalUnmet { condition }),
-            None => Ok(total),
+            None => (total.plus(self.missed_price_in(world)?)).ok_or(CheckError::CostOverflow),
         }
     }
 
