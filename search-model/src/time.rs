@@ -13,7 +13,7 @@ pub type Ticks = u64;
 pub const LATEST: Ticks = 1 << 60;
 
 /// PDDL's times are kept to millionths, which is finer than its validators tell apart.
-const PDDL_TICKS: Ticks = 1_000_000;
+pub(crate) const PDDL_TICKS: Ticks = 1_000_000;
 
 /// A condition and the effects that follow it at one instant: a snap action.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -112,11 +112,6 @@ fn a_wrong_shape_is_refused() {
 #[test]
 fn what_is_not_supported_is_refused_by_name() {
     for (from, to, words) in [
-        (
-            "(:action",
-            "(:durative-action a) (:action",
-            "durative actions",
-        ),
         ("(:action", "(:process a) (:action", "processes"),
         (
             "(:action",
@@ -155,7 +150,6 @@ fn what_is_not_supported_is_refused_by_name() {
             "(= (width hall) 9223372036854775808)",
             "64-bit",
         ),
-        ("(in hall)", "(at 10 (in hall))", "timed initial literals"),
         ("(in ?b)", "(oneof (in ?a) (in ?b))", "uncertain effects"),
     ] {
         refused(from, to, Unsupported, words);

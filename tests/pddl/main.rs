@@ -3,6 +3,7 @@
 mod alone;
 mod awkward;
 mod decimals;
+mod durative;
 mod errors;
 mod export;
 mod features;

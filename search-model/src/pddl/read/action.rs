@@ -15,13 +15,8 @@ impl<'t> Context<'t> {
     /// The action's name, and the action at a cost of 1.
     pub(super) fn action(&mut self, section: &Form<'t>) -> Checked<(Word<'t>, Operator)> {
         self.meter.hold(2 * size_of::<Operator>())?;
-        let mut items = section.args.clone();
-        let nameless = || {
-            let message = "the action has no name".to_owned();
-            section.head.mistake(ErrorKind::Syntax, message)
-        };
-        let name = Word::name(items.next().ok_or_else(nameless)?, "the action's name")?;
-        let [params, pre, effect] = parts(items)?;
+        let (name, items) = name_of(section)?;
+        let [params, pre, effect] = parts(items, PARTS)?;
         let params = params.map(variable_list).transpose()?.unwrap_or_default();
         let (params, (pre, effects)) = self.scoped(params, |this| {
             let pre = pre.map_or(Ok(Condition::TRUE), |pre| this.condition(pre))?;
@@ -33,7 +28,7 @@ impl<'t> Context<'t> {
         Ok((name, operator))
     }
 
-    fn effects(&mut self, expr: Expr<'t>) -> Checked<Changes> {
+    pub(super) fn effects(&mut self, expr: Expr<'t>) -> Checked<Changes> {
         self.meter.hold(size_of::<Effect>())?;
         let mut changes = Changes::default();
         let Some(form) = Form::unless_empty(expr, "an effect in parentheses")? else {
@@ -42,9 +37,7 @@ impl<'t> Context<'t> {
         match form.head.text {
             "and" => {
                 for part in form.args {
-                    let part = self.effects(part)?;
-                    changes.plain.extend(part.plain);
-                    changes.scalings.extend(part.scalings);
+                    changes.extend(self.effects(part)?);
                 }
             }
             "forall" => {
@@ -91,7 +84,7 @@ impl<'t> Context<'t> {
     }
 
     /// A fact that can be made true or false.
-    fn stated(&mut self, form: Form<'t>) -> Checked<Atom> {
+    pub(super) fn stated(&mut self, form: Form<'t>) -> Checked<Atom> {
         let name = form.head;
         let atom = self.fact(form)?;
         if self.symbols.get(atom.symbol).kind == SymbolKind::Derived {
@@ -102,16 +95,31 @@ impl<'t> Context<'t> {
     }
 }
 
-/// What follows each of [`PARTS`].
-fn parts(mut items: Items<'_>) -> Checked<[Option<Expr<'_>>; 3]> {
-    let mut parts = [None; 3];
-    let mut seen = [false; 3];
+/// An action's name, and what follows it.
+pub(super) fn name_of<'t>(section: &Form<'t>) -> Checked<(Word<'t>, Items<'t>)> {
+    let mut items = section.args.clone();
+    let nameless = || {
+        let message = "the action has no name".to_owned();
+        section.head.mistake(ErrorKind::Syntax, message)
+    };
+    let name = Word::name(items.next().ok_or_else(nameless)?, "the action's name")?;
+    Ok((name, items))
+}
+
+/// What follows each of the `keys`.
+pub(super) fn parts<'t, const N: usize>(
+    mut items: Items<'t>,
+    keys: [&str; N],
+) -> Checked<[Option<Expr<'t>>; N]> {
+    let mut parts = [None; N];
+    let mut seen = [false; N];
+    let any_key = format!("`{}` or `{}`", keys[..N - 1].join("`, `"), keys[N - 1]);
     while let Some(key) = items.next() {
-        let key = Word::of(key, "`:parameters`, `:precondition` or `:effect`")?;
-        let at = match PARTS.iter().position(|&part| part == key.text) {
+        let key = Word::of(key, &any_key)?;
+        let at = match keys.iter().position(|&part| part == key.text) {
             Some(at) => at,
             None if key.text == ":vars" => return Err(key.unsupported("local variables")),
-            None => return Err(key.unknown("part of an action", PARTS)),
+            None => return Err(key.unknown("part of an action", keys)),
         };
         if std::mem::replace(&mut seen[at], true) {
             return Err(key.invalid(format!("`{}` is given twice", key.text)));

@@ -15,6 +15,7 @@ use crate::{Condition, Domain, Instance, ObjectId};
 #[non_exhaustive]
 pub struct DomainFile {
     /// A step costs what it adds to `total-cost`, or 1 if no action adds to that, or one assigns it.
+    /// With durative actions, the makespan takes the place of those 1s.
     pub domain: Domain,
     /// The declared types. The first is `object`.
     pub hierarchy: Vec<DeclaredType>,
@@ -62,22 +63,33 @@ pub fn read_domain(source: &Source) -> Result<DomainFile, Error> {
     let tree = file.tree(meter)?;
     let sections = file.locate(Sections::of(&tree, Role::Domain))?;
     let mut context = Context::declare((&file, &sections), None, meter)?;
-    let mut domain = file.locate(context.definitions(&sections))?;
+    let (mut domain, snaps) = file.locate(context.definitions(&sections))?;
     let (total_cost, has_fractions) = (context.symbols.total_cost(), context.has_fractions);
     let (hierarchy, unions) = context.types.hierarchy();
     let (members, constants) = file.locate(context.finish(&mut domain, &sections))?;
     let weights = Some(Weights::of_total_cost(total_cost, &domain));
-    let weights = weights.filter(|weights| weights.obstacle(&domain).is_none());
+    let obstacle = |weights: &Weights| {
+        weights
+            .obstacle(&domain)
+            .or(snaps.obstacle(weights, &domain))
+    };
+    let weights = weights.filter(|weights| obstacle(weights).is_none());
     let setting = Setting {
         members: &members,
         start: &mut Start::default(),
         goal: &Condition::TRUE,
         unpriced: None,
     };
-    (weights.unwrap_or_else(Weights::length)).charge(&mut domain, setting);
+    snaps.charge(
+        weights.unwrap_or_else(Weights::length),
+        &mut domain,
+        setting,
+    );
+    snaps.remember_durations(&mut domain, &members, &mut Start::default());
     if has_fractions {
         decimals::resolve(&mut domain, None, meter)?;
     }
+    snaps.join(&mut domain);
     Ok(DomainFile {
         domain,
         hierarchy,
@@ -88,8 +100,8 @@ pub fn read_domain(source: &Source) -> Result<DomainFile, Error> {
 }
 
 impl DomainFile {
-    /// Reads a problem of this domain. Every type, symbol, operator and constant keeps its id. The
-    /// actions are read again, since the problem's metric and objects bear on them.
+    /// Reads a problem of this domain. Every declared type, symbol, operator and constant keeps its
+    /// id. The actions are read again, since the problem's metric and objects bear on them.
     ///
     /// # Errors
     /// Those of [`read`](fn@read).

@@ -95,6 +95,7 @@ impl Weights {
         domain.rules.iter().for_each(|r| r.body.for_each_read(read));
         for operator in &domain.operators {
             operator.pre.for_each_read(read);
+            (operator.timing.iter()).for_each(|timing| timing.duration.for_each_read(read));
             operator
                 .effects
                 .iter()
@@ -105,7 +106,7 @@ impl Weights {
 
     /// How much the effects add to the metric, if they touch it. An `idle` total that it leaves out
     /// has the weight 0, since a step still needs the values that it would add.
-    fn price(&self, effects: &[Effect], idle: &[bool]) -> Option<Number> {
+    pub(super) fn price(&self, effects: &[Effect], idle: &[bool]) -> Option<Number> {
         let parts = effects.iter().filter_map(|effect| match effect {
             Effect::Update(atom, update, amount) => {
                 let needs_values =

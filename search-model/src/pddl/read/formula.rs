@@ -8,6 +8,7 @@ use crate::pddl::error::Checked;
 use crate::pddl::score::TOTAL_TIME;
 use crate::pddl::syntax::{Form, Word, expected};
 use crate::sexpr::{Expr, Items};
+use crate::substitution::Substitution;
 use crate::{
     Arithmetic, Atom, Comparison, Condition, Extent, Number, Slot, SymbolId, Term, Variable,
 };
@@ -113,8 +114,14 @@ impl<'t> Context<'t> {
     fn is_number(&self, expr: Expr<'t>) -> bool {
         expr.word().is_none_or(|word| {
             !self.types.is_object(word)
-                && (self.symbols.is_function(word) || word.parse::<f64>().is_ok())
+                && (self.is_duration(word)
+                    || self.symbols.is_function(word)
+                    || word.parse::<f64>().is_ok())
         })
+    }
+
+    fn is_duration(&self, word: &str) -> bool {
+        self.duration.is_some() && word == "?duration"
     }
 
     pub(super) fn fact(&mut self, form: Form<'t>) -> Checked<Atom> {
@@ -169,6 +176,13 @@ impl<'t> Context<'t> {
 
     pub(super) fn number(&mut self, expr: Expr<'t>) -> Checked<Number> {
         self.meter.hold(2 * size_of::<Number>())?;
+        if let (Some("?duration"), Some(duration)) = (expr.word(), &self.duration) {
+            let mut duration = duration.clone();
+            let mut sizing = Substitution::new(0, Term::Variable);
+            sizing.number(&mut duration);
+            self.meter.hold(sizing.bytes)?;
+            return Ok(duration);
+        }
         let form = Form::or_word(expr, "a number")?;
         if let Some(value) = expr.word().and_then(|_| literal(form.head)) {
             let value = value?;
@@ -182,6 +196,7 @@ impl<'t> Context<'t> {
             "/" => Arithmetic::Divide,
             name if self.symbols.is_function(name) => return self.fluent(expr).map(Number::State),
             "total-time" if self.is_in_metric => return form.check_arity(0).map(|()| TOTAL_TIME),
+            "#t" => return Err(form.head.unsupported("continuous effects")),
             "is-violated" => return Err(form.head.unsupported("preferences")),
             _ => return self.fluent(expr).map(Number::State),
         };

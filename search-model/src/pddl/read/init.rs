@@ -8,6 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Context;
 use super::TABLE_BYTES;
+use super::events::{Events, is_timed};
 use super::literal::literal;
 use super::ratio::Ratio;
 use super::sections::Sections;
@@ -25,6 +26,7 @@ pub(super) struct Start {
     pub(super) entries: Vec<(GroundAtom, Value)>,
     /// Those other than 1.
     denominators: FxHashMap<GroundAtom, i64>,
+    pub(super) events: Events,
 }
 
 impl Start {
@@ -50,11 +52,15 @@ impl Start {
         self.entries.push((atom, Value::Number(value.numerator)));
     }
 
+    pub(super) fn push_zero(&mut self, atom: GroundAtom) {
+        self.push(atom, Ratio::ZERO);
+    }
+
     /// For a function without arguments.
     pub(super) fn default_to_zero(&mut self, symbol: SymbolId) {
         if self.entries.iter().all(|(atom, _)| atom.symbol != symbol) {
             let args = Args::new();
-            self.push(GroundAtom { symbol, args }, Ratio::ZERO);
+            self.push_zero(GroundAtom { symbol, args });
         }
     }
 
@@ -182,7 +188,7 @@ impl<'t> Context<'t> {
                     return Err(word.invalid(message));
                 }
             }
-            "at" if is_timed(&form) => return Err(form.head.unsupported("timed initial literals")),
+            "at" if is_timed(&form) => self.event(&form, &mut said.start.events)?,
             _ => {
                 let name = form.head;
                 let fact = ground(&self.fact(form)?);
@@ -207,9 +213,4 @@ fn undeclared(function: Word<'_>) -> (WarningKind, Mistake) {
     let name = function.text;
     let message = format!("the domain does not declare `{name}`, so no action uses it");
     (WarningKind::UndeclaredFunction, *function.invalid(message))
-}
-
-fn is_timed(form: &Form<'_>) -> bool {
-    let mut args = form.args.clone().map(Expr::word);
-    matches!((args.next(), args.next()), (Some(Some(time)), Some(None)) if time.parse::<f64>().is_ok())
 }

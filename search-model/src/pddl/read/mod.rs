@@ -4,6 +4,8 @@ mod action;
 mod alone;
 mod cost;
 mod decimals;
+mod durative;
+mod events;
 mod formula;
 mod init;
 mod literal;
@@ -14,6 +16,7 @@ mod refunds;
 mod requirements;
 mod scaling;
 mod sections;
+mod snaps;
 mod symbols;
 mod types;
 mod unrolling;
@@ -28,10 +31,11 @@ use super::spellings::Spellings;
 use super::syntax::{Folded, Word};
 use super::{Error, ErrorKind, Source, Warning, WarningKind};
 use crate::meter::Meter;
-use crate::{Condition, Domain, Instance, ObjectId, Operator, Rule, Semantics, Variable};
+use crate::{Condition, Domain, Instance, Number, ObjectId, Operator, Rule, Semantics, Variable};
 pub use alone::{DeclaredType, DomainFile, read_domain};
 pub(super) use pricing::Pricing;
 use sections::{Role, Sections};
+use snaps::Snaps;
 use symbols::Symbols;
 use types::Types;
 
@@ -87,8 +91,11 @@ fn assemble<'t>(
     meter: &'t Meter,
 ) -> Result<Instance, Error> {
     let mut context = Context::declare((in_domain, domain), Some((in_problem, problem)), meter)?;
-    let mut model = in_domain.locate(context.definitions(domain))?;
+    let (mut model, mut snaps) = in_domain.locate(context.definitions(domain))?;
     let (mut start, suspect) = in_problem.locate(context.init(problem))?;
+    for (time, writes) in std::mem::take(&mut start.events) {
+        snaps.add_event(&mut model, time, writes.into_values().collect());
+    }
     let located = |(kind, what)| in_problem.warning(kind, what);
     warnings.extend(suspect.into_iter().map(located));
     let mut goal = in_problem.locate(context.goal(problem))?;
@@ -96,17 +103,19 @@ fn assemble<'t>(
 
     let has_fractions = context.has_fractions;
     let (members, objects) = in_domain.locate(context.finish(&mut model, domain))?;
-    let setting = (&members[..], &mut start, &goal);
+    let setting = (&members[..], &mut start, &goal, &snaps);
     let (metric, unpriced) = in_problem.locate(pricing.apply(metric, &mut model, setting))?;
     if let Some(why) = unpriced {
         let warning = in_problem.warning(WarningKind::MetricIgnored, *why);
         model.unpriced_metric = Some(warning.message().to_owned());
         warnings.push(warning);
     }
+    snaps.remember_durations(&mut model, &members, &mut start);
     if has_fractions {
         decimals::resolve(&mut model, Some((&mut start, &mut goal)), meter)?;
     }
-    Ok(Instance::new(
+    let events = snaps.join(&mut model);
+    let mut instance = Instance::new(
         problem.name.text,
         Arc::new(model),
         members,
@@ -117,7 +126,9 @@ fn assemble<'t>(
             metric,
             warnings,
         }),
-    ))
+    );
+    instance.events = events;
+    Ok(instance)
 }
 
 /// The declarations, and the variables in scope.
@@ -128,6 +139,8 @@ struct Context<'t> {
     /// Whether a decimal or a division has been read.
     has_fractions: bool,
     is_in_metric: bool,
+    /// What `?duration` stands for, inside a durative action.
+    duration: Option<Number>,
     meter: &'t Meter,
 }
 
@@ -156,17 +169,19 @@ impl<'t> Context<'t> {
             scope: Vec::new(),
             has_fractions: false,
             is_in_metric: false,
+            duration: None,
             meter,
         })
     }
 
     /// The rules and operators. Types and symbols come last, since a goal may add to them.
-    fn definitions(&mut self, domain: &Sections<'t>) -> Checked<Domain> {
+    fn definitions(&mut self, domain: &Sections<'t>) -> Checked<(Domain, Snaps)> {
         let mut model = Domain::new(domain.name.text);
         model.semantics = Semantics::Pddl;
         model.rules = self.rules(domain)?;
-        model.operators = self.operators(domain)?;
-        Ok(model)
+        let snaps;
+        (model.operators, snaps) = self.operators(domain)?;
+        Ok((model, snaps))
     }
 
     /// Completes the model, and gives the members of its types and the objects' names.
@@ -193,16 +208,24 @@ impl<'t> Context<'t> {
         rules.collect()
     }
 
-    fn operators(&mut self, domain: &Sections<'t>) -> Checked<Vec<Operator>> {
-        let mut seen = FxHashSet::default();
-        let operators = domain.all(":action").map(|section| {
-            let (name, operator) = self.action(section)?;
+    fn operators(&mut self, domain: &Sections<'t>) -> Checked<(Vec<Operator>, Snaps)> {
+        let (mut seen, mut rests) = (FxHashSet::default(), Vec::new());
+        let operators = domain.actions().map(|section| {
+            let (name, operator) = if section.head.text == ":action" {
+                self.action(section)?
+            } else {
+                let (name, start, rest) = self.durative_action(section)?;
+                rests.push(rest);
+                (name, start)
+            };
             if !seen.insert(name.text) {
                 return Err(name.invalid(format!("the action `{}` is defined twice", name.text)));
             }
             Ok(operator)
         });
-        operators.collect()
+        let mut operators = operators.collect::<Checked<_>>()?;
+        let snaps = Snaps::lay_out(&mut operators, rests);
+        Ok((operators, snaps))
     }
 
     fn goal(&mut self, problem: &Sections<'t>) -> Checked<Condition> {

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::cost::{Setting, improvable_by};
 use super::init::Start;
 use super::metric::Weights;
+use super::snaps::Snaps;
 use crate::pddl::ErrorKind;
 use crate::pddl::error::{Checked, Mistake};
 use crate::pddl::score::Metric;
@@ -30,7 +31,7 @@ impl Pricing {
         self,
         written: Option<(Word<'_>, Checked<Metric>)>,
         domain: &mut Domain,
-        (members, start, goal): (&[Vec<ObjectId>], &mut Start, &Condition),
+        (members, start, goal, snaps): (&[Vec<ObjectId>], &mut Start, &Condition, &Snaps),
     ) -> Checked<(Option<Metric>, Option<Box<Mistake>>)> {
         let (metric, weights) = match written {
             None => (None, Ok(Weights::length())),
@@ -38,7 +39,7 @@ impl Pricing {
             Some((direction, metric)) => {
                 let mut metric = metric?;
                 metric.at_start = value_at_start(&metric, domain, start);
-                let weights = self.weights(&metric, domain, start).map_err(|why| {
+                let weights = self.weights(&metric, domain, start, snaps).map_err(|why| {
                     let message = format!("the metric cannot be optimised, since {why}");
                     direction.mistake(ErrorKind::Unsupported, message)
                 });
@@ -58,18 +59,28 @@ impl Pricing {
             goal,
             unpriced: unpriced.map(|metric| &metric.formula),
         };
-        let length = Weights::length();
-        (weights.as_ref().unwrap_or(&length)).charge(domain, setting);
-        Ok((metric, weights.err()))
+        let (weights, unpriced) = match weights {
+            Ok(weights) => (weights, None),
+            Err(why) => (Weights::length(), Some(why)),
+        };
+        snaps.charge(weights, domain, setting);
+        Ok((metric, unpriced))
     }
 
-    fn weights(self, metric: &Metric, domain: &Domain, start: &Start) -> Result<Weights, String> {
+    fn weights(
+        self,
+        metric: &Metric,
+        domain: &Domain,
+        start: &Start,
+        snaps: &Snaps,
+    ) -> Result<Weights, String> {
         if let Self::Refused(why) = self {
             return Err(why);
         }
         let weights = Weights::of(metric, domain, start);
         let weights = weights.ok_or("it is not a sum with unchanging weights")?;
-        weights.obstacle(domain).map_or(Ok(weights), Err)
+        let obstacle = (weights.obstacle(domain)).or_else(|| snaps.obstacle(&weights, domain));
+        obstacle.map_or(Ok(weights), Err)
     }
 }
 

@@ -3,6 +3,7 @@
 //! A cost that never changes is evaluated if its form leaves a doubt. One that reads the state is
 //! judged by its form, and the planners refuse a negative value that they meet all the same.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use super::unrolling::any_update;
@@ -27,27 +28,41 @@ pub(super) fn refunding_operator(instance: &Instance) -> Option<&Operator> {
         frames: Vec::new(),
         start: OnceCell::new(),
     };
-    doubtful.find(|operator| !signs.within(&operator.params, &operator.pre, &operator.cost))
+    doubtful.find(|operator| !signs.within(&operator.params, &demands(operator), &operator.cost))
+}
+
+/// All that an operator asks for, at whatever moment.
+fn demands(operator: &Operator) -> Cow<'_, Condition> {
+    let Some(timing) = &operator.timing else {
+        return Cow::Borrowed(&operator.pre);
+    };
+    let parts = [&timing.at_start.pre, &timing.during, &timing.at_end.pre];
+    Cow::Owned(Condition::And(parts.map(Condition::clone).into()))
 }
 
 /// For each symbol, whether it starts below 0, or a step lowers it without looking at it.
 fn may_be_negative(instance: &Instance) -> Vec<bool> {
     let mut negative = vec![false; instance.domain.symbols.len()];
-    for (atom, value) in &instance.init {
+    let events = instance.events.iter().flat_map(|event| &event.writes);
+    for (atom, value) in instance.init.iter().chain(events) {
         negative[atom.symbol as usize] |= matches!(value.word(), Some(..0));
     }
     for operator in &instance.domain.operators {
         let mut read = Vec::new();
         let note = &mut |symbol, _| read.push(symbol);
-        operator.pre.for_each_read(note);
-        (operator.effects.iter()).for_each(|effect| effect.for_each_read(note));
+        demands(operator).for_each_read(note);
+        operator
+            .all_effects()
+            .for_each(|effect| effect.for_each_read(note));
         read.sort_unstable();
-        any_update(&operator.effects, 0, &mut |target, update, _| {
-            let is_unchecked = read.binary_search(&target.symbol).is_err();
-            negative[target.symbol as usize] |=
-                is_unchecked && update.on_integers() == Update::Decrease;
-            false
-        });
+        for effect in operator.all_effects() {
+            any_update(std::slice::from_ref(effect), 0, &mut |target, update, _| {
+                let is_unchecked = read.binary_search(&target.symbol).is_err();
+                negative[target.symbol as usize] |=
+                    is_unchecked && update.on_integers() == Update::Decrease;
+                false
+            });
+        }
     }
     negative
 }

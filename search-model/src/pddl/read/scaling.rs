@@ -20,6 +20,27 @@ pub(super) struct Changes {
 }
 
 impl Changes {
+    pub(super) fn is_empty(&self) -> bool {
+        self.plain.is_empty() && self.scalings.is_empty()
+    }
+
+    pub(super) fn extend(&mut self, more: Self) {
+        self.plain.extend(more.plain);
+        self.scalings.extend(more.scalings);
+    }
+
+    pub(super) fn inside_unless_empty<T: Clone>(
+        self,
+        head: T,
+        wrap: fn(T, Vec<Effect>) -> Effect,
+    ) -> Self {
+        if self.is_empty() {
+            self
+        } else {
+            self.inside(head, wrap)
+        }
+    }
+
     /// The same changes inside a `when` or a `forall`.
     pub(super) fn inside<T: Clone>(self, head: T, wrap: fn(T, Vec<Effect>) -> Effect) -> Self {
         let mut scalings = Vec::new();

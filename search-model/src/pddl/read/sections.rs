@@ -23,7 +23,8 @@ impl Role {
     fn keywords(self) -> impl Iterator<Item = &'static str> {
         let keywords = match self {
             Self::Domain => {
-                ":requirements :types :constants :predicates :functions :derived :action"
+                ":requirements :types :constants :predicates :functions :derived :action \
+                 :durative-action"
             }
             Self::Problem => ":requirements :domain :objects :init :goal :metric :length",
         };
@@ -69,6 +70,11 @@ impl<'t> Sections<'t> {
         self.sections.iter().filter(move |s| s.head.text == keyword)
     }
 
+    /// The actions of both kinds.
+    pub(super) fn actions(&self) -> impl Iterator<Item = &Form<'t>> {
+        (self.sections.iter()).filter(|s| matches!(s.head.text, ":action" | ":durative-action"))
+    }
+
     /// The contents of each section with this keyword.
     pub(super) fn items(&self, keyword: &str) -> impl Iterator<Item = Items<'t>> {
         self.all(keyword).map(|section| section.args.clone())
@@ -106,7 +112,6 @@ fn checked_section(expr: Expr<'_>, role: Role) -> Checked<Form<'_>> {
             }
             Ok(section)
         }
-        ":durative-action" => Err(head.unsupported("durative actions")),
         ":process" | ":event" => Err(head.unsupported("processes and events")),
         ":constraints" if section.args.clone().all(asks_nothing) => Ok(section),
         ":constraints" => Err(head.unsupported("trajectory constraints and preferences")),

@@ -105,6 +105,19 @@ impl<'t> Symbols<'t> {
         id
     }
 
+    /// A fact that no file can name, for what held at the start of a durative action.
+    pub(super) fn add_memory<'v>(
+        &mut self,
+        action: &str,
+        variables: impl IntoIterator<Item = &'v Variable>,
+    ) -> SymbolId {
+        let id = self.symbols.len() as SymbolId;
+        let name = format!("condition {id} at the start of {action}");
+        self.symbols
+            .push(Symbol::new(name, types_of(variables), SymbolKind::Fact));
+        id
+    }
+
     fn namespace(&mut self, kind: SymbolKind) -> &mut FxHashMap<&'t str, SymbolId> {
         match kind {
             SymbolKind::Number => &mut self.functions,
@@ -240,4 +253,12 @@ pub(super) fn parameters<'t>(
         }
     }
     Ok(parameters)
+}
+
+pub(super) fn types_of<'v>(variables: impl IntoIterator<Item = &'v Variable>) -> Vec<TypeId> {
+    let types = variables.into_iter().map(|variable| match variable.extent {
+        Extent::Objects(ty) => ty,
+        _ => unreachable!("PDDL's variables range over objects"),
+    });
+    types.collect()
 }

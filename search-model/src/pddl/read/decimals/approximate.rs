@@ -1,7 +1,7 @@
 //! Floating point, for the formulas whose values have no common denominator.
 
-use super::Function;
 use super::exact::Exact;
+use super::{Function, TICKS};
 use crate::real::SLACK;
 use crate::{Arithmetic, Comparison, Condition, Number, Real, Unary};
 
@@ -29,8 +29,21 @@ pub(super) fn number(formula: &Number, functions: &[Function]) -> Number {
             let term = number(term, functions).into();
             Number::Sum(variables.clone(), filter.clone(), term)
         }
+        Number::Unary(_, duration) => {
+            let ticks = Number::Unary(Unary::ToReal, ticks(duration, functions).into());
+            Number::binary(Arithmetic::RealDivide, ticks, Number::Real(TICKS.into()))
+        }
         _ => unreachable!("PDDL has no such number"),
     }
+}
+
+/// The whole number of ticks that is nearest to a duration.
+pub(super) fn ticks(duration: &Number, functions: &[Function]) -> Number {
+    let (units, each) = (number(duration, functions), Number::Real(TICKS.into()));
+    Number::Unary(
+        Unary::Round,
+        Number::binary(Arithmetic::RealMultiply, units, each).into(),
+    )
 }
 
 /// A comparison in which sides that differ by no more than [`SLACK`] are equal.

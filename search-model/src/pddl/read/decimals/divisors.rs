@@ -21,6 +21,7 @@ pub(super) fn of_number(number: &Number, demands: &mut Vec<Condition>) {
             of_number(left, demands);
             of_number(right, demands);
         }
+        Number::Unary(_, duration) => of_number(duration, demands),
         Number::Sum(variables, filter, term) => {
             within(variables, filter, demands, |inner| of_number(term, inner));
         }

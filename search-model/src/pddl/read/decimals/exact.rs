@@ -1,7 +1,7 @@
 //! A formula with fractions, as a fraction times a formula over integers.
 
 use super::super::ratio::{Ratio, lcm};
-use super::Function;
+use super::{Function, TICKS, approximate};
 use crate::{Arithmetic, Number};
 
 /// Any number may have this scale, which leaves room in an `i64` for values up to 9e9.
@@ -60,8 +60,21 @@ impl Exact {
                 let integer = Some(Number::Sum(variables.clone(), filter.clone(), each.into()));
                 Some(Self { integer, ..term })
             }
+            Number::Unary(_, duration) => match Self::of(duration, functions) {
+                Some(exact) if exact.is_whole_ticks() => Some(exact),
+                inexact => Some(Self {
+                    factor: Ratio::new(1, TICKS.into())?,
+                    integer: Some(approximate::ticks(duration, functions)),
+                    size: inexact.map_or(TICKS as f64, |exact| exact.size_in(TICKS)),
+                }),
+            },
             _ => unreachable!("PDDL has no such number"),
         }
+    }
+
+    /// Whether, as a duration, it needs no rounding.
+    pub(super) fn is_whole_ticks(&self) -> bool {
+        TICKS % self.factor.denominator == 0
     }
 
     fn constant(factor: Ratio) -> Self {

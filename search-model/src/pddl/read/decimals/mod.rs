@@ -16,6 +16,8 @@ use crate::pddl::{Error, ErrorKind};
 use crate::{Condition, Costs, Domain, Effect, Number, SymbolKind, Value};
 use exact::Exact;
 
+const TICKS: i64 = crate::time::PDDL_TICKS as i64;
+
 /// What is known of the values of one function.
 struct Function {
     /// Their common denominator, if there is one that is small enough.
@@ -58,6 +60,10 @@ pub(super) fn resolve(
         let mut demands = Vec::new();
         divisors::of_number(&operator.cost, &mut demands);
         divisors::of_effects(&operator.effects, &mut demands);
+        if let Some(timing) = &mut operator.timing {
+            divisors::of_number(&timing.duration, &mut demands);
+            timing.duration = restating.duration(&timing.duration);
+        }
         if !demands.is_empty() {
             demands.insert(0, std::mem::replace(&mut operator.pre, Condition::TRUE));
             operator.pre = Condition::And(demands);
@@ -80,6 +86,16 @@ pub(super) fn resolve(
 struct Restating<'f>(&'f [Function]);
 
 impl Restating<'_> {
+    /// In ticks, or as an `f64` in units where that needs rounding.
+    fn duration(&self, rounded: &Number) -> Number {
+        let Number::Unary(_, duration) = rounded else {
+            unreachable!("a duration is rounded")
+        };
+        let exact = Exact::of(duration, self.0).filter(Exact::is_whole_ticks);
+        let ticks = exact.and_then(|exact| exact.in_units(TICKS));
+        ticks.unwrap_or_else(|| approximate::number(duration, self.0))
+    }
+
     fn condition(&self, condition: &mut Condition) {
         match condition {
             Condition::Compare(relation, left, right) => {

@@ -1,0 +1,130 @@
+//! Durative actions and timed initial literals, as they are read.
+
+use search_core::model::{Condition, Number, Value};
+use search_core::pddl::{self, ErrorKind, Source};
+
+use super::read;
+
+const KILN: &str = "(:predicates (hot) (raw ?p) (fired ?p) (at ?p)) (:functions (gas) (size ?p))
+    (:durative-action fire :parameters (?p) :duration (= ?duration (/ (size ?p) 4))
+      :condition (and (at start (raw ?p)) (at start (at ?p)) (over all (hot)))
+      :effect (and (at start (not (raw ?p))) (at end (fired ?p))
+                   (at end (increase (gas) (* 2 ?duration)))))";
+const POT: &str = "(:objects pot) (:goal (fired pot))
+    (:init (raw pot) (at pot) (= (size pot) 10) (= (gas) 0) (at 9 (not (hot))) (at 1.5 (hot)))";
+
+#[test]
+fn each_part_goes_to_its_moment() {
+    let task = read(KILN, POT).unwrap();
+    let [fire] = &task.domain.operators[..] else {
+        panic!("there is one action")
+    };
+    let timing = fire.timing.as_ref().unwrap();
+    assert!(fire.effects.is_empty() && timing.pre == Condition::TRUE && !fire.is_cost_written);
+    let effects = [&timing.at_start, &timing.at_end].map(|snap| snap.effects.len());
+    assert_eq!(effects, [1, 2]);
+    assert_ne!(timing.during, Condition::TRUE);
+    let events = task.events.iter().map(|e| (e.time, e.writes[0].1));
+    let wanted = [(1_500_000, true), (9_000_000, false)];
+    assert!(events.eq(wanted.map(|(time, truth)| (time, Value::Truth(truth)))));
+}
+
+#[test]
+fn a_timed_fluent_is_scaled_like_its_function() {
+    let task = read(
+        KILN,
+        &POT.replace("(at 9 (not (hot)))", "(at 9 (= (size pot) 0.25))"),
+    );
+    let task = task.unwrap();
+    let (atom, value) = &task.events[1].writes[0];
+    assert_eq!(task.entry_name(atom, *value), "size(pot) = 0.25");
+}
+
+#[test]
+fn the_metric_prices_the_makespan_and_the_steps() {
+    let priced = |metric: &str| {
+        let domain = read(KILN, &format!("{POT} (:metric {metric})"))
+            .unwrap()
+            .domain;
+        let weight = domain.makespan_weight.map_or(1.0, |weight| weight.get());
+        let is_priced = domain.unpriced_metric.is_none();
+        (weight, domain.operators[0].is_cost_written, is_priced)
+    };
+    assert_eq!(priced("minimize (total-time)"), (1.0, false, true));
+    assert_eq!(priced("minimize (gas)"), (0.0, true, true));
+    assert_eq!(
+        priced("minimize (+ (gas) (* 0.5 total-time))"),
+        (0.5, true, true)
+    );
+    assert_eq!(priced("maximize (total-time)"), (1.0, false, false));
+    assert_eq!(
+        priced("minimize (* (gas) (total-time))"),
+        (1.0, false, false)
+    );
+}
+
+#[test]
+fn a_durative_domain_is_read_alone() {
+    let text = format!(
+        "(define (domain d) {})",
+        KILN.replace("(/ (size ?p) 4)", "2.5")
+    );
+    let domain = pddl::read_domain(&Source::new("d", text)).unwrap().domain;
+    let timing = domain.operators[0].timing.as_ref().unwrap();
+    assert_eq!(timing.duration, Number::Constant(2_500_000));
+}
+
+#[test]
+fn what_cannot_be_read_is_named() {
+    use ErrorKind::{Invalid, Syntax, Unsupported};
+    let growth = "(at end (increase (gas) (* 2 ?duration)))";
+    for (old, new, kind, words) in [
+        (
+            "(= ?duration",
+            "(<= ?duration",
+            Unsupported,
+            "duration inequalities",
+        ),
+        (
+            growth,
+            "(increase (gas) (* #t 2))",
+            Unsupported,
+            "continuous effects",
+        ),
+        (growth, "(increase (gas) 2)", Syntax, "does not say when"),
+        ("(over all (hot))", "(hot)", Syntax, "does not say when"),
+        (
+            growth,
+            "(when (at end (hot)) (at start (hot)))",
+            Invalid,
+            "cannot depend",
+        ),
+        (
+            growth,
+            "(when (over all (hot)) (at end (hot)))",
+            Unsupported,
+            "`over all`",
+        ),
+        (
+            ":duration (= ?duration (/ (size ?p) 4))",
+            "",
+            Syntax,
+            "no `:duration`",
+        ),
+        (
+            "(at 9 (not",
+            "(at 1.5 (not",
+            Invalid,
+            "two values for one time",
+        ),
+        ("(at 9 (not", "(at -9 (not", Invalid, "between 0 and"),
+    ] {
+        let error = read(&KILN.replace(old, new), &POT.replace(old, new)).unwrap_err();
+        assert_eq!(
+            (error.kind(), error.location().is_some()),
+            (kind, true),
+            "{error}"
+        );
+        assert!(error.message().contains(words), "{error}");
+    }
+}
