@@ -8,9 +8,10 @@
 //! give each `match` on one of its enums a `_` arm.
 
 pub use search_model::{
-    Args, Arithmetic, ArithmeticError, Atom, Comparison, Condition, Constraint, Costs, Deadline,
-    Domain, Effect, Event, Extent, GroundAtom, Host, Instance, Number, ObjectId, Operator, Real,
-    Rule, RustCall, Semantics, Slot, Snap, Step, StepRef, Symbol, SymbolId, SymbolKind, Term,
-    Ticks, TimedStep, Timing, TypeId, Unary, Update, Value, Variable, Wish, eval,
+    Args, Argument, Arithmetic, ArithmeticError, Atom, Comparison, CompoundTask, Condition,
+    Constraint, Costs, Deadline, Decomposition, Domain, Effect, Event, Extent, GroundAtom, Host,
+    Instance, Mark, Method, Number, ObjectId, Operator, Real, Rule, RustCall, Semantics, Slot,
+    Snap, Step, StepRef, Subtask, Symbol, SymbolId, SymbolKind, Term, Ticks, TimedStep, Timing,
+    TypeId, Unary, Update, Value, Variable, Wish, eval,
 };
 pub(crate) use search_model::{MOST_BINDINGS, applied};

@@ -9,9 +9,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{
-    Arithmetic, Atom, Comparison, Condition, Constraint, Costs, Domain, Effect, Extent, Number,
-    ObjectId, Operator, Real, Rule, RustCall, Semantics, Snap, Symbol, SymbolId, SymbolKind, Term,
-    Timing, Unary, Update, Value, Variable,
+    Argument, Arithmetic, Atom, Comparison, CompoundTask, Condition, Constraint, Costs, Domain,
+    Effect, Extent, Method, Number, ObjectId, Operator, Real, Rule, RustCall, Semantics, Snap,
+    Subtask, Symbol, SymbolId, SymbolKind, Term, Timing, Unary, Update, Value, Variable,
 };
 
 /// What an `ops!` module declares.
@@ -171,12 +171,14 @@ coded!(words bool, u32, usize, i64);
 coded!(pointers Box, Arc);
 coded! {
     struct Module { domain, variants, variant_ids, facts, actions, defaults }
-    struct Domain { name, types, symbols, operators, rules, constraints, semantics, costs, unpriced_metric, makespan_weight }
+    struct Domain { name, types, symbols, operators, tasks, rules, constraints, semantics, costs, unpriced_metric, makespan_weight }
     struct Symbol { name, params, kind, scale, is_fixed }
     struct Variable { name, extent }
     struct Operator { name, params, pre, effects, cost, is_cost_written, timing }
     struct Timing { duration, pre, uses, at_start, during, at_end }
     struct Snap { pre, effects }
+    struct CompoundTask { name, params, methods }
+    struct Method { name, params, pre, cost, body }
     struct Rule { symbol, params, body }
     struct Constraint { name, params, body }
     struct Atom { symbol, args }
@@ -202,6 +204,11 @@ coded! {
         Add(atom), Delete(atom), Assign(atom, term), Update(atom, update, amount),
         If(condition, then, otherwise), For(variables, body)
     }
+    enum Subtask {
+        Operator(operator, args), Task(task, args), Achieve(condition), If(condition, then, otherwise),
+        For(variables, filter, body), InOrder(entries), AnyOrder(entries, before)
+    }
+    enum Argument { Term(term), Read(symbol, args), Number(number) }
     enum Update { Set, Increase, Decrease, RealIncrease, RealDecrease }
     enum Unary { ToReal, Floor, Ceil, Round, Sqrt }
     enum Comparison { Equal, NotEqual, Less, AtMost, Greater, AtLeast }

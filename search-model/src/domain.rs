@@ -1,6 +1,6 @@
 //! What `ops!` declares.
 
-use super::{Condition, Costs, Effect, Number, Real, SymbolId, Timing, TypeId};
+use super::{CompoundTask, Condition, Costs, Effect, Number, Real, SymbolId, Timing, TypeId};
 
 /// The types, state and operators that a family of problems shares.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -14,6 +14,8 @@ pub struct Domain {
     pub symbols: Vec<Symbol>,
     /// The operators.
     pub operators: Vec<Operator>,
+    /// The tasks, with their methods.
+    pub tasks: Vec<CompoundTask>,
     /// The definitions of the derived facts.
     pub rules: Vec<Rule>,
     /// The `never` constraints.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{
-    Atom, Condition, Deadline, Domain, Event, Extent, ObjectId, Real, SymbolId, Term, Variable,
-    Wish,
+    Atom, Condition, Deadline, Domain, Event, Extent, Method, ObjectId, Real, SymbolId, Term,
+    Variable, Wish,
 };
 
 /// The bindings of some variables: object ids, or offsets into integer ranges.
@@ -128,6 +128,8 @@ pub struct Instance {
     pub init: Vec<(GroundAtom, Value)>,
     /// The goal, which has no free variables.
     pub goal: Condition,
+    /// What is to be done. Without it, any steps may be taken and the domain's tasks are ignored.
+    pub tasks: Option<Arc<Method>>,
     /// What a plan pays for missing at its end.
     pub wishes: Vec<Wish>,
     /// What the world does by itself, in rising order of time, with one entry for each time.
@@ -167,6 +169,7 @@ impl Instance {
             members,
             init,
             goal,
+            tasks: None,
             wishes: Vec::new(),
             events: Vec::new(),
             deadlines: Vec::new(),
@@ -183,6 +186,7 @@ impl Instance {
             members: self.members.clone(),
             init,
             goal,
+            tasks: self.tasks.clone(),
             wishes: self.wishes.clone(),
             events: self.events.clone(),
             deadlines: self.deadlines.clone(),
@@ -295,6 +299,7 @@ impl std::fmt::Debug for Instance {
             .field("members", &self.members)
             .field("init", &self.init)
             .field("goal", &self.goal)
+            .field("tasks", &self.tasks)
             .field("wishes", &self.wishes)
             .field("events", &self.events)
             .field("deadlines", &self.deadlines)

@@ -8,9 +8,11 @@
 pub mod codec;
 #[doc(hidden)]
 pub mod costs;
+mod decomposition;
 mod domain;
 pub mod eval;
 mod formula;
+mod hierarchy;
 mod instance;
 #[doc(hidden)]
 pub mod limits;
@@ -41,6 +43,7 @@ mod typing;
 mod wish;
 
 pub use costs::Costs;
+pub use decomposition::{Decomposition, Mark};
 pub use domain::{
     Constraint, Domain, Extent, Operator, Rule, Semantics, Symbol, SymbolKind, Variable,
 };
@@ -48,6 +51,7 @@ pub use formula::{
     Arithmetic, ArithmeticError, Atom, Comparison, Condition, Effect, Number, RustCall, Term,
     Update,
 };
+pub use hierarchy::{Argument, CompoundTask, Method, Subtask};
 #[doc(hidden)]
 pub use instance::applied;
 pub use instance::{Args, GroundAtom, Host, Instance, Step, StepRef, Value};
