@@ -128,3 +128,16 @@ fn what_cannot_be_read_is_named() {
         assert!(error.message().contains(words), "{error}");
     }
 }
+
+#[test]
+fn a_later_value_replaces_an_earlier_with_a_warning() {
+    let task = read(
+        KILN,
+        &POT.replace("(= (gas) 0)", "(= (gas) 0.5) (= (gas) 3)"),
+    )
+    .unwrap();
+    let kinds = pddl::warnings(&task).iter().map(pddl::Warning::kind);
+    assert!(kinds.eq([pddl::WarningKind::ValueReplaced]));
+    let mut entries = task.init.iter();
+    assert!(entries.any(|(atom, value)| task.entry_name(atom, *value) == "gas = 3"));
+}

@@ -27,6 +27,9 @@ pub enum WarningKind {
     /// No costs stand for the metric, so plans can be found and [scored](fn@super::score) but not
     /// optimised.
     MetricIgnored,
+    /// `:init` gives a function two values in a task with durative actions, and the later stands.
+    /// In any other task that is an error.
+    ValueReplaced,
 }
 
 impl Warning {

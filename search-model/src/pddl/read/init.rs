@@ -89,17 +89,20 @@ struct Statements<'t> {
     /// The first mention of each derived predicate that is given as true.
     derived: BTreeMap<SymbolId, Word<'t>>,
     undeclared: Vec<Word<'t>>,
+    /// Whether a later value replaces an earlier. Some published temporal tasks rely on that.
+    may_replace: bool,
+    replaced: Vec<Mistake>,
 }
 
-/// How many derived predicates in `:init` get a warning. Finding each one's line takes a pass.
+/// How many warnings of one kind `:init` gets. Finding each one's line takes a pass.
 const MOST_WARNINGS: usize = 10;
 
 /// The start state, and what is suspect in it.
 type Initial = (Start, Vec<(WarningKind, Mistake)>);
 
 impl Statements<'_> {
-    /// The value that a number was first given, which is `value` if it had none.
-    fn first_value(&mut self, target: &GroundAtom, value: Ratio) -> Ratio {
+    /// Gives a number its value. Returns the earlier one, which is `value` if it had none.
+    fn give(&mut self, target: &GroundAtom, value: Ratio) -> Ratio {
         let hash = |atom: &GroundAtom| FxBuildHasher.hash_one(atom);
         let atom = |&at: &u32| &self.start.entries[at as usize].0;
         let entry = self
@@ -109,12 +112,17 @@ impl Statements<'_> {
         if at == self.start.entries.len() {
             self.start.push(target.clone(), value);
         }
-        self.start.number(&self.start.entries[at]).unwrap_or(value)
+        let old = self.start.number(&self.start.entries[at]).unwrap_or(value);
+        if old != value {
+            self.start.entries[at].1 = Value::Number(value.numerator);
+            (self.start.denominators).insert(target.clone(), value.denominator);
+        }
+        old
     }
 }
 
 impl<'t> Context<'t> {
-    pub(super) fn init(&mut self, problem: &Sections<'t>) -> Checked<Initial> {
+    pub(super) fn init(&mut self, problem: &Sections<'t>, is_durative: bool) -> Checked<Initial> {
         // Growing the table would take long, with no look at the limits.
         let heads = problem
             .items(":init")
@@ -128,6 +136,8 @@ impl<'t> Context<'t> {
             denied: FxHashMap::default(),
             derived: BTreeMap::new(),
             undeclared: Vec::new(),
+            may_replace: is_durative,
+            replaced: Vec::new(),
         };
         for entry in problem.items(":init").flatten() {
             self.entry(entry, &mut said)?;
@@ -149,6 +159,11 @@ impl<'t> Context<'t> {
                     .take(MOST_WARNINGS)
                     .map(ignored)
                     .chain(said.undeclared.into_iter().map(undeclared))
+                    .chain(
+                        said.replaced
+                            .into_iter()
+                            .map(|what| (WarningKind::ValueReplaced, what)),
+                    )
                     .collect(),
             )),
         }
@@ -177,7 +192,7 @@ impl<'t> Context<'t> {
                 let word = Word::of(value, "a number")?;
                 let value = literal(word).ok_or_else(|| expected(value, "a number"))??;
                 self.has_fractions |= value.denominator != 1;
-                let old = said.first_value(&target, value);
+                let old = said.give(&target, value);
                 if old != value {
                     let old = match old.denominator {
                         1 => old.numerator.to_string(),
@@ -185,7 +200,12 @@ impl<'t> Context<'t> {
                     };
                     let name = &self.symbols.get(target.symbol).name;
                     let message = format!("this `{name}` was already given the value {old}");
-                    return Err(word.invalid(message));
+                    if !said.may_replace {
+                        return Err(word.invalid(message));
+                    } else if said.replaced.len() < MOST_WARNINGS {
+                        said.replaced
+                            .push(*word.invalid(message + ", which this one replaces"));
+                    }
                 }
             }
             "at" if is_timed(&form) => self.event(&form, &mut said.start.events)?,

@@ -92,7 +92,7 @@ fn assemble<'t>(
 ) -> Result<Instance, Error> {
     let mut context = Context::declare((in_domain, domain), Some((in_problem, problem)), meter)?;
     let (mut model, mut snaps) = in_domain.locate(context.definitions(domain))?;
-    let (mut start, suspect) = in_problem.locate(context.init(problem))?;
+    let (mut start, suspect) = in_problem.locate(context.init(problem, snaps.is_timed()))?;
     for (time, writes) in std::mem::take(&mut start.events) {
         snaps.add_event(&mut model, time, writes.into_values().collect());
     }
