@@ -98,7 +98,9 @@ pub use model::eval::{CheckError, StepError};
 pub use situation::{NamedStep, Situation, State};
 #[doc(hidden)]
 pub use typed::__private;
-pub use typed::{Goal, IntoObject, Object, StateNumber, StateObject, Typed, Valued, Vocabulary};
+pub use typed::{
+    Goal, IntoObject, Object, StateNumber, StateObject, Typed, Valued, Vocabulary, Worth,
+};
 
 pub use search::{
     Cancel, Cost, Ending, FnProblem, Invalid, Limit, Limits, NoPlan, Plan, Problem, Reversible,

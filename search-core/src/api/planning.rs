@@ -92,7 +92,8 @@ pub trait Planning<C: PlanCost = u64>:
             .0)
     }
 
-    /// The cost of `actions`, if they lead from `state` to the goal.
+    /// The cost of `actions`, if they lead from `state` to the goal. It includes the worth of the
+    /// wishes that they miss.
     ///
     /// # Errors
     /// Names the first step that cannot be taken, or the part of the goal that is not met.
@@ -114,6 +115,23 @@ pub trait Planning<C: PlanCost = u64>:
         situation
             .validate_steps(situation.start_state(), &steps_of(self, actions)?)
             .map(C::from_price)
+    }
+
+    /// The positions of the wishes that do not hold in `state`, in rising order.
+    ///
+    /// Wishes are counted as `prefer:` makes them, with its loops written out.
+    /// [`with_wishes`](crate::Typed::with_wishes) has an example.
+    #[must_use]
+    fn missed(&self, state: &State) -> Vec<usize> {
+        self.situation().missed_in(state)
+    }
+
+    /// A cheap copy of this problem with no wishes.
+    ///
+    /// # Errors
+    /// If edits make it ground again, the limits that the problem was built with can stop it.
+    fn without_wishes(&self) -> Result<Self, ProblemError> {
+        Ok(self.with_situation(self.situation().wishing(&[])?))
     }
 
     /// Why there is no plan. It is `None` if there is one, or if the default limits leave that

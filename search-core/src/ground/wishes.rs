@@ -59,8 +59,8 @@ impl Grounding {
                 None => return Err(refused("is not of the type of the domain's costs")),
             };
             sum = (sum.plus(worth))
-                .filter(|&sum| !matches!(sum, Price::Units(units) if units > i64::MAX as u64))
-                .ok_or_else(|| refused("makes the worth of all the wishes overflow"))?;
+                .filter(|&sum| !matches!(sum, Price::Units(units) if units >= i64::MAX as u64))
+                .ok_or_else(|| refused("is too much: the total worth overflows"))?;
             let Some((guard, read)) = self.goal(&wish.condition, meter)? else {
                 return Ok(None);
             };

@@ -7,8 +7,9 @@ use super::named::{Assembled, Named, Vocabulary};
 use super::object::IntoObject;
 use super::objects::{Bindings, Objects};
 use super::valued::Valued;
+use super::worth::Worth;
 use crate::api::planning::steps_of;
-use crate::model::{GroundAtom, Step, Value};
+use crate::model::{GroundAtom, Step, Value, Wish};
 use crate::search::{PlanFor, Trail};
 use crate::{CheckError, Missing, Plan, PlanCost, Planning, ProblemError, Situation, State, Stats};
 
@@ -129,7 +130,7 @@ pub trait Typed<C: PlanCost = u64>: Planning<C> {
         missing.fact.as_ref().map(|atom| assembled(atom, objects))
     }
 
-    /// A cheap copy of this problem with another goal: a fact, or a [`Goal`].
+    /// A cheap copy of this problem with another goal: a fact, or a [`Goal`]. It keeps its wishes.
     ///
     /// # Errors
     /// Refuses a goal that names an unlisted object, reads a value that was never given, or nests
@@ -138,6 +139,34 @@ pub trait Typed<C: PlanCost = u64>: Planning<C> {
         let situation = self.situation();
         let condition = goal.into().condition(Objects::of(situation.instance()))?;
         Ok(self.with_situation(situation.with_condition(condition)?))
+    }
+
+    /// A cheap copy of this problem with other wishes, each a fact or a [`Goal`] with its worth.
+    ///
+    /// ```
+    /// # use search_core::prelude::*;
+    /// # ops! { mod camp { state { fed; warm; } op eat() { add: fed; cost: 5; } op light() { add: warm; cost: 5; } } }
+    /// # problem! { struct Evening for camp {} }
+    /// let evening = Evening::new()?.with_wishes([(camp::fed(), 20), (camp::warm(), 3)])?;
+    /// let plan = evening.solve()?;
+    /// assert_eq!((plan.actions(), plan.cost()), (&[camp::Action::Eat][..], 5 + 3));
+    /// assert_eq!(evening.missed(plan.end()), [1]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of [`with_goal`](Self::with_goal), and a worth that is negative or not finite.
+    fn with_wishes(
+        &self,
+        wishes: impl IntoIterator<Item = (impl Into<Goal<Self::Fact>>, impl Worth<C>)>,
+    ) -> Result<Self, ProblemError> {
+        let situation = self.situation();
+        let objects = Objects::of(situation.instance());
+        let wishes = wishes
+            .into_iter()
+            .map(|(goal, worth)| Ok(Wish::new(goal.into().condition(objects)?, worth.value()?)));
+        let wishes = wishes.collect::<Result<Vec<_>, ProblemError>>()?;
+        Ok(self.with_situation(situation.wishing(&wishes)?))
     }
 
     /// Makes a plan of actions that were stored or written by hand, if they lead from this

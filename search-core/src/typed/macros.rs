@@ -97,7 +97,8 @@ macro_rules! ops {
 /// ```
 ///
 /// Arguments and values are Rust expressions, which are never moved, and `for`, `if`, `match` and
-/// `let` are Rust's own. A goal may use every condition of [`ops!`]. The domain's types hide outer
+/// `let` are Rust's own. A goal may use every condition of [`ops!`]. So may a wish, as in
+/// `prefer: fed worth 50;`, which a plan pays for if it does not hold at the end. The domain's types hide outer
 /// ones of the same name, which `self::Name` reaches.
 ///
 /// # Panics

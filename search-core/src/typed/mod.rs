@@ -25,12 +25,14 @@ mod stored;
 #[doc(hidden)]
 mod summary;
 mod valued;
+mod worth;
 
 pub use edit::Typed;
 pub use goal::Goal;
 pub use named::Vocabulary;
 pub use object::{IntoObject, Object};
 pub use valued::{StateNumber, StateObject, Valued};
+pub use worth::Worth;
 
 /// What generated code uses. None of it is a stable interface.
 #[doc(hidden)]
@@ -54,6 +56,7 @@ pub mod __private {
     pub use super::schema::{Block, Schema};
     pub use super::summary::{Chains, TypeSummary};
     pub use super::valued::number;
+    pub use super::worth::worth;
     pub use crate::api::plan_cost::cost_of;
     pub use crate::model::{Arithmetic, Comparison, Unary};
     pub use crate::{__problem_traits as problem_traits, __traits_from_parts as traits_from_parts};

@@ -20,12 +20,12 @@ impl Checker<'_, '_> {
     }
 }
 
-/// Checks the conjuncts of a goal.
-pub fn in_goal(parts: &[Expr], report: &mut Report) {
+/// Checks the conjuncts of a goal or a wish, which messages call `what`.
+pub fn in_goal(what: &str, parts: &[Expr], report: &mut Report) {
     // There, a name all in capitals may be a constant, and two constants may be equal.
     let is_variant =
         |name: &str| name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
-    Claims::new("this goal", &is_variant).check(parts, report);
+    Claims::new(what, &is_variant).check(parts, report);
 }
 
 /// Which of less, equal and greater a comparison allows.

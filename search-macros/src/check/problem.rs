@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::contradiction::{self, spelling};
 use crate::names;
 use crate::report::Report;
-use crate::syntax::tree::{Entry, Expr, Kind, Problem};
+use crate::syntax::tree::{Entry, Expr, Kind, Preference, Problem};
 
 pub fn problem(problem: &Problem, report: &mut Report) {
     for (at, (ty, _)) in problem.objects.iter().enumerate() {
@@ -18,6 +18,9 @@ pub fn problem(problem: &Problem, report: &mut Report) {
     }
     init(&problem.init, report);
     goal(&problem.goal, report);
+    for wish in Preference::conditions(&problem.wishes) {
+        contradiction::in_goal("this wish", std::slice::from_ref(wish), report);
+    }
 }
 
 fn init(entries: &[Entry], report: &mut Report) {
@@ -45,7 +48,7 @@ fn init(entries: &[Entry], report: &mut Report) {
 }
 
 fn goal(parts: &[Expr], report: &mut Report) {
-    contradiction::in_goal(parts, report);
+    contradiction::in_goal("this goal", parts, report);
     for part in parts {
         if let Kind::Control(control) = &part.kind {
             control

@@ -6,7 +6,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use crate::names::{self, fingerprint};
-use crate::syntax::tree::{Entry, Expr, Kind, Problem};
+use crate::syntax::tree::{Entry, Expr, Kind, Preference, Problem};
 
 pub fn of(problem: &Problem) -> TokenStream {
     [object_list_check(problem), reachability_check(problem)]
@@ -29,19 +29,31 @@ fn object_list_check(problem: &Problem) -> TokenStream {
     }
 }
 
-/// Warns of each kind of fact that the goal requires and that nothing leads to.
+/// Warns of each kind of fact that the goal or a wish requires and that nothing leads to.
 fn reachability_check(problem: &Problem) -> TokenStream {
     let (mut given, mut required) = (BTreeSet::new(), Vec::new());
     given_facts(&problem.init, &mut given);
     required_facts(&problem.goal, &mut required);
+    let in_goal = required.len();
+    for wish in Preference::conditions(&problem.wishes) {
+        required_facts(std::slice::from_ref(wish), &mut required);
+    }
+    let verdict = |at| {
+        if at < in_goal {
+            "goal can never be reached"
+        } else {
+            "wish can never hold"
+        }
+    };
+    let mut required: Vec<_> = required.into_iter().zip((0..).map(verdict)).collect();
     let mut seen = given.clone();
-    required.retain(|name| seen.insert(fingerprint(name)));
+    required.retain(|(name, _)| seen.insert(fingerprint(name)));
     if required.is_empty() {
         return TokenStream::new();
     }
-    let checks = required.into_iter().map(|name| {
+    let checks = required.into_iter().map(|(name, verdict)| {
         let note = format!(
-            "this goal can never be reached: no chain of operators leads to `{}` from the kinds of fact in `init`",
+            "this {verdict}: no chain of operators leads to `{}` from the kinds of fact in `init`",
             names::plain(name)
         );
         let (print, warning) = (fingerprint(name), Ident::new("unreachable", name.span()));

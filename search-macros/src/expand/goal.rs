@@ -1,4 +1,4 @@
-//! The code that builds a goal when `new` runs.
+//! The code that builds a goal and wishes when `new` runs.
 //!
 //! A quantifier becomes a Rust loop over the objects, so the Rust in its body can use its
 //! variables.
@@ -12,7 +12,9 @@ use super::operands::{
 use crate::check::lower;
 use crate::names;
 use crate::report::Report;
-use crate::syntax::tree::{Binder, Expr, Extent, Kind, Quantifier, Sign, builtin_arity, unary};
+use crate::syntax::tree::{
+    Binder, Expr, Extent, Kind, Preference, Quantifier, Sign, builtin_arity, unary,
+};
 
 pub struct Goal<'a> {
     report: &'a mut Report,
@@ -57,6 +59,23 @@ impl<'a> Goal<'a> {
 
     pub fn conjunction(&mut self, parts: &[Expr]) -> TokenStream {
         collect(&quote!(Junction::all()), &self.statements(parts, true))
+    }
+
+    /// The statements that hand each wish to the builder.
+    pub fn wishes(&mut self, list: &[Preference]) -> TokenStream {
+        let statement = |entry: &Preference| match entry {
+            Preference::Wish(condition, worth) => {
+                let (at, amount) = (worth.at.start, rust_argument(worth));
+                let worth = quote_spanned!(at=> __search::worth::<__domain::Cost, _>(#amount));
+                let call = call_builder("wish", at, [self.condition(condition), worth]);
+                quote!(#call;)
+            }
+            Preference::Control(control) => operands::control(control, |branch| {
+                let locals = branch.locals.iter().map(|name| (name.clone(), Local::Rust));
+                self.with(locals, |goal| goal.wishes(&branch.body))
+            }),
+        };
+        in_parts(list.iter().map(statement).collect())
     }
 
     /// `is_open` says that nothing before these can have settled the answer.

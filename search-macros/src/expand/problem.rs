@@ -97,6 +97,7 @@ fn constructors(library: &TokenTree, problem: &Problem, report: &mut Report) -> 
         &names_in(quote!(#generics #(#params)* #preamble)),
     );
     let goal = Goal::new(&problem.locals, report).conjunction(&problem.goal);
+    let wishes = Goal::new(&problem.locals, report).wishes(&problem.wishes);
     let result = quote!(::core::result::Result<Self, #library::ProblemError>);
     quote! {
         /// Builds the problem.
@@ -120,6 +121,7 @@ fn constructors(library: &TokenTree, problem: &Problem, report: &mut Report) -> 
             #(#lists)*
             #init
             let #goal_name = #goal;
+            #wishes
             ::core::result::Result::Ok(Self { situation: #builder.finish(#goal_name)? })
         }
     }

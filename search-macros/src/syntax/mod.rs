@@ -13,6 +13,7 @@ mod rust;
 mod stream;
 pub mod tree;
 mod variables;
+mod wishes;
 
 pub use attributes::Settled;
 pub use rust::{names_in, replace_super};

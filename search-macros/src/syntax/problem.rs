@@ -16,8 +16,15 @@ use crate::report::with_help;
 
 const SECTIONS: Keywords = Keywords {
     kind: "section",
-    words: &["objects", "init", "goal"],
-    synonyms: &[("start", "init"), ("initial", "init"), ("state", "init")],
+    words: &["objects", "init", "goal", "prefer"],
+    synonyms: &[
+        ("start", "init"),
+        ("initial", "init"),
+        ("state", "init"),
+        ("wish", "prefer"),
+        ("wishes", "prefer"),
+        ("preferences", "prefer"),
+    ],
 };
 
 impl Parser {
@@ -53,6 +60,7 @@ impl Parser {
             objects: Vec::new(),
             init: Vec::new(),
             goal: Vec::new(),
+            wishes: Vec::new(),
         };
         within(input, Delimiter::Brace, |input| {
             while at_word(input, "let") {
@@ -110,6 +118,10 @@ impl Parser {
                     self.report.push(error);
                     skip_until(input, |input| at_label(input.cursor()));
                 });
+            }
+            Some("prefer") => {
+                self.colon(input, "prefer");
+                problem.wishes.extend(self.list(input));
             }
             Some(keyword) => {
                 self.colon(input, keyword);
@@ -183,7 +195,13 @@ impl Listed for Entry {
 
 impl Listed for Expr {
     fn plain(parser: &mut Parser, input: ParseStream) -> syn::Result<Self> {
-        parser.condition(input)
+        let condition = parser.condition(input)?;
+        if at_word(input, "worth") {
+            let help = "list it under `prefer:` if a plan may leave it unmet";
+            let message = with_help("a goal must hold, so it has no worth", help);
+            return Err(syn::Error::new(input.span(), message));
+        }
+        Ok(condition)
     }
 
     fn control(control: Control<Self>, start: Span, input: ParseStream) -> Self {

@@ -203,6 +203,7 @@ pub struct Problem {
     pub objects: Vec<(Ident, TokenStream)>,
     pub init: Vec<Entry>,
     pub goal: Vec<Expr>,
+    pub wishes: Vec<Preference>,
 }
 
 /// A parameter of a problem's `new`.
@@ -210,6 +211,30 @@ pub struct RustParam {
     pub attrs: Vec<Attribute>,
     pub pattern: TokenStream,
     pub ty: TokenStream,
+}
+
+/// An entry of `prefer`.
+pub enum Preference {
+    /// A condition and its worth.
+    Wish(Expr, Expr),
+    Control(Control<Preference>),
+}
+
+impl Preference {
+    /// The conditions of all the wishes in a list, however deep they lie.
+    pub fn conditions(list: &[Self]) -> Vec<&Expr> {
+        let mut conditions = Vec::new();
+        for entry in list {
+            match entry {
+                Self::Wish(condition, _) => conditions.push(condition),
+                Self::Control(control) => {
+                    let bodies = control.branches.iter().map(|branch| &branch.body[..]);
+                    conditions.extend(bodies.flat_map(Self::conditions));
+                }
+            }
+        }
+        conditions
+    }
 }
 
 /// An entry of `init`.

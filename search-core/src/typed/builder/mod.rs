@@ -19,7 +19,7 @@ use super::reals::{Beside, finite};
 use super::schema::Schema;
 use crate::model::{
     Args, Arithmetic, Comparison, Condition, Domain, GroundAtom, Instance, Number, ObjectId, Real,
-    SymbolId, SymbolKind, Value,
+    SymbolId, SymbolKind, Value, Wish,
 };
 use crate::search::Watch;
 use crate::{Limits, ProblemError, Situation};
@@ -38,6 +38,7 @@ pub struct Builder {
     objects: Objects,
     members: Vec<Vec<ObjectId>>,
     init: Vec<(GroundAtom, Value)>,
+    wishes: Vec<Wish>,
     goal_parts: Cell<usize>,
     error: OnceCell<ProblemError>,
     limits: Limits,
@@ -56,6 +57,7 @@ impl Builder {
             members: variants.map(|ids| ids.clone().collect()).collect(),
             objects,
             init: Vec::new(),
+            wishes: Vec::new(),
             goal_parts: Cell::new(0),
             error: OnceCell::new(),
             limits: limits.clone(),
@@ -78,7 +80,7 @@ impl Builder {
                 .time_limit(time.saturating_sub(began.elapsed()))
                 .watch()
         });
-        let instance = Instance::new(
+        let mut instance = Instance::new(
             self.name,
             Arc::clone(&self.objects.decoded.domain),
             self.members,
@@ -86,6 +88,7 @@ impl Builder {
             goal,
             Arc::new(self.objects),
         );
+        instance.wishes = self.wishes;
         Situation::within_rest(instance, &self.limits, rest.as_ref())
     }
 
@@ -211,6 +214,15 @@ impl Builder {
             other => Value::Object(self.id(&other)),
         };
         self.state(state.operand, value);
+    }
+
+    #[inline(never)]
+    pub fn wish(&mut self, condition: Condition, worth: Result<Value, ProblemError>) {
+        self.goal_parts.update(|parts| parts + 1);
+        match worth {
+            Ok(worth) => self.wishes.push(Wish::new(condition, worth)),
+            Err(error) => self.fail(error),
+        }
     }
 
     fn real(&self, value: f64, place: &dyn Display) -> Real {
