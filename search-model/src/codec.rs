@@ -182,7 +182,7 @@ coded! {
     struct Rule { symbol, params, body }
     struct Constraint { name, params, body }
     struct Atom { symbol, args }
-    struct RustCall { block, args, source, gives_real }
+    struct RustCall { block, args, source, gives_real, gives_candidates }
     struct Range<ObjectId> { start, end }
 }
 coded! {

@@ -37,6 +37,9 @@ pub struct RustCall {
     pub source: String,
     /// Whether it gives an `f64`.
     pub gives_real: bool,
+    /// Whether it is the `{ … }` of `x: T in { … }`. Then the last of `args` is `x`, and the call is
+    /// true if that is among the [candidates](super::Host::candidates) for the others.
+    pub gives_candidates: bool,
 }
 
 impl RustCall {
@@ -52,7 +55,16 @@ impl RustCall {
             args,
             source: source.into(),
             gives_real: false,
+            gives_candidates: false,
         }
+    }
+
+    /// If it lists a variable's candidates: that variable, and the earlier ones that it reads.
+    #[doc(hidden)]
+    #[inline]
+    pub fn listing(&self) -> Option<(Slot, &[Slot])> {
+        let (&listed, inputs) = self.args.split_last().filter(|_| self.gives_candidates)?;
+        Some((listed, inputs))
     }
 }
 

@@ -112,6 +112,17 @@ pub trait Host: std::any::Any + Send + Sync {
     /// Runs a block on the bindings of [`RustCall::args`](super::RustCall::args). A `bool` is 0
     /// or 1. An `f64` is its [word](Real::word), or `i64::MAX` if it is not finite.
     fn call(&self, block: u32, args: &[u32]) -> i64;
+
+    /// Runs a block that [gives candidates](super::RustCall::gives_candidates) on all of its
+    /// arguments but the last. It fills the empty list `found` with the bindings of that one for
+    /// which [`call`](Self::call) is true, in rising order and each once.
+    ///
+    /// # Panics
+    /// Unless it is overridden, as it must be for a domain with such a block.
+    fn candidates(&self, block: u32, args: &[u32], found: &mut Vec<u32>) {
+        let _ = (args, found);
+        unimplemented!("block {block} gives candidates, but this host lists none")
+    }
 }
 
 /// A domain with its objects, start and goal.

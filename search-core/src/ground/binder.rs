@@ -303,6 +303,13 @@ impl Binder {
     }
 
     fn call(&mut self, cx: Context, call: &RustCall) -> i64 {
+        if let Some((listed, inputs)) = call.listing() {
+            let candidates = cx.knowledge.candidates(call.block, inputs, &self.binding);
+            return (candidates
+                .binary_search(&self.binding[listed as usize])
+                .is_ok())
+            .into();
+        }
         let key = key_by(call.block, &call.args, |slot| self.binding[slot as usize]);
         let host = &cx.knowledge.instance.host;
         self.calls.result(&key, || host.call(call.block, &key[1..]))

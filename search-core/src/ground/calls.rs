@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use super::tuples::TupleMap;
+use crate::model::Host;
 use crate::support::lock;
 
 /// Beyond this, results are forgotten.
@@ -10,16 +11,37 @@ const MOST_REMEMBERED: usize = 1 << 20;
 
 type Results = TupleMap<i64>;
 
-fn remember(results: &mut Results, call: &[u32], value: i64) {
+fn remember<V: Default>(results: &mut TupleMap<V>, call: &[u32], value: V) {
     if results.values.len() == MOST_REMEMBERED {
-        *results = Results::default();
+        *results = TupleMap::default();
     }
     results.entry(call, value);
 }
 
 /// The results that all groundings of one problem share.
 #[derive(Debug, Default)]
-pub(crate) struct CallRecord(Mutex<Option<Arc<Results>>>);
+pub(crate) struct CallRecord {
+    results: Mutex<Option<Arc<Results>>>,
+    pub(super) candidates: Arc<CandidateRecord>,
+}
+
+/// The candidates that blocks have listed.
+#[derive(Debug, Default)]
+pub(super) struct CandidateRecord(Mutex<TupleMap<Arc<[u32]>>>);
+
+impl CandidateRecord {
+    /// The candidates, in rising order, for a block followed by the arguments that it reads.
+    pub fn of(&self, call: &[u32], host: &dyn Host) -> Arc<[u32]> {
+        if let Some(known) = lock(&self.0).get(call) {
+            return Arc::clone(known);
+        }
+        let mut found = Vec::new();
+        host.candidates(call[0], &call[1..], &mut found);
+        let found: Arc<[u32]> = found.into();
+        remember(&mut lock(&self.0), call, Arc::clone(&found));
+        found
+    }
+}
 
 /// The results that one grounding knows.
 #[derive(Default)]
@@ -31,7 +53,7 @@ pub(super) struct Calls {
 impl CallRecord {
     pub(super) fn open(&self) -> Calls {
         Calls {
-            earlier: lock(&self.0).clone(),
+            earlier: lock(&self.results).clone(),
             own: Results::default(),
         }
     }
@@ -42,7 +64,7 @@ impl CallRecord {
         if own.values.is_empty() {
             return;
         }
-        match &mut *lock(&self.0) {
+        match &mut *lock(&self.results) {
             Some(shared) => {
                 let shared = Arc::make_mut(shared);
                 own.iter()

@@ -209,9 +209,20 @@ impl<'a> Join<'a> {
         let Some(slot) = free.next() else {
             return Ok(true);
         };
-        let size = |slot| bindings(slot).len() as u64;
-        tried.expect(free.map(size).fold(size(slot), u64::saturating_mul))?;
-        let bindings = Candidates::Bindings(slot as u32, Box::new(bindings(slot)));
+        let listing = |slot| query.listings.iter().find(|it| it.slot as usize == slot);
+        let bindings: Box<dyn Iterator<Item = u32> + Send> = match listing(slot) {
+            Some(listing) => {
+                let found =
+                    (self.cx.knowledge).candidates(listing.block, &listing.inputs, &self.binding);
+                Box::new((0..found.len()).map(move |at| found[at]))
+            }
+            None => {
+                let size = |slot| listing(slot).map_or(bindings(slot).len() as u64, |_| 1);
+                tried.expect(free.map(size).fold(size(slot), u64::saturating_mul))?;
+                Box::new(bindings(slot))
+            }
+        };
+        let bindings = Candidates::Bindings(slot as u32, bindings);
         self.stack.push((self.trail.len(), bindings));
         Ok(false)
     }

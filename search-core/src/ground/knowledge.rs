@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::calls::CandidateRecord;
 use super::halt::TURN;
 use super::layout::{Content, Layout};
 use super::missing::Missing;
-use super::tuples::{Key, Tuples, key};
+use super::tuples::{Key, Tuples, key, key_by};
 use super::{Given, Request};
 use crate::model::{Condition, Domain, Instance, ObjectId, SymbolId, SymbolKind, Value};
 use crate::pace::Pace;
@@ -83,6 +84,7 @@ pub(super) struct Knowledge {
     /// The rules of each symbol.
     definitions: Lists<usize>,
     pub missing: Missing,
+    candidates: Arc<CandidateRecord>,
     /// For each word that the problem gives no value, the fact that it has one.
     pub flags: FxHashMap<Word, FactId>,
     pub atoms: Tuples,
@@ -122,6 +124,7 @@ impl Knowledge {
                 (true, false) => Missing::Blocks,
                 (true, true) => Missing::IsIgnored,
             },
+            candidates: Arc::clone(&request.calls.candidates),
             flags: FxHashMap::default(),
             atoms: Tuples::with_capacity(room),
             known: Vec::with_capacity(room),
@@ -186,6 +189,12 @@ impl Knowledge {
     #[inline]
     pub fn atom_id(&self, fact: FactId) -> u32 {
         self.var_atoms[self.vars().var_id(fact) as usize]
+    }
+
+    /// The candidates that a block lists, given the variables that it reads.
+    pub fn candidates(&self, block: u32, inputs: &[u32], binding: &[u32]) -> Arc<[u32]> {
+        let call = key_by(block, inputs, |slot| binding[slot as usize]);
+        self.candidates.of(&call, &*self.instance.host)
     }
 
     /// Records an atom, unless it is known already.

@@ -27,6 +27,16 @@ pub(super) struct Query {
     /// The extent of each slot from `outer` on.
     pub extents: Vec<Extent>,
     pub alternatives: Vec<Vec<Pattern>>,
+    pub listings: Vec<Listing>,
+}
+
+/// A wanted slot that takes its candidates from a Rust block. No pattern mentions it.
+#[derive(Debug)]
+pub(super) struct Listing {
+    pub slot: Slot,
+    pub block: u32,
+    /// The earlier slots that the block reads.
+    pub inputs: SmallVec<[Slot; 4]>,
 }
 
 /// What a query is for, which decides the facts that it may use.
@@ -50,7 +60,20 @@ impl Query {
         scope: Scope,
     ) -> Self {
         let wanted = outer + variables.len();
+        let mut parts = Conjuncts::new();
+        condition.conjuncts(truth, &mut parts);
+        let listing = |&part: &(&Condition, bool)| match part {
+            (Condition::Rust(call), true) => call.listing().map(|(slot, inputs)| Listing {
+                slot,
+                block: call.block,
+                inputs: inputs.into(),
+            }),
+            _ => None,
+        };
+        // They come first, so that no error can be hidden behind them.
+        let listings: Vec<_> = parts.iter().map_while(listing).collect();
         let mut picker = Picker {
+            listings: &listings,
             knowledge,
             scope,
             outer,
@@ -63,6 +86,7 @@ impl Query {
             wanted,
             extents: picker.extents,
             alternatives,
+            listings,
         }
     }
 
@@ -75,7 +99,9 @@ impl Query {
     ) -> Option<Self> {
         (binding_count(&knowledge.instance, variables) > MOST_TRIED_BLINDLY)
             .then(|| Self::new(knowledge, outer, variables, matters, Scope::Quantifier))
-            .filter(|query| !query.alternatives.iter().any(Vec::is_empty))
+            .filter(|query| {
+                !query.listings.is_empty() || !query.alternatives.iter().any(Vec::is_empty)
+            })
     }
 }
 
@@ -90,6 +116,7 @@ type Conjuncts<'a> = SmallVec<[(&'a Condition, bool); 8]>;
 
 struct Picker<'a> {
     knowledge: &'a Knowledge,
+    listings: &'a [Listing],
     scope: Scope,
     outer: usize,
     /// The query's slot for each variable in scope.
@@ -160,6 +187,11 @@ impl Picker<'_> {
             Term::Variable(slot) => Term::Variable(self.slots[slot as usize]),
             object @ Term::Object(_) => object,
         });
+        // Matching it would try all its facts, and not just the candidates.
+        let is_listed = |term| (self.listings.iter()).any(|it| term == Term::Variable(it.slot));
+        if terms.clone().any(is_listed) {
+            return None;
+        }
         (self.scope != Scope::Quantifier || info(atom).complete).then(|| Pattern {
             symbol: atom.symbol,
             terms: terms.collect(),

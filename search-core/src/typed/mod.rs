@@ -5,7 +5,11 @@
 
 #[doc(hidden)]
 mod builder;
+#[doc(hidden)]
+mod candidates;
 mod edit;
+#[doc(hidden)]
+mod given;
 mod goal;
 #[doc(hidden)]
 mod junction;
@@ -42,6 +46,8 @@ pub mod __private {
     pub use serde;
 
     pub use super::builder::{Builder, Fill, Lent, apart, integers};
+    pub use super::candidates::{Offer, Range};
+    pub use super::given::{GivenType, given};
     pub use super::junction::{Junction, Total, not, truth};
     pub use super::mention::{
         ADerivedFact, AFact, AFormula, ANumber, AReal, AnObject, Argument, Mention,

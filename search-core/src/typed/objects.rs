@@ -7,6 +7,7 @@ use hashbrown::hash_table::Entry;
 
 use search_model::codec::Module;
 
+use super::given::{GivenType, Givens};
 use super::named::{Part, Parts};
 use super::object::{Erased, ObjectType};
 use super::reals::block_word;
@@ -22,6 +23,7 @@ pub struct Objects {
     listed: Vec<(TypeId, Box<dyn Erased>)>,
     /// Positions in `listed`.
     index: HashTable<u32>,
+    pub(super) givens: Givens,
 }
 
 fn hash(ty: TypeId, object: &dyn Erased) -> u64 {
@@ -37,6 +39,7 @@ impl Objects {
             decoded: schema.decoded(),
             listed: Vec::new(),
             index: HashTable::new(),
+            givens: Givens::default(),
         }
     }
 
@@ -171,7 +174,23 @@ impl Host for Objects {
             Block::Truth(run) => run(bindings).into(),
             Block::Number(run) => run(bindings),
             Block::Real(run) => block_word(run(bindings)),
+            Block::Candidates(_) => {
+                let (listed, inputs) = args.split_last().expect("it is given the candidate");
+                let mut found = Vec::new();
+                self.candidates(block, inputs, &mut found);
+                found.contains(listed).into()
+            }
         }
+    }
+
+    fn candidates(&self, block: u32, args: &[u32], found: &mut Vec<u32>) {
+        let Block::Candidates(run) = self.schema.blocks[block as usize] else {
+            unreachable!("the model says which blocks give candidates")
+        };
+        let objects = self;
+        run(Bindings { objects, args }, found);
+        found.sort_unstable();
+        found.dedup();
     }
 }
 
@@ -186,6 +205,11 @@ impl<'a> Bindings<'a> {
     #[inline]
     pub fn object<T>(self, position: usize, ty: &ObjectType<T>) -> &'a T {
         self.objects.get(ty, self.args[position])
+    }
+
+    #[inline]
+    pub fn given<T: ?Sized + 'static>(self, ty: &GivenType<T>) -> &'a T {
+        self.objects.givens.get(ty)
     }
 
     // One copy for each type keeps a domain with many operators quick to compile.

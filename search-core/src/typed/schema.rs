@@ -18,6 +18,7 @@ pub enum Block {
     Truth(fn(Bindings<'_>) -> bool),
     Number(fn(Bindings<'_>) -> i64),
     Real(fn(Bindings<'_>) -> f64),
+    Candidates(fn(Bindings<'_>, &mut Vec<u32>)),
 }
 
 impl Schema {

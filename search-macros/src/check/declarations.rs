@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use proc_macro2::Ident;
 use search_model::{self as model, Constraint, Number, Rule};
 
-use super::resolved::{Domain, Extent, Object, Operator, Symbol, SymbolKind, Type};
+use super::resolved::{Domain, Extent, Object, Operator, Symbol, SymbolKind, Type, Variable};
 use super::scope::{Checker, Scope};
 use super::{lower, recursion};
 use crate::names;
@@ -17,6 +17,7 @@ pub fn domain<'a>(syntax: &'a tree::Domain, report: &mut Report) -> Domain<'a> {
         syntax,
         model: model::Domain::new(names::plain(&syntax.name)),
         types: Vec::new(),
+        givens: Vec::new(),
         symbols: Vec::new(),
         operators: Vec::new(),
         blocks: Vec::new(),
@@ -34,12 +35,14 @@ pub fn domain<'a>(syntax: &'a tree::Domain, report: &mut Report) -> Domain<'a> {
     };
     checker.costs();
     checker.types();
+    checker.givens();
     checker.symbols();
     checker.defaults();
     checker.rules();
     checker.constraints();
     checker.operators();
     checker.warn_of_unused_state();
+    checker.warn_of_unused_givens();
     checker.domain.is_sound = checker.report.error_count() == 0;
     checker.domain
 }
@@ -142,11 +145,20 @@ impl Checker<'_, '_> {
         }
     }
 
+    fn givens(&mut self) {
+        let mut taken = Namespace::default();
+        let givens = self.domain.syntax.givens.iter();
+        (self.domain.givens).extend(givens.filter(|given| taken.admits(&given.name, self.report)));
+    }
+
     fn symbols(&mut self) {
         let (mut taken, mut facts) = (Namespace::default(), Namespace::default());
         for syntax in &self.domain.syntax.states {
             self.enter(&syntax.attrs);
-            let mut params = self.variables(&syntax.params);
+            let mut params = match syntax.holds {
+                Holds::Derived(_) => self.variables_with_candidates(&syntax.params),
+                _ => self.variables(&syntax.params),
+            };
             for param in &syntax.params {
                 if let tree::Extent::Integers { at, .. } = param.extent {
                     let help = "name a type, as in `type Level = i64;`, and list its objects in each problem";
@@ -276,7 +288,7 @@ impl Checker<'_, '_> {
             self.enter(&syntax.attrs);
 
             let body = self.with(&params, Some(&syntax.name), |checker| {
-                checker.condition(body)
+                checker.body(&params, body)
             });
             let rule = Rule::new(symbol as u32, lower::variables(&params), body);
             self.domain.model.rules.push(rule);
@@ -285,15 +297,21 @@ impl Checker<'_, '_> {
         recursion::check(&self.domain.symbols, &reads, self.report);
     }
 
+    /// The condition of a `derive` or a `never`.
+    fn body(&mut self, params: &[Variable], body: &tree::Expr) -> model::Condition {
+        let body = self.narrowed(params, |checker| Some(checker.condition(body)));
+        body.unwrap_or(model::Condition::TRUE)
+    }
+
     fn constraints(&mut self) {
         let mut taken = Namespace::default();
         for syntax in &self.domain.syntax.constraints {
             taken.admits(&syntax.name, self.report);
             self.enter(&syntax.attrs);
-            let params = self.variables(&syntax.params);
+            let params = self.variables_with_candidates(&syntax.params);
 
             let body = self.with(&params, Some(&syntax.name), |checker| {
-                checker.condition(&syntax.body)
+                checker.body(&params, &syntax.body)
             });
             let constraint =
                 Constraint::new(names::plain(&syntax.name), lower::variables(&params), body);
@@ -309,6 +327,18 @@ impl Checker<'_, '_> {
             if is_new {
                 self.domain.operators.push(Operator { syntax, params });
                 self.domain.model.operators.push(lowered);
+            }
+        }
+    }
+
+    fn warn_of_unused_givens(&mut self) {
+        for (position, given) in self.domain.givens.iter().enumerate() {
+            let text = names::plain(&given.name);
+            let is_read = (self.domain.blocks.iter()).any(|it| it.givens.contains(&position));
+            if !is_read && !text.starts_with('_') {
+                let scopes = [&self.domain.syntax.attrs[..], &given.attrs];
+                let message = format!("no Rust block reads `{text}`");
+                (self.report).warn("unused_given", &given.name, &scopes, message);
             }
         }
     }

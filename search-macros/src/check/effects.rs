@@ -26,9 +26,10 @@ struct Head<'a> {
 impl<'a> Checker<'a, '_> {
     pub fn operator(&mut self, syntax: &'a tree::Operator) -> (Vec<Variable>, Operator) {
         self.enter(&syntax.attrs);
-        let params = self.variables(&syntax.params);
+        let params = self.variables_with_candidates(&syntax.params);
         let mut head = Head::default();
         let effects = self.with(&params, Some(&syntax.name), |checker| {
+            head.pre = checker.among_candidates(&params);
             checker.clauses(&syntax.clauses, Some(&mut head))
         });
         self.refute(head.comparable);
@@ -99,14 +100,15 @@ impl<'a> Checker<'a, '_> {
                     effects.extend(self.write(target, *assignment, value))
                 }
                 (Clause::For(binder, body), _) => {
-                    let variables = self.variables(&binder.variables);
-                    let body = self.with(&variables, None, |checker| match &binder.filter {
-                        Some(filter) => vec![Effect::If(
-                            checker.condition(filter),
-                            checker.nested(body),
-                            Vec::new(),
-                        )],
-                        None => checker.nested(body),
+                    let variables = self.variables_with_candidates(&binder.variables);
+                    let body = self.with(&variables, None, |checker| {
+                        let filter = |it: &mut Self| Some(it.condition(binder.filter.as_ref()?));
+                        match checker.narrowed(&variables, filter) {
+                            Some(filter) => {
+                                vec![Effect::If(filter, checker.nested(body), Vec::new())]
+                            }
+                            None => checker.nested(body),
+                        }
                     });
                     effects.push(Effect::For(lower::variables(&variables), body));
                 }

@@ -350,18 +350,18 @@ impl Checker<'_, '_> {
         body: &Expr,
         want: Want,
     ) -> Value {
-        let variables = self.variables(&binder.variables);
+        let variables = self.variables_with_candidates(&binder.variables);
         let (of_filter, of_body) = match quantifier {
             Quantifier::All => (Polarity::Negative, Polarity::Positive),
             Quantifier::Any => (Polarity::Positive, Polarity::Positive),
             Quantifier::Count | Quantifier::Sum => (Polarity::Counted, Polarity::Counted),
         };
         self.with(&variables, None, |checker| {
+            let filter = checker.narrowed(&variables, |checker| {
+                let filter = binder.filter.as_ref()?;
+                Some(checker.under(of_filter, |checker| checker.condition(filter)))
+            });
             let variables = lower::variables(&variables);
-            let filter = binder
-                .filter
-                .as_ref()
-                .map(|filter| checker.under(of_filter, |checker| checker.condition(filter)));
             if quantifier == Quantifier::Sum {
                 let term = checker.under(of_body, |checker| {
                     checker.number(body, checker.wanted_of(&[], want))

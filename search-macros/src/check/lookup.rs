@@ -219,6 +219,11 @@ impl Checker<'_, '_> {
             _ if arity == 0 => "name",
             _ => "state",
         };
+        if (self.domain.givens.iter()).any(|given| names::plain(&given.name) == text) {
+            let message = format!("`{text}` is a `given`, which only Rust can read");
+            let help = format!("put the Rust that reads it in braces: `{{ {text}… }}`");
+            return self.report.help(name, message, help);
+        }
         let help = self
             .suggestion(&text, arity, want)
             .map_or_else(|| self.remedy(name, arity, want), did_you_mean);

@@ -1,5 +1,6 @@
 //! Resolves names, checks types and finds mistakes of logic.
 
+mod candidates;
 mod contradiction;
 mod declarations;
 mod effects;

@@ -8,12 +8,14 @@ use crate::report::Report;
 use crate::syntax::tree::{Entry, Expr, Kind, Preference, Problem};
 
 pub fn problem(problem: &Problem, report: &mut Report) {
-    for (at, (ty, _)) in problem.objects.iter().enumerate() {
-        if let Some((first, _)) = problem.objects[..at]
-            .iter()
-            .find(|(other, _)| names::plain(other) == names::plain(ty))
-        {
-            report.duplicate(first, ty);
+    for entries in [&problem.objects, &problem.given] {
+        for (at, (name, _)) in entries.iter().enumerate() {
+            if let Some((first, _)) = entries[..at]
+                .iter()
+                .find(|(other, _)| names::plain(other) == names::plain(name))
+            {
+                report.duplicate(first, name);
+            }
         }
     }
     init(&problem.init, report);

@@ -12,6 +12,7 @@ pub struct Domain<'a> {
     pub syntax: &'a tree::Domain,
     pub model: search_model::Domain,
     pub types: Vec<Type<'a>>,
+    pub givens: Vec<&'a tree::Given>,
     pub symbols: Vec<Symbol<'a>>,
     pub operators: Vec<Operator<'a>>,
     pub blocks: Vec<Block>,
@@ -64,6 +65,8 @@ pub struct Variable {
     pub slot: Slot,
     pub name: Ident,
     pub extent: Extent,
+    /// The block after `in`.
+    pub candidates: Option<Group>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,6 +86,8 @@ pub struct Block {
     pub code: Group,
     /// The variables that it mentions.
     pub args: Vec<Variable>,
+    /// The positions of the `given`s that it mentions.
+    pub givens: Vec<usize>,
     /// Unknown until it is used.
     pub gives: Option<Gives>,
 }
@@ -92,6 +97,8 @@ pub enum Gives {
     Truth,
     Number,
     Real,
+    /// The candidates for a variable.
+    Candidates(Extent),
 }
 
 /// An argument as it is written. In the model, none reads the state.

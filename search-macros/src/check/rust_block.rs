@@ -15,6 +15,11 @@ use crate::syntax::names_in;
 impl Checker<'_, '_> {
     pub fn block(&mut self, code: &Group) -> Value {
         let (mentioned, source) = (names_in(code.stream()), code.to_string());
+        let mentions = |text: &str| {
+            source.contains(&format!("{{{text}}}"))
+                || source.contains(&format!("{{{text}:"))
+                || mentioned.iter().any(|name| names::plain(name) == text)
+        };
         let mut args: Vec<Variable> = Vec::new();
         let mut innermost = HashSet::new();
         for local in self.scope.locals.iter_mut().rev() {
@@ -22,16 +27,19 @@ impl Checker<'_, '_> {
             if !innermost.insert(text.as_str()) {
                 continue;
             }
-            let is_formatted =
-                source.contains(&format!("{{{text}}}")) || source.contains(&format!("{{{text}:"));
             if let Meaning::Variable(variable) = &local.meaning
-                && (is_formatted || mentioned.iter().any(|name| names::plain(name) == *text))
+                && mentions(text)
             {
                 local.is_used = true;
                 args.push(variable.clone());
             }
         }
         args.reverse();
+        let given_names = (self.domain.givens.iter()).map(|given| names::plain(&given.name));
+        let given_names: Vec<_> = given_names.collect();
+        let is_read = |text: &str| !innermost.contains(text) && mentions(text);
+        let givens = (0..given_names.len()).filter(|&at| is_read(&given_names[at]));
+        let givens = givens.collect();
 
         // Code that binds names of its own, or calls one, may mean something else by it.
         let may_bind = source.contains("=>") || source.replace("||", "").contains('|');
@@ -46,6 +54,7 @@ impl Checker<'_, '_> {
                         continue;
                     }
                     Some(local) if matches!(local.meaning, Meaning::Let(..)) => "a `let`",
+                    None if given_names.contains(&text) => continue,
                     None if self.symbol_ids.contains_key(&text) => "state",
                     _ => continue,
                 };
@@ -63,6 +72,7 @@ impl Checker<'_, '_> {
         self.domain.blocks.push(Block {
             code: code.clone(),
             args,
+            givens,
             gives: None,
         });
         Value::Block(self.domain.blocks.len() - 1)

@@ -107,6 +107,15 @@ impl<'a> Checker<'a, '_> {
 
     /// Resolves the extents of some parameters or quantified variables, and numbers them.
     pub fn variables(&mut self, params: &[tree::Param]) -> Vec<Variable> {
+        for code in params.iter().filter_map(|param| param.candidates.as_ref()) {
+            let help = "`in { … }` goes on a quantified variable, or on a parameter of an operator, a `derive` or a `never`";
+            (self.report).help(code.span(), "this parameter cannot have candidates", help);
+        }
+        self.variables_with_candidates(params)
+    }
+
+    /// Likewise, for a caller that demands [`among_candidates`](Self::among_candidates) of them.
+    pub fn variables_with_candidates(&mut self, params: &[tree::Param]) -> Vec<Variable> {
         let mut variables: Vec<Variable> = Vec::new();
         for param in params {
             let extent = match &param.extent {
@@ -131,6 +140,7 @@ impl<'a> Checker<'a, '_> {
                 slot: self.scope.depth + variables.len() as Slot,
                 name: param.name.clone(),
                 extent,
+                candidates: param.candidates.clone(),
             });
         }
         variables

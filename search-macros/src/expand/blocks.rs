@@ -3,6 +3,7 @@
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
+use super::given::offer;
 use crate::check::resolved::{Block, Domain, Extent, Gives};
 use crate::names;
 use crate::report::lint_levels;
@@ -13,7 +14,7 @@ pub fn of(library: &TokenTree, domain: &Domain) -> TokenStream {
     let blocks = domain.blocks.iter().map(|block| closure(domain, block));
     let levels = lint_levels(&domain.syntax.attrs);
     quote! {
-        #[allow(unused_imports, unused_variables, clippy::redundant_closure_call)]
+        #[allow(unused_imports, unused_variables, unused_braces, clippy::redundant_closure_call)]
         #(#levels)*
         const _: () = {
             use #library::__private as __search;
@@ -42,10 +43,20 @@ fn closure(domain: &Domain, block: &Block) -> TokenStream {
             Extent::Unknown => quote!(let #name: __domain::Unknown = ();),
         }
     });
-    let code = replace_super(block.code.stream());
-    let mut body =
-        proc_macro2::Group::new(proc_macro2::Delimiter::Brace, quote!(#(#variables)* #code));
-    body.set_span(block.code.span());
+    let givens = block.givens.iter().map(|&position| {
+        let name = names::rust(&domain.givens[position].name);
+        quote!(let #name = #bindings.given(__domain::given::#name);)
+    });
+    let (variables, code) = (
+        quote!(#(#givens)* #(#variables)*),
+        replace_super(block.code.stream()),
+    );
+    let braced = |code| {
+        let mut group = proc_macro2::Group::new(proc_macro2::Delimiter::Brace, code);
+        group.set_span(block.code.span());
+        group
+    };
+    let body = braced(quote!(#variables #code));
     let returning = |ty| {
         let ty = Ident::new(ty, block.code.span());
         quote_spanned!(ty.span()=> -> ::core::primitive::#ty)
@@ -59,6 +70,20 @@ fn closure(domain: &Domain, block: &Block) -> TokenStream {
             let real =
                 quote_spanned!(block.code.span()=> __search::IntoReal::into_real((|| #body)()));
             quote!(__search::Block::Real(|#bindings| #real))
+        }
+        Some(Gives::Candidates(Extent::Unknown)) => quote!(__search::Block::Number(|_| 0)),
+        Some(Gives::Candidates(extent)) => {
+            let extent = match extent {
+                Extent::Integers { first, count } => quote!(__search::Range(#first, #count)),
+                Extent::Objects(ty) => domain.converter(ty),
+                Extent::Unknown => unreachable!("the arm above takes it"),
+            };
+            let (offer, found) = (
+                offer(&extent, &braced(code)),
+                Ident::new("found", Span::mixed_site()),
+            );
+            let bind = Ident::new("bind", block.code.span());
+            quote!(__search::Block::Candidates(|#bindings, #found| { #variables #offer.#bind(#bindings, #found); }))
         }
         None => quote!(__search::Block::Number(|#bindings| { let _ = || #body; 0 })),
     }

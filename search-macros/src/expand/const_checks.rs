@@ -9,21 +9,23 @@ use crate::names::{self, fingerprint};
 use crate::syntax::tree::{Entry, Expr, Kind, Preference, Problem};
 
 pub fn of(problem: &Problem) -> TokenStream {
-    [object_list_check(problem), reachability_check(problem)]
-        .into_iter()
-        .collect()
+    let place = |keyword: &Option<Ident>| keyword.as_ref().unwrap_or(&problem.name).span();
+    [
+        list_check("TYPES", &problem.objects, place(&problem.objects_keyword)),
+        list_check("GIVEN", &problem.given, place(&problem.given_keyword)),
+        reachability_check(problem),
+    ]
+    .into_iter()
+    .collect()
 }
 
-fn object_list_check(problem: &Problem) -> TokenStream {
-    let listed = problem.objects.iter().map(|(ty, _)| fingerprint(ty));
-    let at = problem
-        .objects_keyword
-        .as_ref()
-        .unwrap_or(&problem.name)
-        .span();
+/// Checks that a section has the entries which the domain's constant `summary` asks for.
+fn list_check(summary: &str, entries: &[(Ident, TokenStream)], at: Span) -> TokenStream {
+    let listed = entries.iter().map(|(name, _)| fingerprint(name));
+    let summary = Ident::new(summary, at);
     let complaint = Ident::new("complaint", Span::mixed_site().located_at(at));
     quote_spanned! {at=>
-        const _: () = if let ::core::option::Option::Some(#complaint) = __domain::TYPES.complaint(&[#(#listed),*]) {
+        const _: () = if let ::core::option::Option::Some(#complaint) = __domain::#summary.complaint(&[#(#listed),*]) {
             ::core::panic!("{}", #complaint)
         };
     }

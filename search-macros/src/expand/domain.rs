@@ -5,7 +5,7 @@ use quote::quote;
 use search_model::Costs;
 
 use super::attributes::documented;
-use super::{blocks, code, constructors, editor, enums, summary, types};
+use super::{blocks, code, constructors, editor, enums, given, summary, types};
 use crate::check::resolved::Domain;
 use crate::names;
 
@@ -16,6 +16,7 @@ pub fn domain(library: &TokenTree, domain: &Domain) -> TokenStream {
         format!("The planning domain `{}`.", names::plain(&name))
     });
     let (object_types, hidden_types) = (types::public(domain), types::hidden(domain));
+    let (given_types, hidden_givens) = (given::aliases(domain), given::hidden(domain));
     let (enums, hidden_enums) = enums::all(domain);
     let (constructors, hidden_constructors) = (
         constructors::public(library, domain),
@@ -50,6 +51,7 @@ pub fn domain(library: &TokenTree, domain: &Domain) -> TokenStream {
             use #library::__private as __search;
 
             #object_types
+            #given_types
             #enums
             #constructors
 
@@ -69,6 +71,7 @@ pub fn domain(library: &TokenTree, domain: &Domain) -> TokenStream {
                 pub static SCHEMA: __search::Schema = __search::Schema::new(#code, RustCode::BLOCKS);
 
                 #hidden_types
+                #hidden_givens
                 #hidden_enums
                 #hidden_constructors
                 #summary

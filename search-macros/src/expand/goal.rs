@@ -301,12 +301,15 @@ impl<'a> Goal<'a> {
         });
         let (builder, guard) = (builder(), loop_guard());
         for variable in binder.variables.iter().rev() {
-            let values = match &variable.extent {
+            let (extent, all) = match &variable.extent {
                 Extent::Type(ty) => {
                     let converter = quote_spanned!(ty.span()=> __domain::object_types::#ty);
-                    quote!(#builder.objects(#converter))
+                    (converter.clone(), quote!(#builder.objects(#converter)))
                 }
-                Extent::Integers { first, count, .. } => quote!(__search::integers(#first, #count)),
+                Extent::Integers { first, count, .. } => (
+                    quote!(__search::Range(#first, #count)),
+                    quote!(__search::integers(#first, #count)),
+                ),
                 Extent::Broken(error) => {
                     self.report.push(error.clone());
                     return if matches!(quantifier, Quantifier::All | Quantifier::Any) {
@@ -316,6 +319,13 @@ impl<'a> Goal<'a> {
                     };
                 }
             };
+            let values = variable.candidates.as_ref().map_or(all, |code| {
+                let (offer, values) = (
+                    super::given::offer(&extent, code),
+                    Ident::new("values", code.span()),
+                );
+                quote!(#offer.#values(&#builder))
+            });
             let name = names::rust(&variable.name);
             statement = quote!(for ref #name in #values { #guard #statement });
         }

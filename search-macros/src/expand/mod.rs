@@ -12,6 +12,7 @@ mod constructors;
 mod domain;
 mod editor;
 mod enums;
+mod given;
 mod goal;
 mod operands;
 mod problem;

@@ -6,11 +6,11 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 use super::attributes::{derive, derives, documented};
-use super::const_checks;
 use super::goal::Goal;
 use super::operands::{
     self, PART, builder, call_builder, in_parts, mention, rust_argument, verbatim,
 };
+use super::{const_checks, given};
 use crate::names;
 use crate::report::{Report, lint_levels};
 use crate::syntax::names_in;
@@ -98,6 +98,8 @@ fn constructors(library: &TokenTree, problem: &Problem, report: &mut Report) -> 
     );
     let goal = Goal::new(&problem.locals, report).conjunction(&problem.goal);
     let wishes = Goal::new(&problem.locals, report).wishes(&problem.wishes);
+    // They come last, since each may be moved.
+    let given = given::supplied(problem);
     let result = quote!(::core::result::Result<Self, #library::ProblemError>);
     quote! {
         /// Builds the problem.
@@ -122,6 +124,7 @@ fn constructors(library: &TokenTree, problem: &Problem, report: &mut Report) -> 
             #init
             let #goal_name = #goal;
             #wishes
+            #given
             ::core::result::Result::Ok(Self { situation: #builder.finish(#goal_name)? })
         }
     }

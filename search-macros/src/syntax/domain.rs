@@ -16,7 +16,9 @@ use crate::report::with_help;
 
 const DECLARATIONS: Keywords = Keywords {
     kind: "declaration",
-    words: &["enum", "type", "state", "derive", "never", "op", "costs"],
+    words: &[
+        "enum", "type", "state", "derive", "never", "op", "costs", "given",
+    ],
     synonyms: &[
         ("action", "op"),
         ("operator", "op"),
@@ -51,6 +53,7 @@ impl Parser {
                 name,
                 costs: None,
                 types: vec![],
+                givens: vec![],
                 states: vec![],
                 constraints: vec![],
                 operators: vec![],
@@ -83,6 +86,10 @@ impl Parser {
             Some("state") => {
                 let states = self.states(input, &attrs)?;
                 domain.states.extend(states.into_iter().filter(|_| kept));
+            }
+            Some("given") => {
+                let given = self.given(input, attrs)?;
+                domain.givens.extend(kept.then_some(given));
             }
             Some("costs") => {
                 if !eat(input, ':') {
@@ -223,6 +230,7 @@ impl Parser {
                 attrs: Vec::new(),
                 name,
                 extent: extent(input)?,
+                candidates: None,
             })
         });
         let signature = params.and_then(|params| {

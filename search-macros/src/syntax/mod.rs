@@ -6,6 +6,7 @@ mod domain;
 mod effects;
 mod expr;
 mod fragments;
+mod given;
 mod limits;
 mod operands;
 mod problem;

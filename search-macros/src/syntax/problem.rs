@@ -16,7 +16,7 @@ use crate::report::with_help;
 
 const SECTIONS: Keywords = Keywords {
     kind: "section",
-    words: &["objects", "init", "goal", "prefer"],
+    words: &["given", "objects", "init", "goal", "prefer"],
     synonyms: &[
         ("start", "init"),
         ("initial", "init"),
@@ -56,6 +56,8 @@ impl Parser {
             preamble: TokenStream::new(),
             locals,
             domain,
+            given_keyword: None,
+            given: Vec::new(),
             objects_keyword: None,
             objects: Vec::new(),
             init: Vec::new(),
@@ -101,6 +103,7 @@ impl Parser {
             ));
         }
         match self.keyword(&word, &SECTIONS) {
+            Some("given") => self.given_values(input, word, problem)?,
             Some("objects") => {
                 problem.objects_keyword = Some(word);
                 within(input, Delimiter::Brace, |input| {

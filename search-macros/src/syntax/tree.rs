@@ -13,10 +13,18 @@ pub struct Domain {
     /// The type that `costs` names.
     pub costs: Option<Ident>,
     pub types: Vec<Type>,
+    pub givens: Vec<Given>,
     /// The `state` declarations and the derived facts.
     pub states: Vec<State>,
     pub constraints: Vec<Constraint>,
     pub operators: Vec<Operator>,
+}
+
+/// A value of the program's own, which blocks can read.
+pub struct Given {
+    pub attrs: Vec<Attribute>,
+    pub name: Ident,
+    pub ty: syn::Type,
 }
 
 pub struct Type {
@@ -61,6 +69,8 @@ pub struct Param {
     pub attrs: Vec<Attribute>,
     pub name: Ident,
     pub extent: Extent,
+    /// The block after `in`.
+    pub candidates: Option<Group>,
 }
 
 pub enum Extent {
@@ -198,6 +208,9 @@ pub struct Problem {
     /// The variables that those and the parameters bind.
     pub locals: Vec<String>,
     pub domain: syn::Path,
+    /// The word `given`, if it is there.
+    pub given_keyword: Option<Ident>,
+    pub given: Vec<(Ident, TokenStream)>,
     /// The word `objects`, if it is there.
     pub objects_keyword: Option<Ident>,
     pub objects: Vec<(Ident, TokenStream)>,

@@ -1,6 +1,6 @@
 //! Parameters and quantified variables.
 
-use proc_macro2::Delimiter;
+use proc_macro2::{Delimiter, Group};
 use syn::parse::ParseStream;
 use syn::spanned::Spanned;
 use syn::{Attribute, Token, token};
@@ -59,7 +59,7 @@ impl Parser {
         };
         let extent = extent.unwrap_or_else(|error| {
             skip_until(input, |input| {
-                input.peek(Token![,]) || input.peek(Token![if]) || input.peek(token::Brace)
+                at_end_of_variable(input) || input.peek(Token![in])
             });
             Extent::Broken(error)
         });
@@ -67,7 +67,22 @@ impl Parser {
             attrs,
             name,
             extent,
+            candidates: self.candidates(input)?,
         })
+    }
+
+    /// Reads `in { … }` if it is there.
+    fn candidates(&mut self, input: ParseStream) -> syn::Result<Option<Group>> {
+        if input.parse::<Option<Token![in]>>()?.is_none() {
+            return Ok(None);
+        }
+        if input.peek(token::Brace) {
+            return input.parse().map(Some);
+        }
+        let help = "write `x: Type in { iterator }`";
+        (self.report).help(input.span(), "the Rust after `in` goes in braces", help);
+        skip_until(input, at_end_of_variable);
+        Ok(None)
     }
 
     /// Reads `x: T, y: U if filter`.
@@ -84,6 +99,10 @@ impl Parser {
         };
         Ok(Binder { variables, filter })
     }
+}
+
+fn at_end_of_variable(input: ParseStream) -> bool {
+    input.peek(Token![,]) || input.peek(Token![if]) || input.peek(token::Brace)
 }
 
 pub fn extent(input: ParseStream) -> syn::Result<Extent> {

@@ -9,31 +9,42 @@ use smallvec::SmallVec;
 
 use super::Snapshot;
 use super::world::{World, object};
-use crate::{Args, Atom, Condition, Domain, Extent, SymbolId, SymbolKind, Term};
+use crate::{Args, Atom, Condition, Domain, Extent, RustCall, SymbolId, SymbolKind, Term};
 
 /// Up to this many objects, trying them all is quicker than an index.
 const FEW: usize = 16;
 
 /// Stated facts, without any of which a condition is decided before it can fail to evaluate.
-pub(super) struct Guards<'c>(SmallVec<[&'c Atom; 8]>);
+pub(super) struct Guards<'c> {
+    facts: SmallVec<[&'c Atom; 8]>,
+    /// The blocks that list a variable's candidates.
+    lists: SmallVec<[&'c RustCall; 2]>,
+}
 
 impl<'c> Guards<'c> {
     /// The facts that `condition` needs in order to have the truth `wanted`.
     pub(super) fn of(domain: &Domain, condition: &'c Condition, wanted: bool) -> Self {
-        let mut guards = Self(SmallVec::new());
+        let mut guards = Self {
+            facts: SmallVec::new(),
+            lists: SmallVec::new(),
+        };
         guards.collect(domain, condition, wanted);
         guards
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.facts.is_empty() && self.lists.is_empty()
     }
 
     /// Says whether `condition` is sure to have a value, so that what follows it may guard too.
     fn collect(&mut self, domain: &Domain, condition: &'c Condition, wanted: bool) -> bool {
         match (condition, wanted) {
             (Condition::Fact(atom), _) if domain.symbol(atom.symbol).kind == SymbolKind::Fact => {
-                self.0.extend(wanted.then_some(atom));
+                self.facts.extend(wanted.then_some(atom));
+                true
+            }
+            (Condition::Rust(call), true) if call.gives_candidates => {
+                self.lists.push(call);
                 true
             }
             (Condition::Same(..), _) => true,
@@ -113,11 +124,26 @@ impl<'a> World<'a> {
     ) -> impl Iterator<Item = u32> + use<'a> {
         let instance = self.instance;
         let every = instance.bindings(extent);
-        let guards = if every.len() > FEW { &*guards.0 } else { &[] };
-        let fewest = guards
-            .iter()
-            .filter_map(|guard| self.indexes.matches(&self.state, guard, bindings))
-            .min_by_key(|objects| objects.len());
+        let listed = guards.lists.iter().find_map(|call| {
+            let (_, inputs) = call
+                .listing()
+                .filter(|it| it.0 as usize == bindings.len())?;
+            let args: Args = inputs.iter().map(|&slot| bindings[slot as usize]).collect();
+            let mut found = Vec::new();
+            instance.host.candidates(call.block, &args, &mut found);
+            Some(found.into())
+        });
+        let facts = if every.len() > FEW {
+            &*guards.facts
+        } else {
+            &[]
+        };
+        let fewest = listed.or_else(|| {
+            facts
+                .iter()
+                .filter_map(|guard| self.indexes.matches(&self.state, guard, bindings))
+                .min_by_key(|objects| objects.len())
+        });
         let every = fewest.is_none().then_some(every);
         let narrowed = fewest
             .into_iter()

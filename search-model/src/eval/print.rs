@@ -130,7 +130,13 @@ impl Printer<'_> {
             Condition::Any(variables, body) => {
                 self.quantifier("any", variables, None, |this| this.condition(body))
             }
-            Condition::Rust(call) => Text::block(call),
+            Condition::Rust(call) => match call.listing() {
+                Some((listed, _)) => {
+                    let listed = Text::operand(self.names[listed as usize].clone());
+                    Text::infix([listed, Text::block(call)], " in ", Grip::Comparison)
+                }
+                None => Text::block(call),
+            },
             Condition::Is(..) | Condition::Same(..) | Condition::Compare(..) => {
                 unreachable!("relations are printed above")
             }

@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 
 pub use support::{Fill, Lent, apart, integers};
 
+use super::given::{GivenType, IntoGiven};
 use super::mention::{AFormula, HasValue, Mention, Operand, Stated, Truthful, ValueOf};
 use super::object::{Held, ObjectType};
 use super::objects::Objects;
@@ -178,6 +179,14 @@ impl Builder {
                 Err(error) => return self.fail(error),
             }
         }
+    }
+
+    pub fn supply<T: ?Sized>(&mut self, ty: &GivenType<T>, value: impl IntoGiven<T>) {
+        self.objects.givens.supply(ty, value.into_given());
+    }
+
+    pub(super) fn known_objects(&self) -> &Objects {
+        &self.objects
     }
 
     /// The objects that a quantifier ranges over.
