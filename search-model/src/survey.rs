@@ -52,6 +52,19 @@ impl Node<'_> {
 
 #[doc(hidden)]
 impl Condition {
+    /// Visits each atom that it mentions.
+    pub fn for_each_atom(&self, visit: &mut dyn FnMut(&super::Atom)) {
+        let visit = std::cell::RefCell::new(visit);
+        Node::Condition(self).contains(&|node| {
+            if let Node::Condition(Self::Fact(atom) | Self::Is(atom, _))
+            | Node::Number(Number::State(atom)) = node
+            {
+                visit.borrow_mut()(atom);
+            }
+            false
+        });
+    }
+
     pub fn has_block(&self) -> bool {
         Node::Condition(self).contains(&|node| node.is_block())
     }
@@ -123,6 +136,18 @@ impl Number {
 
 #[doc(hidden)]
 impl Effect {
+    /// The effect that gives an atom a value.
+    pub fn giving(atom: &super::GroundAtom, value: super::Value) -> Self {
+        use super::{Term, Update, Value};
+        match value {
+            Value::Truth(true) => Self::Add(atom.into()),
+            Value::Truth(false) => Self::Delete(atom.into()),
+            Value::Object(object) => Self::Assign(atom.into(), Term::Object(object)),
+            Value::Number(it) => Self::Update(atom.into(), Update::Set, Number::Constant(it)),
+            Value::Real(it) => Self::Update(atom.into(), Update::Set, Number::Real(it)),
+        }
+    }
+
     pub fn has_block(&self) -> bool {
         match self {
             Self::Add(_) | Self::Delete(_) | Self::Assign(..) => false,

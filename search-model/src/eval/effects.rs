@@ -5,14 +5,62 @@ use std::collections::BTreeMap;
 use super::Fault;
 use super::derived::Table;
 use super::world::{Bindings, World, bind, narrow, object};
-use crate::{Arithmetic, Condition, Effect, GroundAtom, Real, SymbolKind, Update, Value};
+use crate::{
+    Arithmetic, Condition, Effect, Event, GroundAtom, Number, Real, SymbolKind, Update, Value,
+};
 
 /// A step's writes, gathered before any is made.
-#[derive(Default)]
-struct Writes {
-    values: BTreeMap<GroundAtom, Value>,
-    increases: BTreeMap<GroundAtom, i128>,
-    real_increases: BTreeMap<GroundAtom, Vec<i64>>,
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Writes {
+    pub values: BTreeMap<GroundAtom, Value>,
+    pub increases: BTreeMap<GroundAtom, i128>,
+    pub real_increases: BTreeMap<GroundAtom, Vec<i64>>,
+}
+
+impl Writes {
+    pub fn of(event: &Event) -> Self {
+        Self {
+            values: event.writes.iter().cloned().collect(),
+            ..Self::default()
+        }
+    }
+
+    pub fn atoms(&self) -> impl Iterator<Item = &GroundAtom> {
+        let increased = self.increases.keys().chain(self.real_increases.keys());
+        self.values.keys().chain(increased)
+    }
+
+    /// Whether both give an atom one value, or both only add to it.
+    pub fn commutes_on(&self, atom: &GroundAtom, other: &Self) -> bool {
+        self.values.get(atom) == other.values.get(atom)
+    }
+
+    /// What gives back all that these deletions and decreases take.
+    pub fn undone(&self) -> Self {
+        let mut undone = self.clone();
+        (undone.values.values_mut()).for_each(|value| *value = Value::Truth(true));
+        undone.increases.values_mut().for_each(|it| *it = -*it);
+        (undone.real_increases.values_mut().flatten()).for_each(|it| *it = -*it);
+        undone
+    }
+
+    pub fn to_effects(&self) -> Vec<Effect> {
+        let values = (self.values.iter()).map(|(atom, &value)| Effect::giving(atom, value));
+        let increases = self.increases.iter().map(|(atom, &amount)| {
+            Effect::Update(
+                atom.into(),
+                Update::Increase,
+                Number::Constant(amount as i64),
+            )
+        });
+        let reals = self.real_increases.iter().flat_map(|(atom, amounts)| {
+            let amounts = amounts
+                .iter()
+                .map(|&word| Number::Real(Real::from_word(word)));
+            amounts.map(move |amount| Effect::Update(atom.into(), Update::RealIncrease, amount))
+        });
+        values.chain(increases).chain(reals).collect()
+    }
 }
 
 impl World<'_> {
@@ -22,8 +70,39 @@ impl World<'_> {
         effects: &[Effect],
         bindings: &mut Bindings,
     ) -> Result<(), Fault> {
+        let writes = self.writes(effects, bindings)?;
+        self.commit(writes)
+    }
+
+    pub(super) fn writes(
+        &mut self,
+        effects: &[Effect],
+        bindings: &mut Bindings,
+    ) -> Result<Writes, Fault> {
         let mut writes = Writes::default();
         self.gather(effects, bindings, &mut writes)?;
+        Ok(writes)
+    }
+
+    /// What some writes would replace.
+    pub(super) fn values_under(&self, writes: &Writes) -> Vec<(GroundAtom, Option<Value>)> {
+        writes
+            .atoms()
+            .map(|atom| (atom.clone(), self.state.get(atom)))
+            .collect()
+    }
+
+    pub(super) fn restore(&mut self, old: Vec<(GroundAtom, Option<Value>)>) {
+        self.derived = Table::default();
+        for (atom, value) in old {
+            self.indexes.forget(atom.symbol);
+            self.state
+                .to_mut()
+                .set(atom, value.unwrap_or(Value::Truth(false)));
+        }
+    }
+
+    pub(super) fn commit(&mut self, mut writes: Writes) -> Result<(), Fault> {
         for (atom, increase) in std::mem::take(&mut writes.increases) {
             let total = narrow(i128::from(self.stored_number(&atom)?) + increase)?;
             self.write(atom, Value::Number(total), &mut writes)?;

@@ -7,6 +7,7 @@ mod derived;
 mod effects;
 mod error;
 mod print;
+mod schedule;
 mod snapshot;
 #[cfg(feature = "pddl")]
 pub(crate) mod table;
@@ -19,6 +20,9 @@ mod worsening;
 use std::borrow::Cow;
 
 pub use error::{CheckError, Fault, StepError};
+pub use schedule::{Breach, ScheduleError, Totals};
+#[doc(hidden)]
+pub use schedule::{Progress, Standing, Underway};
 pub use snapshot::Snapshot;
 
 use super::costs::Price;
@@ -223,15 +227,19 @@ impl<'a> Interpreter<'a> {
         }
         let bindings = &mut step.args.to_vec();
         let cost = world.number(&operator.cost, bindings).map_err(fault)?;
-        let real = Real::from_word(cost);
-        let cost = match (self.instance.domain.costs, cost) {
-            (Costs::Real, ..0) => return Err(fault(Fault::NegativeRealCost { cost: real })),
-            (Costs::Real, _) => Price::Real(real.get()),
-            (_, ..0) => return Err(fault(Fault::NegativeCost { cost })),
-            (_, _) => Price::Units(cost.unsigned_abs()),
-        };
+        let cost = self.priced(cost).map_err(fault)?;
         world.perform(&operator.effects, bindings).map_err(fault)?;
         Ok(cost)
+    }
+
+    fn priced(&self, cost: i64) -> Result<Price, Fault> {
+        let real = Real::from_word(cost);
+        match (self.instance.domain.costs, cost) {
+            (Costs::Real, ..0) => Err(Fault::NegativeRealCost { cost: real }),
+            (Costs::Real, _) => Ok(Price::Real(real.get())),
+            (_, ..0) => Err(Fault::NegativeCost { cost }),
+            (_, _) => Ok(Price::Units(cost.unsigned_abs())),
+        }
     }
 
     fn check_arguments(&self, step: &Step) -> Result<(), StepError> {
