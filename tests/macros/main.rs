@@ -13,6 +13,7 @@ mod objects;
 mod problems;
 mod reference;
 mod states;
+mod time;
 mod world;
 
 use search_core::prelude::*;

@@ -87,6 +87,28 @@ pub enum ProblemError {
         /// What is wrong with that.
         reason: String,
     },
+    /// The time of an event or a deadline is negative, NaN or too late.
+    #[error("the time of {place} must be between 0 and {latest}, but is {time}")]
+    BadTime {
+        /// Which of the two it is.
+        place: String,
+        /// The time, as text.
+        time: String,
+        /// The latest time of the domain.
+        latest: String,
+    },
+    /// The events of one time give a state two different values.
+    #[error("at the time {time}, events make `{name}` both {first} and {second}")]
+    EventsClash {
+        /// The state.
+        name: String,
+        /// The time, as text.
+        time: String,
+        /// One value.
+        first: String,
+        /// The other.
+        second: String,
+    },
     /// A derived fact was to be set.
     #[error("`{name}` is derived from the rest of the state, so it cannot be set")]
     Derived {

@@ -3,24 +3,37 @@
 use std::collections::HashMap;
 
 use proc_macro2::Ident;
-use search_model::{Condition, Costs, Effect, Number, Operator, Update};
+use search_model::{Condition, Effect, Number, Operator, Update};
 
 use super::formula::{Value, Want};
 use super::lower;
 use super::resolved::{Atom, SymbolKind, Variable};
 use super::scope::{Bulk, Checker, Meaning};
+use super::time::Timeline;
 use crate::names;
 use crate::syntax::tree::{self, Assignment, Clause, Expr, Kind};
 
-const ROUND_IT: &str = "make it whole with `floor`, `ceil` or `round`";
+pub const ROUND_IT: &str = "make it whole with `floor`, `ceil` or `round`";
 
-/// The clauses that only the top level of an operator has.
+/// The clauses that only the top level of an operator has, or that of one of its moments.
 #[derive(Default)]
-struct Head<'a> {
-    pre: Vec<Condition>,
+pub struct Head<'a> {
+    pub pre: Vec<Condition>,
     /// The preconditions since the last `let`, in which a name has one meaning.
-    comparable: Vec<&'a Expr>,
+    pub comparable: Vec<&'a Expr>,
     cost: Option<Number>,
+    timeline: Timeline<'a>,
+    /// The word `at_start` or `at_end`, for a moment.
+    moment: Option<&'a Ident>,
+}
+
+impl<'a> Head<'a> {
+    pub fn of_moment(word: &'a Ident) -> Self {
+        Self {
+            moment: Some(word),
+            ..Self::default()
+        }
+    }
 }
 
 impl<'a> Checker<'a, '_> {
@@ -33,7 +46,11 @@ impl<'a> Checker<'a, '_> {
             checker.clauses(&syntax.clauses, Some(&mut head))
         });
         self.refute(head.comparable);
-        if !effects.iter().any(changes_state) {
+        if !effects
+            .iter()
+            .chain(head.timeline.effects())
+            .any(changes_state)
+        {
             let name = names::plain(&syntax.name);
             let message = format!(
                 "`{name}` changes nothing, so no plan needs it; give it an `add`, a `del` or a `set`"
@@ -45,16 +62,22 @@ impl<'a> Checker<'a, '_> {
                 message,
             );
         }
-        let cost = head.cost.unwrap_or(match self.domain.model.costs {
-            Costs::Real => Number::Real(1.into()),
-            _ => Number::Constant(1),
-        });
+        let is_cost_written = head.cost.is_some();
+        let cost = head
+            .cost
+            .or(head.timeline.duration())
+            .unwrap_or(self.whole_cost(1));
         let (name, pre) = (names::plain(&syntax.name), Condition::And(head.pre));
-        let lowered = Operator::new(name, lower::variables(&params), pre, effects, cost);
-        (params, lowered)
+        let mut lowered = Operator::new(name, lower::variables(&params), pre, effects, cost);
+        lowered.is_cost_written = is_cost_written;
+        (params, self.in_time(lowered, head.timeline, syntax))
     }
 
-    fn clauses(&mut self, clauses: &'a [Clause], mut head: Option<&mut Head<'a>>) -> Vec<Effect> {
+    pub fn clauses(
+        &mut self,
+        clauses: &'a [Clause],
+        mut head: Option<&mut Head<'a>>,
+    ) -> Vec<Effect> {
         let mut effects = Vec::new();
         let mut added: HashMap<Atom, bool> = HashMap::new();
         for clause in clauses {
@@ -68,6 +91,27 @@ impl<'a> Checker<'a, '_> {
                 (Clause::Pre(_, parts), Some(head)) => {
                     head.pre.extend(self.conditions(parts));
                     head.comparable.extend(parts);
+                }
+                (
+                    Clause::Cost(word, _) | Clause::Timed(word, _),
+                    Some(Head {
+                        moment: Some(moment),
+                        ..
+                    }),
+                ) => {
+                    let message = format!("`{word}` cannot go inside `{moment}`");
+                    self.report.help(word, message, "move it to the top level");
+                }
+                (Clause::Timed(word, timed), Some(head)) => {
+                    self.timed(word, timed, &mut head.timeline)
+                }
+                (Clause::Timed(word, _), None) => {
+                    let help = "move it to the top level; `for` and `if` can go inside `at_start` and `at_end`";
+                    self.report.help(
+                        word,
+                        format!("`{word}` cannot go inside `for` or `if`"),
+                        help,
+                    );
                 }
                 (Clause::Cost(word, cost), Some(head)) => self.cost(word, cost, head),
                 (Clause::Pre(word, _), None) => {
@@ -147,23 +191,12 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn cost(&mut self, word: &Ident, cost: &Expr, head: &mut Head<'a>) {
-        let is_negative = match cost.bare().kind {
-            Kind::Integer(value, _) => value < 0,
-            Kind::Real(value) => value.get() < 0.0,
-            _ => false,
-        };
-        if is_negative {
+        if cost.is_negative_literal() {
             let help =
                 "to favour this operator, give it a cost of 0 and raise the costs of the others";
             self.report.help(cost.at, "a cost cannot be negative", help);
         }
-        let cost = match self.domain.model.costs {
-            Costs::Real => self.real(cost),
-            _ => self.integer(
-                cost,
-                "for costs with fractions, add `costs: f64;` to the domain",
-            ),
-        };
+        let cost = self.like_costs(cost, "costs");
         if head.cost.replace(cost).is_some() {
             self.report.help(
                 word,
@@ -174,7 +207,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// The state that an effect writes, unless it is derived or has a mistake.
-    fn target(&mut self, expr: &Expr, want: Want) -> Option<(Atom, String)> {
+    pub fn target(&mut self, expr: &Expr, want: Want) -> Option<(Atom, String)> {
         let Some((name, args)) = expr.as_atom() else {
             match expr.kind {
                 Kind::Not(_) => self.report.help(

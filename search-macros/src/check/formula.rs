@@ -165,7 +165,7 @@ impl Checker<'_, '_> {
                     .help(expr.at, "here `if` can choose only a number", help);
                 Value::Broken
             }
-            Kind::Rust(_) | Kind::Control(_) | Kind::Broken => Value::Broken,
+            Kind::Rust(_) | Kind::Due(..) | Kind::Control(_) | Kind::Broken => Value::Broken,
         }
     }
 

@@ -137,12 +137,13 @@ impl Checker<'_, '_> {
                 _ => drop(self.value(arg, Want::Operand)),
             }
         }
-        fitting
-            .filter(|_| terms.len() == args.len())
-            .map(|symbol| Atom {
-                symbol,
-                args: terms,
-            })
+        let symbol = fitting.filter(|_| terms.len() == args.len())?;
+        let atom = Atom {
+            symbol,
+            args: terms,
+        };
+        self.scope.mentions.push((atom.clone(), at));
+        Some(atom)
     }
 
     fn arity_fits(&mut self, at: Location, symbol: SymbolId, given: usize) -> bool {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::contradiction::{self, spelling};
+use super::time::deadlines;
 use crate::names;
 use crate::report::Report;
 use crate::syntax::tree::{Entry, Expr, Kind, Preference, Problem};
@@ -20,8 +21,10 @@ pub fn problem(problem: &Problem, report: &mut Report) {
     }
     init(&problem.init, report);
     goal(&problem.goal, report);
+    (problem.goal.iter()).for_each(|part| deadlines(part, None, report));
     for wish in Preference::conditions(&problem.wishes) {
         contradiction::in_goal("this wish", std::slice::from_ref(wish), report);
+        deadlines(wish, Some("in a wish"), report);
     }
 }
 
@@ -29,7 +32,8 @@ fn init(entries: &[Entry], report: &mut Report) {
     let mut given = HashSet::new();
     for entry in entries {
         match entry {
-            Entry::Fact(_) => {}
+            Entry::Fact(_) | Entry::Denial(_) => {}
+            Entry::Event(_, changes) => init(changes, report),
             Entry::Value(state, _) => {
                 if let Some(text) = spelling(state)
                     && let Some(text) = given.replace(text)

@@ -9,9 +9,9 @@ use syn::Attribute;
 
 use super::formula::Value;
 use super::recursion::Read;
-use super::resolved::{Domain, Extent, SymbolId, TypeId, Variable};
+use super::resolved::{Atom, Domain, Extent, SymbolId, TypeId, Variable};
 use crate::names;
-use crate::report::{Report, did_you_mean, with_help};
+use crate::report::{Location, Report, did_you_mean, with_help};
 use crate::syntax::tree;
 
 pub struct Checker<'a, 'r> {
@@ -37,6 +37,8 @@ pub struct Scope<'a> {
     pub reported: Vec<String>,
     pub polarity: Polarity,
     pub reads: Vec<Read>,
+    /// Each piece of state that has been named.
+    pub mentions: Vec<(Atom, Location)>,
     pub bulk: Bulk,
     /// How many formulas enclose the one being checked.
     pub level: usize,

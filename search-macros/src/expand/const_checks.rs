@@ -81,7 +81,8 @@ fn given_facts(entries: &[Entry], facts: &mut BTreeSet<u64>) {
     for entry in entries {
         match entry {
             Entry::Fact(fact) => facts.extend(fact.as_atom().map(|(name, _)| fingerprint(name))),
-            Entry::Value(..) => {}
+            Entry::Value(..) | Entry::Denial(_) => {}
+            Entry::Event(_, changes) => given_facts(changes, facts),
             Entry::Control(control) => control
                 .branches
                 .iter()
@@ -95,7 +96,9 @@ fn required_facts<'a>(parts: &'a [Expr], facts: &mut Vec<&'a Ident>) {
         match &part.bare().kind {
             Kind::Name(name) | Kind::Call(name, _) => facts.push(name),
             Kind::And(parts) => required_facts(parts, facts),
-            Kind::Quantified(_, _, body) => required_facts(std::slice::from_ref(body), facts),
+            Kind::Quantified(_, _, body) | Kind::Due(body, _) => {
+                required_facts(std::slice::from_ref(body), facts)
+            }
             Kind::Control(control) => control
                 .branches
                 .iter()

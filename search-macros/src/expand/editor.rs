@@ -6,7 +6,7 @@ use quote::quote;
 
 use crate::check::resolved::Domain;
 use crate::names::rust;
-use crate::syntax::tree::{Binder, Clause, Expr, Extent, Holds, Kind, Param};
+use crate::syntax::tree::{Binder, Clause, Expr, Extent, Holds, Kind, Param, Timed};
 
 pub fn of(domain: &Domain) -> TokenStream {
     let syntax = domain.syntax;
@@ -69,7 +69,17 @@ fn clauses(list: &[Clause]) -> TokenStream {
             let (name, value) = (rust(name), expr(value));
             quote!(#value let #name = 0_i64;)
         }
-        Clause::Pre(_, parts) => parts.iter().map(expr).collect(),
+        Clause::Timed(_, Timed::Uses(entries)) => {
+            let parts = entries
+                .iter()
+                .flat_map(|entry| entry.amount.iter().chain([&entry.what]));
+            parts.map(expr).collect()
+        }
+        Clause::Timed(_, Timed::AtStart(body) | Timed::AtEnd(body)) => scope(&[], &clauses(body)),
+        Clause::Timed(_, Timed::Duration(length)) => expr(length),
+        Clause::Pre(_, parts) | Clause::Timed(_, Timed::During(parts)) => {
+            parts.iter().map(expr).collect()
+        }
         Clause::Cost(_, value) | Clause::Add(value) | Clause::Del(value) => expr(value),
         Clause::Set(target, _, value) => [target, value].into_iter().map(expr).collect(),
         Clause::For(binder, body) => bound(binder, &clauses(body)),
@@ -111,6 +121,7 @@ fn expr(whole: &Expr) -> TokenStream {
         | Kind::Truth(_)
         | Kind::Block(_)
         | Kind::Rust(_)
+        | Kind::Due(..)
         | Kind::Control(_)
         | Kind::Broken => TokenStream::new(),
     }

@@ -131,6 +131,11 @@ impl<'a> Goal<'a> {
                 quote!(__search::not(#inner))
             }
             Kind::And(parts) => self.conjunction(parts),
+            Kind::Due(condition, time) => call_builder(
+                "due",
+                time.at.start,
+                [self.condition(condition), operands::time(time)],
+            ),
             Kind::Or(parts) => collect(&quote!(Junction::any()), &self.statements(parts, true)),
             Kind::Compare(sign, left, right) if !self.is_rust(left) || !self.is_rust(right) => {
                 self.comparison(*sign, left, right)
@@ -352,7 +357,14 @@ impl<'a> Goal<'a> {
         let (filter, term) = match quantifier {
             Quantifier::All => {
                 let exempt = filter.map(|filter| quote!(__search::not(#filter)));
-                return (all, push(&guarded(&any, exempt, self.condition(body))));
+                let condition = self.condition(body);
+                let part = match exempt {
+                    Some(exempt) if body.has_deadline() => {
+                        call_builder("unless", body.at.start, [exempt, quote!(|| #condition)])
+                    }
+                    _ => guarded(&any, exempt, condition),
+                };
+                return (all, push(&part));
             }
             Quantifier::Any => return (any, push(&guarded(&all, filter, self.condition(body)))),
             Quantifier::Count => (guarded(&all, filter, self.condition(body)), quote!(1)),

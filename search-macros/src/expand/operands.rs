@@ -38,6 +38,12 @@ pub fn rust_argument(expr: &Expr) -> TokenStream {
     }
 }
 
+/// A Rust expression as the time of an event or a deadline.
+pub fn time(expr: &Expr) -> TokenStream {
+    let value = verbatim(expr);
+    quote_spanned!(expr.at.start=> __search::AsTime::<__domain::Cost>::as_time(&(#value)))
+}
+
 fn copied(place: &impl ToTokens) -> TokenStream {
     quote_spanned!(place.span()=> __search::Lent(&#place).copy())
 }

@@ -142,6 +142,18 @@ fn init(entries: &[Entry], signature: &[Ident]) -> TokenStream {
             let call = call_builder("fact", fact.at.start, [atom(fact)]);
             quote!(#call;)
         }
+        Entry::Denial(fact) => {
+            let call = call_builder("deny", fact.at.start, [atom(fact)]);
+            quote!(#call;)
+        }
+        Entry::Event(time, changes) => {
+            let begin = call_builder("begin_event", time.at.start, [operands::time(time)]);
+            let (changes, end) = (
+                init(changes, signature),
+                call_builder("end_event", time.at.start, []),
+            );
+            quote!(#begin; #changes #end;)
+        }
         Entry::Value(state, value) => {
             let call = call_builder("give", value.at.start, [atom(state), rust_argument(value)]);
             quote!(#call;)
@@ -177,8 +189,8 @@ fn is_constant(entry: &Entry, signature: &[Ident]) -> bool {
             .is_some_and(|(_, args)| args.iter().all(is_constant))
     };
     match entry {
-        Entry::Fact(fact) => has_constant_args(fact),
+        Entry::Fact(fact) | Entry::Denial(fact) => has_constant_args(fact),
         Entry::Value(state, value) => has_constant_args(state) && is_constant(value),
-        Entry::Control(_) => false,
+        Entry::Event(..) | Entry::Control(_) => false,
     }
 }

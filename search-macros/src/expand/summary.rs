@@ -90,8 +90,15 @@ impl Graph {
         };
         graph.node(0, &[]);
         for operator in &domain.model.operators {
-            let applies = graph.condition(&operator.pre);
+            let timing = operator.timing();
+            let demands = [&timing.pre, &timing.uses.pre, &timing.at_start.pre];
+            let demands = demands.map(|demand| graph.condition(demand));
+            let applies = graph.all(demands.into());
+            graph.effects(applies, &timing.at_start.effects);
             graph.effects(applies, &operator.effects);
+            let last = graph.condition(&timing.at_end.pre);
+            let ends = graph.all(vec![applies, last]);
+            graph.effects(ends, &timing.at_end.effects);
         }
         for rule in &domain.model.rules {
             let body = graph.condition(&rule.body);

@@ -99,7 +99,7 @@ impl Parser {
     }
 
     /// Reads all that is left between some braces.
-    fn body<T: Listed>(&mut self, input: ParseStream) -> syn::Result<Vec<T>> {
+    pub(super) fn body<T: Listed>(&mut self, input: ParseStream) -> syn::Result<Vec<T>> {
         let entry = |parser: &mut Self, input: ParseStream| {
             if !at_word(input, "let") {
                 return parser.listed(input);

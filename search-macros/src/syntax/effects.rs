@@ -12,7 +12,10 @@ use crate::report::{Location, with_help};
 
 const CLAUSES: Keywords = Keywords {
     kind: "clause",
-    words: &["pre", "add", "del", "set", "cost", "let", "for", "if"],
+    words: &[
+        "pre", "add", "del", "set", "cost", "duration", "uses", "at_start", "during", "at_end",
+        "let", "for", "if",
+    ],
     synonyms: &[
         ("precondition", "pre"),
         ("preconditions", "pre"),
@@ -23,6 +26,12 @@ const CLAUSES: Keywords = Keywords {
         ("remove", "del"),
         ("forall", "for"),
         ("when", "if"),
+        ("takes", "duration"),
+        ("time", "duration"),
+        ("over_all", "during"),
+        ("invariant", "during"),
+        ("start", "at_start"),
+        ("end", "at_end"),
     ],
 };
 
@@ -65,6 +74,10 @@ impl Parser {
             }
             "if" => {
                 clauses.push(self.nested(input, Self::conditional)?);
+                return Ok(());
+            }
+            "duration" | "uses" | "at_start" | "during" | "at_end" => {
+                clauses.push(self.timed_clause(keyword, word, input)?);
                 return Ok(());
             }
             "let" => clauses.push(self.binding(input)?),

@@ -46,7 +46,7 @@ impl Parser {
             let message = format!("a condition cannot assign with `{}`", assignment.sign);
             return Err(assignment.at.error(with_help(message, help)));
         }
-        Ok(expr)
+        self.deadline(expr, input)
     }
 
     pub(super) fn expr(&mut self, input: ParseStream) -> syn::Result<Expr> {

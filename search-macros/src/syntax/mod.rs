@@ -12,6 +12,7 @@ mod operands;
 mod problem;
 mod rust;
 mod stream;
+mod time;
 pub mod tree;
 mod variables;
 mod wishes;
@@ -39,6 +40,7 @@ pub struct Parser {
     pub unsettled: Option<TokenStream>,
     settled: Settled,
     dialect: Dialect,
+    listing: time::Listing,
     /// How many expressions enclose the one being read.
     depth: usize,
 }
@@ -50,6 +52,7 @@ impl Parser {
             unsettled: None,
             settled,
             dialect: Dialect::Ops,
+            listing: time::Listing::Init,
             depth: 0,
         }
     }

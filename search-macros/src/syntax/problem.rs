@@ -10,13 +10,14 @@ use super::expr::spanning;
 use super::stream::{
     Keywords, at_label, at_word, bump, eat, expected, name, since, skip_until, within,
 };
+use super::time::Listing;
 use super::tree::{Control, Entry, Expr, Kind, Problem, RustParam};
 use super::{Dialect, Parser, rust};
 use crate::report::with_help;
 
 const SECTIONS: Keywords = Keywords {
     kind: "section",
-    words: &["given", "objects", "init", "goal", "prefer"],
+    words: &["given", "objects", "init", "events", "goal", "prefer"],
     synonyms: &[
         ("start", "init"),
         ("initial", "init"),
@@ -126,6 +127,11 @@ impl Parser {
                 self.colon(input, "prefer");
                 problem.wishes.extend(self.list(input));
             }
+            Some("events") => {
+                self.colon(input, "events");
+                let events = self.listing(Listing::Events, |parser| parser.list(input));
+                problem.init.extend(events);
+            }
             Some(keyword) => {
                 self.colon(input, keyword);
                 if keyword == "init" {
@@ -139,11 +145,23 @@ impl Parser {
         Ok(())
     }
 
+    /// Reads a state with its arguments, which are Rust.
+    pub(super) fn stated(&mut self, input: ParseStream) -> syn::Result<Expr> {
+        let start = input.span();
+        let head = name(input, "a fact or `name = value`")?;
+        let atom = if input.peek(token::Paren) {
+            Kind::Call(head, self.arguments(input, Self::rust_argument)?)
+        } else {
+            Kind::Name(head)
+        };
+        Ok(spanning(start, input, atom))
+    }
+
     /// Reads the entries of `init` or `goal`. After a closing brace they need no `;`.
     fn list<T: Listed>(&mut self, input: ParseStream) -> Vec<T> {
         let mut ends_in_braces = false;
         let entries = self.entries(input, |parser, input| {
-            ends_in_braces = at_control(input);
+            ends_in_braces = at_control(input) || parser.listing == Listing::Events;
             if at_word(input, "let") && input.peek2(syn::Ident) {
                 return Err(misplaced_let(input));
             }
@@ -158,6 +176,11 @@ impl Parser {
 
 impl Listed for Entry {
     fn plain(parser: &mut Parser, input: ParseStream) -> syn::Result<Self> {
+        match parser.listing {
+            Listing::Events => return parser.event(input),
+            Listing::Changes if input.peek(Token![!]) => return parser.denial(input),
+            _ => {}
+        }
         if input.peek(Token![!]) {
             let message = with_help(
                 "`init` lists only what is true",
@@ -165,18 +188,18 @@ impl Listed for Entry {
             );
             return Err(syn::Error::new(input.span(), message));
         }
-        let start = input.span();
-        let head = name(input, "a fact or `name = value`")?;
-        let atom = if input.peek(token::Paren) {
-            Kind::Call(head, parser.arguments(input, Parser::rust_argument)?)
-        } else {
-            Kind::Name(head)
+        let atom = parser.stated(input)?;
+        let (lister, no_update) = match parser.listing {
+            Listing::Init => ("`init`", "there is no earlier value to change"),
+            _ => ("an event", "an event gives a value outright"),
         };
-        let atom = spanning(start, input, atom);
         if input.peek(Token![==]) {
             return Err(syn::Error::new(
                 input.span(),
-                with_help("`init` gives values and does not compare them", "write `=`"),
+                with_help(
+                    format!("{lister} gives values and does not compare them"),
+                    "write `=`",
+                ),
             ));
         }
         match assignment(input) {
@@ -184,10 +207,7 @@ impl Listed for Entry {
             Some(assignment) if assignment.sign == "=" => {
                 Ok(Entry::Value(atom, parser.rust_argument(input)?))
             }
-            Some(assignment) => Err(assignment.at.error(with_help(
-                "there is no earlier value to change",
-                "write `=`",
-            ))),
+            Some(assignment) => Err(assignment.at.error(with_help(no_update, "write `=`"))),
         }
     }
 

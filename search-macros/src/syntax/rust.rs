@@ -137,7 +137,7 @@ fn condition(
     Ok(locals)
 }
 
-fn head_expression(input: ParseStream) -> syn::Result<()> {
+pub fn head_expression(input: ParseStream) -> syn::Result<()> {
     let ahead = input.fork();
     match ahead.call(syn::Expr::parse_without_eager_brace) {
         Ok(_) => input.advance_to(&ahead),

@@ -108,6 +108,21 @@ pub enum Clause {
     Set(Expr, Assignment, Expr),
     For(Binder, Vec<Clause>),
     If(Expr, Vec<Clause>, Vec<Clause>),
+    Timed(Ident, Timed),
+}
+
+pub enum Timed {
+    Duration(Expr),
+    Uses(Vec<Use>),
+    AtStart(Vec<Clause>),
+    During(Vec<Expr>),
+    AtEnd(Vec<Clause>),
+}
+
+/// `fact`, or `amount of number`.
+pub struct Use {
+    pub amount: Option<Expr>,
+    pub what: Expr,
 }
 
 /// `=`, `+=` or `-=`.
@@ -161,6 +176,8 @@ pub enum Kind {
     Quantified(Quantifier, Binder, Box<Expr>),
     /// `if condition { number } else { number }`, in `ops!`.
     Choice(Box<[Expr; 3]>),
+    /// `condition by time`, in `problem!`.
+    Due(Box<Expr>, Box<Expr>),
     /// Rust's own control around more of a goal.
     Control(Control<Expr>),
     /// A mistake that has been reported.
@@ -214,6 +231,7 @@ pub struct Problem {
     /// The word `objects`, if it is there.
     pub objects_keyword: Option<Ident>,
     pub objects: Vec<(Ident, TokenStream)>,
+    /// With the events among them.
     pub init: Vec<Entry>,
     pub goal: Vec<Expr>,
     pub wishes: Vec<Preference>,
@@ -250,10 +268,14 @@ impl Preference {
     }
 }
 
-/// An entry of `init`.
+/// An entry of `init` or `events`.
 pub enum Entry {
     Fact(Expr),
     Value(Expr, Expr),
+    /// `!fact`, in an event.
+    Denial(Expr),
+    /// `at time { changes }`.
+    Event(Expr, Vec<Entry>),
     Control(Control<Entry>),
 }
 
@@ -271,6 +293,24 @@ impl Expr {
         match &self.bare().kind {
             Kind::Arithmetic(..) | Kind::Negated(_) | Kind::Quantified(..) => true,
             Kind::Call(name, args) => is_builtin(name, args.len()),
+            _ => false,
+        }
+    }
+
+    pub fn is_negative_literal(&self) -> bool {
+        match self.bare().kind {
+            Kind::Integer(value, _) => value < 0,
+            Kind::Real(value) => value.get() < 0.0,
+            _ => false,
+        }
+    }
+
+    /// Whether a part that it requires has a `by`.
+    pub fn has_deadline(&self) -> bool {
+        match &self.bare().kind {
+            Kind::Due(..) => true,
+            Kind::And(parts) => parts.iter().any(Self::has_deadline),
+            Kind::Quantified(_, _, body) => body.has_deadline(),
             _ => false,
         }
     }

@@ -2,6 +2,7 @@
 
 mod goal;
 mod support;
+mod time;
 
 use std::cell::{Cell, OnceCell};
 use std::fmt::Display;
@@ -11,6 +12,7 @@ use std::time::Instant;
 use rustc_hash::FxHashSet;
 
 pub use support::{Fill, Lent, apart, integers};
+pub use time::AsTime;
 
 use super::given::{GivenType, IntoGiven};
 use super::mention::{AFormula, HasValue, Mention, Operand, Stated, Truthful, ValueOf};
@@ -40,6 +42,7 @@ pub struct Builder {
     members: Vec<Vec<ObjectId>>,
     init: Vec<(GroundAtom, Value)>,
     wishes: Vec<Wish>,
+    timetable: time::Timetable,
     goal_parts: Cell<usize>,
     error: OnceCell<ProblemError>,
     limits: Limits,
@@ -59,6 +62,7 @@ impl Builder {
             objects,
             init: Vec::new(),
             wishes: Vec::new(),
+            timetable: time::Timetable::default(),
             goal_parts: Cell::new(0),
             error: OnceCell::new(),
             limits: limits.clone(),
@@ -90,6 +94,7 @@ impl Builder {
             Arc::new(self.objects),
         );
         instance.wishes = self.wishes;
+        self.timetable.enter(&mut instance)?;
         Situation::within_rest(instance, &self.limits, rest.as_ref())
     }
 
@@ -101,13 +106,16 @@ impl Builder {
             .is_multiple_of(ROUNDS_BETWEEN_CHECKS)
         {
             let objects: usize = self.members.iter().map(Vec::len).sum();
-            let items = objects + self.init.len() + self.goal_parts.get();
+            let items =
+                objects + self.init.len() + self.timetable.writes.len() + self.goal_parts.get();
             if let Err(limit) = self.watch.check(items.saturating_mul(BYTES_PER_ITEM), 0) {
                 self.fail(ProblemError::Stopped(limit));
             }
         }
         if self.init.len() > MAX_PARTS {
             self.overflow("`init`".to_owned(), MAX_PARTS);
+        } else if self.timetable.writes.len() > MAX_PARTS {
+            self.overflow("`events`".to_owned(), MAX_PARTS);
         } else if self.goal_parts.get() > MAX_PARTS {
             self.overflow("the goal".to_owned(), MAX_PARTS);
         }
@@ -244,7 +252,11 @@ impl Builder {
     fn state(&mut self, state: Operand, value: Value) {
         let (symbol, args) = into_state(state);
         let args = args.iter().map(|arg| self.id(arg)).collect();
-        self.init.push((GroundAtom { symbol, args }, value));
+        let atom = GroundAtom { symbol, args };
+        match self.timetable.now {
+            Some(time) => self.timetable.writes.push((time, atom, value)),
+            None => self.init.push((atom, value)),
+        }
     }
 
     fn id(&self, object: &Operand) -> ObjectId {
