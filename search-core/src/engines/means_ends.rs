@@ -61,14 +61,7 @@ struct Solver<'a> {
 
 pub(crate) async fn means_ends(job: Job<'_>) -> Result<Route, NoPlan> {
     let task = job.task;
-    let first_word = task.vars.facts.len() as u32;
-    let mut pairs = Vec::new();
-    for op in task.ops.ids() {
-        pairs.extend(task.ops.causes(op, first_word).map(|cause| (cause, op)));
-        job.pace.work(8).await;
-    }
-    let makers = Lists::grouped_at(job.pace, task.vars.facts.len() + task.words, &pairs).await;
-    drop(pairs);
+    let makers = task.makers(job.pace).await;
     let _held = job.pace.hold(makers.bytes());
     let mut solver = Solver {
         job,

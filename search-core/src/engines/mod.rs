@@ -11,6 +11,7 @@ mod safeguard;
 mod satisficing;
 pub(crate) mod shorten;
 mod trim;
+mod wishes;
 
 pub(crate) use patient::Patience;
 pub(crate) use satisficing::Worker;
@@ -90,7 +91,7 @@ impl Strategy {
         limits: &Limits,
         threads: usize,
     ) -> Result<(Route, Stats), NoPlan> {
-        if self == Strategy::Fast && threads > 1 {
+        if self == Strategy::Fast && threads > 1 && request.wishes.is_empty() {
             return parallel::route(request, limits, threads);
         }
         let (watch, control) = (limits.watch(), Control::new(limits.expansions));
@@ -125,6 +126,7 @@ impl Strategy {
         match self.search(job, request, worker).await {
             Ok(route)
                 if trim::may_be_padded(job, &route)
+                    && request.wishes.is_empty()
                     && !matches!(self, Self::Fast | Self::MeansEnds) =>
             {
                 Ok(apart(trim::trimmed(job, route)).await)
@@ -146,7 +148,7 @@ impl Strategy {
             return Err(NoPlan::Unsolvable);
         }
         if !request.wishes.is_empty() {
-            return Err(Invalid::message("the planners cannot weigh wishes yet").into());
+            return apart(wishes::pursue(self, job, request.wishes)).await;
         }
         match self {
             Self::Optimal | Self::Patient(_) => {

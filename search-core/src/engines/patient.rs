@@ -20,16 +20,26 @@ pub(crate) enum Patience {
     Long = 20,
 }
 
+impl Patience {
+    /// The work that the optimal planner does alone.
+    pub(super) fn alone(job: Job<'_>) -> u64 {
+        ALONE.0 + ALONE.1 * job.task.size()
+    }
+
+    /// The work after which it runs out.
+    pub(super) fn work(self, job: Job<'_>) -> u64 {
+        Self::alone(job) * self as u64
+    }
+}
+
 pub(crate) async fn within(job: Job<'_>, patience: Patience) -> Result<Route, NoPlan> {
-    let alone = ALONE.0 + ALONE.1 * job.task.size();
+    let (alone, limit) = (Patience::alone(job), patience.work(job));
     let [proving, hurrying, waiting] = <[Pace; 3]>::default();
     let on = |pace| Job { pace, ..job };
     let mut lanes = Lanes::new(job.pace);
     lanes.add(&proving, 1, apart(optimal::after_blind(on(&proving))));
     let hurry = apart(satisficing::fast(on(&hurrying), satisficing::Worker::ALONE));
     lanes.add_by(&hurrying, move |spent| alone + spent / RATIO, hurry);
-    lanes.add_by(&waiting, move |_| alone * patience as u64, async {
-        Err(NoPlan::GaveUp)
-    });
+    lanes.add_by(&waiting, move |_| limit, async { Err(NoPlan::GaveUp) });
     lanes.next().await.unwrap_or(Err(NoPlan::GaveUp))
 }

@@ -55,6 +55,8 @@ impl Grounding {
 
     /// The symbol and arguments of the stated fact that `fact` says is true, if it says so.
     pub fn true_atom(&self, fact: FactId) -> Option<&[u32]> {
+        // The facts that settle wishes come after the problem's own.
+        self.task.vars.facts.get(fact as usize)?;
         let atom = self.atom(fact);
         let stated = self.instance().domain.symbol(atom[0]).kind == SymbolKind::Fact;
         (stated && self.task.vars.value_of(fact) == 1).then_some(atom)

@@ -4,6 +4,7 @@
 //! limit: it records its work and memory in [`Job::pace`], and its owner decides at each pause
 //! whether it goes on.
 
+pub(crate) mod aside;
 pub(crate) mod drive;
 pub(crate) mod lanes;
 pub(crate) mod log;
@@ -129,8 +130,10 @@ impl<'a> Job<'a> {
     /// The error for a step, or else the goal, that cannot be evaluated.
     #[cold]
     pub fn invalid(&self, op: Option<OpId>, failure: Failure) -> Invalid {
-        self.grounding
-            .invalid(op.map(|op| self.origin(op)), failure)
+        // The steps that settle wishes come after the problem's own.
+        let is_own = |&op: &OpId| (op as usize) < self.grounding.task.ops.len();
+        let op = op.map(|op| self.origin(op)).filter(is_own);
+        self.grounding.invalid(op, failure)
     }
 
     /// Leaves out a step, or a test of the goal, that cannot be evaluated. No valid plan has it, so

@@ -146,6 +146,17 @@ impl Task {
         }
     }
 
+    /// The operators that may write each fact, and then each word.
+    pub async fn makers(&self, pace: &Pace) -> Lists<OpId> {
+        let (first_word, mut pairs) = (self.vars.facts.len(), Vec::new());
+        for op in self.ops.ids() {
+            let causes = self.ops.causes(op, first_word as u32);
+            pairs.extend(causes.map(|cause| (cause, op)));
+            pace.work(8).await;
+        }
+        Lists::grouped_at(pace, first_word + self.words, &pairs).await
+    }
+
     /// Whether the operators' plain preconditions, effects and costs are all there is to it.
     pub fn is_strips(&self) -> bool {
         self.ops.are_plain() && self.rules.is_empty() && self.constraints.is_empty()

@@ -204,19 +204,37 @@ impl Operators {
         self.some_are_free |= least <= 0;
         self.costs_differ |= varying_cost || self.costs[0] != self.costs[op as usize];
         if pre.rest != Test::TRUE || !whens.is_empty() || varying_cost {
-            self.extras.resize(op as usize, None);
             let extra = Extra {
                 test: std::mem::replace(&mut pre.rest, Test::TRUE),
                 whens: whens.drain(..).collect(),
                 cost: varying_cost.then(|| cost.clone()),
                 overlapping: targets.windows(2).any(|pair| pair[0] == pair[1]),
             };
-            self.extra_bytes += extra.bytes();
-            self.reads += 2 + 2 * extra.whens.len();
-            extra.for_each_read(&mut |_| self.reads += 1);
-            self.extras.push(Some(Box::new(extra)));
+            self.push_extra(op as usize, extra);
         }
         op
+    }
+
+    /// Adds an operator of `others` that needs one more fact, which comes after all of theirs.
+    pub fn push_restricted(&mut self, others: &Self, op: OpId, fact: FactId) {
+        let (own, cost) = (self.len(), others.costs[op as usize]);
+        self.pre.push(others.pre[op].iter().copied().chain([fact]));
+        self.effects.push(others.effects[op].iter().copied());
+        self.costs.push(cost);
+        self.some_are_free |= cost == 0;
+        self.costs_differ |= self.costs[0] != cost;
+        if let Some(extra) = others.extra(op) {
+            self.costs_differ |= extra.cost.is_some();
+            self.push_extra(own, extra.clone());
+        }
+    }
+
+    fn push_extra(&mut self, op: usize, extra: Extra) {
+        self.extras.resize(op, None);
+        self.extra_bytes += extra.bytes();
+        self.reads += 2 + 2 * extra.whens.len();
+        extra.for_each_read(&mut |_| self.reads += 1);
+        self.extras.push(Some(Box::new(extra)));
     }
 
     /// Replaces each cost by a function of it that never falls as the cost rises.

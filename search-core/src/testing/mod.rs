@@ -9,6 +9,7 @@ pub(crate) mod random_model;
 mod replanning;
 mod solvers;
 pub(crate) mod techniques;
+pub(crate) mod wishes;
 
 use std::sync::LazyLock;
 

@@ -2,8 +2,8 @@
 
 use super::{Action, NONE, Relaxation};
 use crate::job::Job;
-use crate::pace::{Held, apart};
-use crate::task::{FactId, Lists};
+use crate::pace::{Held, Pace, apart};
+use crate::task::{FactId, Guard, Lists, Task};
 
 /// What all the searches on one task share.
 pub(crate) struct Graph<'a> {
@@ -21,8 +21,11 @@ pub(crate) struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub async fn new(job: Job<'a>) -> Self {
-        let pace = job.pace;
-        let relaxed = apart(Relaxation::new(job.task, job.goal, pace)).await;
+        Self::towards(job.task, job.goal, job.pace).await
+    }
+
+    pub async fn towards(task: &Task, goal: &Guard, pace: &'a Pace) -> Self {
+        let relaxed = apart(Relaxation::new(task, goal, pace)).await;
         let held = pace.hold(2 * relaxed.bytes());
         let consumers = relaxed.pre.inverted_at(pace, relaxed.props).await;
         let achievers = relaxed.effects.inverted_at(pace, relaxed.props).await;

@@ -43,6 +43,11 @@ pub(crate) async fn anytime(job: Job<'_>) -> Result<Route, NoPlan> {
         return Ok(route);
     }
     let first = safe_first_plan(job, Worker::ALONE).await?;
+    anytime_from(job, first).await
+}
+
+/// Likewise, from a plan that is known.
+pub(crate) async fn anytime_from(job: Job<'_>, first: Route) -> Result<Route, NoPlan> {
     let record = apart(anytime::Record::new(job, first)).await?;
     apart(anytime::improve(job, &record)).await
 }

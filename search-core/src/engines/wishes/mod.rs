@@ -1,0 +1,210 @@
+//! Plans for a problem with wishes, which the field calls net-benefit or oversubscription planning.
+//!
+//! Every method hands its plans to one [`Record`]. [`tour`] and [`subsets`] find good ones.
+//! [`branch`] and the ordinary planners, on a [`compiled`] task, prove that none is better.
+
+mod agenda;
+mod bound;
+mod branch;
+mod budgets;
+mod compiled;
+mod legs;
+mod record;
+mod subsets;
+mod survey;
+#[cfg(test)]
+mod tests;
+mod tour;
+mod valuation;
+mod walk;
+
+use super::patient::Patience;
+use super::safeguard::{Aim, safeguarded};
+use super::{Strategy, Worker, blind, means_ends, optimal, satisficing};
+use crate::ground::Wishes;
+use crate::job::lanes::Lanes;
+use crate::job::log::decided;
+use crate::job::{Job, Route};
+use crate::pace::{Pace, apart};
+use crate::search::NoPlan;
+use bound::Bound;
+use budgets::Budgets;
+use compiled::Compiled;
+use record::Record;
+use subsets::Subsets;
+use tour::Tours;
+use valuation::Valuation;
+
+/// The work of the blind search that answers tiny problems before any analysis.
+const BLIND_WORK: u64 = 1 << 15;
+/// Likewise with the bound, some 0.3 ms.
+const BOUNDED_WORK: u64 = 1 << 17;
+/// What each method may spend on bettering its first result in `fast`: some 5 ms, and so many
+/// passes over the task.
+const IMPROVING_WORK: (u64, u64) = (1 << 21, 32);
+/// What one search for a part of the problem gets: some 2 ms, and so many passes over the task.
+const SEARCH_WORK: (u64, u64) = (1 << 20, 1024);
+/// Tours get this many times the work of a proof in `anytime`, for about their first second.
+const TOUR_SHARE: (u64, u64) = (8, 1 << 29);
+/// The method of proof that suits the problem gets this many times the work of the other.
+const FAVOURED_SHARE: u64 = 6;
+
+/// A job with its wishes, and the best plan so far.
+#[derive(Clone, Copy)]
+struct WishJob<'a> {
+    job: Job<'a>,
+    wishes: &'a Valuation<'a>,
+    record: &'a Record,
+}
+
+impl<'a> WishJob<'a> {
+    fn on(self, pace: &'a Pace) -> Self {
+        let job = Job { pace, ..self.job };
+        Self { job, ..self }
+    }
+
+    fn allowance(self, (work, passes): (u64, u64)) -> u64 {
+        work + passes * self.job.task.size()
+    }
+}
+
+pub(super) async fn pursue(
+    strategy: Strategy,
+    job: Job<'_>,
+    wishes: &Wishes,
+) -> Result<Route, NoPlan> {
+    let (worths, repriced) = job.grounding.in_common_units(&wishes.worths);
+    let _held = job.pace.hold(repriced.as_ref().map_or(0, |it| it.bytes()));
+    let task = repriced.as_ref().unwrap_or(job.task);
+    let hands_out = matches!(
+        strategy,
+        Strategy::Fast | Strategy::Anytime | Strategy::Patient(_)
+    );
+    let it = WishJob {
+        job: Job { task, ..job },
+        wishes: &Valuation::new(task, wishes, worths),
+        record: &Record::new(hands_out),
+    };
+    match strategy {
+        Strategy::Blind => apart(blindly(it)).await?,
+        Strategy::MeansEnds => apart(by_means_ends(it)).await?,
+        _ if branch::exhaust(it, None, BLIND_WORK).await? => {}
+        Strategy::Patient(patience) => apart(patiently(it, patience)).await?,
+        _ => apart(informed(it, strategy)).await?,
+    }
+    it.trimmed_record().await
+}
+
+async fn blindly(it: WishJob<'_>) -> Result<(), NoPlan> {
+    let [own, other] = <[Pace; 2]>::default();
+    let mut lanes = Lanes::new(it.job.pace);
+    lanes.add(&own, FAVOURED_SHARE, async {
+        branch::exhaust(it.on(&own), None, u64::MAX).await.map(drop)
+    });
+    if !it.job.task.numbers.is_empty() {
+        // Numbers may never run out, and only the ordinary planner has arguments about them.
+        lanes.add_by(&other, |spent| BLIND_WORK + spent, async {
+            let compiled = Compiled::new(it.on(&other)).await;
+            let search = compiled.search(it.on(&other), &|job| {
+                apart(safeguarded(job, Aim::Baseline, &|job| {
+                    apart(blind::to_the_end(job))
+                }))
+            });
+            search.await
+        });
+    }
+    lanes.next().await.unwrap_or(Err(NoPlan::GaveUp))
+}
+
+async fn by_means_ends(it: WishJob<'_>) -> Result<(), NoPlan> {
+    it.submit_first(&means_ends::means_ends(it.job).await?)
+        .await?;
+    let mut subsets = Subsets::new(it, &|job| apart(means_ends::means_ends(job))).await;
+    subsets.grow(it.allowance(SEARCH_WORK), u64::MAX).await
+}
+
+/// The best plan that about the work of [`Patience`] gives, once `fast` has had its turn.
+async fn patiently(it: WishJob<'_>, patience: Patience) -> Result<(), NoPlan> {
+    let [working, waiting] = <[Pace; 2]>::default();
+    let mut lanes = Lanes::new(it.job.pace);
+    let strategy = Strategy::Patient(patience);
+    lanes.add(&working, 1, informed(it.on(&working), strategy));
+    let limit = patience.work(it.job);
+    lanes.add_by(&waiting, move |_| limit, async {
+        it.record.cost().map(drop).ok_or(NoPlan::GaveUp)
+    });
+    lanes.next().await.unwrap_or(Err(NoPlan::GaveUp))
+}
+
+/// Finds a good plan, and then does what else the strategy asks.
+async fn informed(it: WishJob<'_>, strategy: Strategy) -> Result<(), NoPlan> {
+    let (job, began) = (it.job, it.job.pace.spent());
+    if it.record.cost().is_none() {
+        it.submit_first(&satisficing::fast(job, Worker::ALONE).await?)
+            .await?;
+    }
+    let search_work = it.allowance(SEARCH_WORK) + 4 * (job.pace.spent() - began);
+    let budgets = Budgets::new(job).await;
+    let bound = Bound::new(it, &budgets).await;
+    let _held = job.pace.hold(budgets.bytes() + bound.bytes());
+    if branch::exhaust(it, Some(&bound), BOUNDED_WORK).await? {
+        return Ok(());
+    }
+
+    let improving = it.allowance(IMPROVING_WORK);
+    decided!(job, "touring the wishes, with {} budgets", budgets.len());
+    let mut tours = Tours::new(job, it.wishes, &budgets, search_work);
+    tours.begin(it).await?;
+    tours.improve(it, improving).await?;
+    // Where a budget decides, planning for a set of wishes mostly fails, and slowly.
+    let is_oversubscribed = tours.is_short_of_budget();
+    if !is_oversubscribed {
+        let mut subsets = Subsets::new(it, &subsets::FAST).await;
+        subsets.grow(search_work, improving).await?;
+    }
+    let proof_work = match strategy {
+        Strategy::Fast => return Ok(()),
+        Strategy::Patient(_) => Patience::alone(job),
+        _ => u64::MAX,
+    };
+
+    let [branching, compiling, touring, choosing, waiting] = <[Pace; 5]>::default();
+    let (own, other) = match is_oversubscribed {
+        true => (FAVOURED_SHARE, 1),
+        false => (1, FAVOURED_SHARE),
+    };
+    let is_anytime = strategy == Strategy::Anytime;
+    let mut lanes = Lanes::new(job.pace);
+    lanes.add_by(&branching, move |spent| spent * other, async {
+        let proof = branch::exhaust(it.on(&branching), Some(&bound), u64::MAX);
+        proof.await.map(drop)
+    });
+    lanes.add_by(&compiling, move |spent| spent * own, async {
+        let it = it.on(&compiling);
+        let compiled = Compiled::new(it).await;
+        if !is_anytime {
+            return (compiled.search(it, &|job| apart(optimal::optimal(job)))).await;
+        }
+        let first = compiled.completed(it, it.record.route());
+        (compiled.search(it, &|job| {
+            apart(satisficing::anytime_from(job, first.clone()))
+        }))
+        .await
+    });
+    if is_anytime {
+        let (share, early) = if is_oversubscribed {
+            TOUR_SHARE
+        } else {
+            (1, 0)
+        };
+        let clock = move |spent: u64| spent.min(early) / share + 2 * spent.saturating_sub(early);
+        lanes.add_by(&touring, clock, tours.improve(it.on(&touring), u64::MAX));
+        let clock = move |spent| spent * 2 * own;
+        lanes.add_by(&choosing, clock, async {
+            let mut subsets = Subsets::new(it.on(&choosing), &subsets::FAST).await;
+            subsets.vary(search_work).await
+        });
+    }
+    lanes.add_by(&waiting, move |_| proof_work, async { Ok(()) });
+    lanes.next().await.unwrap_or(Err(NoPlan::GaveUp))
+}

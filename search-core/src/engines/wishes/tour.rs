@@ -1,0 +1,333 @@
+//! Meets wishes one after another, and looks for a better choice and order of them.
+//!
+//! The first tour is greedy. Each later one ruins a part of the last and recreates it (Schrimpf and
+//! others, 2000), and is accepted under a falling threshold. It supports every feature, since a
+//! tour counts only as its real steps have been taken.
+
+use super::WishJob;
+use super::agenda::{Agenda, Candidate};
+use super::budgets::Budgets;
+use super::legs::Legs;
+use super::survey::Place;
+use super::valuation::Valuation;
+use super::walk::{Trail, Walk};
+use crate::job::Job;
+use crate::search::NoPlan;
+use crate::support::Dice;
+
+/// The first cooling takes this many tours, and each later one twice as many up to the last.
+const COOLING: (u64, u64) = (64, 4096);
+/// A tour is at first accepted that is worse by up to this many of its average wishes.
+const FIRST_THRESHOLD: f32 = 1.0;
+/// A budget that is left over counts as this much of what the same amount has gained on average.
+const THRIFT: f32 = 0.5;
+/// A ruin takes up to this many stops, or a third of them.
+const RUIN: u64 = 6;
+/// The appeal of a wish is its worth, changed by up to this fraction.
+const NOISE: f32 = 0.4;
+/// Looking around from places a second time takes one part in this many of the work.
+const REFRESHING_SHARE: u64 = 8;
+/// Unless it has no limit, the search ends after this many fruitless tours for each wish.
+const PATIENCE: u64 = 16;
+
+/// Stops that have been walked, and then the way to the goal.
+#[derive(Clone)]
+struct Tour {
+    stops: Vec<Place>,
+    walk: Walk,
+    /// With the missed wishes.
+    cost: u64,
+}
+
+pub(super) struct Tours<'a> {
+    legs: Legs<'a>,
+    /// Of each wish, as a fraction.
+    worths: Vec<f32>,
+    best: Option<Tour>,
+    dice: Dice,
+    cooling: u64,
+    refreshing: u64,
+}
+
+impl<'a> Tours<'a> {
+    pub fn new(
+        job: Job<'a>,
+        wishes: &'a Valuation<'a>,
+        budgets: &'a Budgets,
+        search_work: u64,
+    ) -> Self {
+        let legs = Legs::new(job, wishes, budgets, search_work);
+        Self {
+            worths: (wishes
+                .worths
+                .iter()
+                .map(|&worth| legs.surveyor.fraction(worth)))
+            .collect(),
+            legs,
+            best: None,
+            dice: Dice::default(),
+            cooling: COOLING.0,
+            refreshing: 0,
+        }
+    }
+
+    /// Whether a budget has kept a tour from some wish.
+    pub fn is_short_of_budget(&self) -> bool {
+        self.legs.has_run_short
+    }
+
+    /// Goes on to the wish that gives the most for the effort while there is one, and keeps the best
+    /// beginning of that.
+    pub async fn begin(&mut self, it: WishJob<'_>) -> Result<(), NoPlan> {
+        let (job, ends) = (it.job, self.legs.ends);
+        let (mut trail, mut stops, mut held) = (Trail::new(job), Vec::new(), job.pace.hold(0));
+        self.legs.open_row(ends);
+        let mut waiting: Vec<Place> = it.wishes.ids().collect();
+        loop {
+            let (here, mut walk) = (stops.last().copied().unwrap_or(ends), trail.walk.clone());
+            let began = job.pace.spent();
+            self.legs.look_around(job, here, &walk.state, true).await?;
+            let (out, worths) = (&self.legs.row(here).out, &self.worths);
+            let rank = |&wish: &Place| {
+                let worth = worths[wish as usize];
+                (worth / out[wish as usize].effort, worth)
+            };
+            waiting.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(a.cmp(b)));
+            job.pace.work(16 * waiting.len() + walk.route.len()).await;
+            self.legs.succeeding += job.pace.spent() - began;
+            let (missed, mut next) = (it.wishes.missed(&walk.state), None);
+            for (at, &wish) in waiting.iter().enumerate() {
+                if it.wishes.holds(wish, &walk.state) {
+                    continue;
+                }
+                if self.legs.travel(it, (here, wish), &mut walk).await? {
+                    job.pace.work(it.wishes.work).await;
+                    // What held at the start may have to wait for the end, as being at home does.
+                    if stops.is_empty() || it.wishes.missed(&walk.state) < missed {
+                        next = Some(at);
+                        break;
+                    }
+                    walk.clone_from(&trail.walk);
+                }
+            }
+            let Some(at) = next else {
+                break;
+            };
+            stops.push(waiting.remove(at));
+            trail.walk = walk;
+            trail.mark();
+            held.set(self.legs.bytes() + trail.bytes());
+        }
+        let tour = self.close(it, stops, trail).await?;
+        self.submit(it, tour.as_ref()).await;
+        Ok(())
+    }
+
+    async fn submit(&mut self, it: WishJob<'_>, tour: Option<&Tour>) -> bool {
+        let Some(tour) = tour else {
+            return false;
+        };
+        if it.record.is_beaten_by(tour.cost) {
+            it.submit(&tour.walk.route).await;
+        }
+        let is_better = self.best.as_ref().is_none_or(|best| tour.cost < best.cost);
+        if is_better {
+            self.best = Some(tour.clone());
+        }
+        is_better
+    }
+
+    /// Walks to those of some stops that can be reached, and looks around anew from the `fresh`th.
+    async fn walk(
+        &mut self,
+        it: WishJob<'_>,
+        agenda: &[Place],
+        fresh: Option<usize>,
+    ) -> Result<Option<Tour>, NoPlan> {
+        let (job, mut here) = (it.job, self.legs.ends);
+        let (mut trail, mut stops) = (Trail::new(job), Vec::with_capacity(agenda.len()));
+        for at in 0..=agenda.len() {
+            let (anew, began) = (fresh == Some(at), job.pace.spent());
+            self.legs
+                .look_around(job, here, &trail.walk.state, anew)
+                .await?;
+            self.refreshing += u64::from(anew) * (job.pace.spent() - began);
+            if let Some(&wish) = agenda.get(at)
+                && !it.wishes.holds(wish, &trail.walk.state)
+                && self.legs.travel(it, (here, wish), &mut trail.walk).await?
+            {
+                stops.push(wish);
+                trail.mark();
+                here = wish;
+            }
+            job.pace.work(4).await;
+        }
+        self.close(it, stops, trail).await
+    }
+
+    /// Goes to the goal from the last stop, or from an earlier one if that is better.
+    async fn close(
+        &mut self,
+        it: WishJob<'_>,
+        mut stops: Vec<Place>,
+        mut trail: Trail,
+    ) -> Result<Option<Tour>, NoPlan> {
+        let (ends, mut best) = (self.legs.ends, None::<Tour>);
+        loop {
+            let here = stops.last().copied().unwrap_or(ends);
+            let price = |walk: &Walk| walk.cost.saturating_add(it.wishes.missed(&walk.state));
+            let beats =
+                |cost, best: &Option<Tour>| best.as_ref().is_none_or(|best| cost < best.cost);
+            it.job.pace.work(it.wishes.work).await;
+            if beats(price(&trail.walk), &best) {
+                let mut walk = trail.walk.clone();
+                if self.legs.travel(it, (here, ends), &mut walk).await?
+                    && let cost = price(&walk)
+                    && beats(cost, &best)
+                {
+                    let stops = stops.clone();
+                    best = Some(Tour { stops, walk, cost });
+                }
+                it.job.pace.charge(it.wishes.work);
+            }
+            // Without a cost to save, fewer stops only miss more.
+            if stops.pop().is_none() || best.is_some() && trail.walk.cost == 0 {
+                return Ok(best);
+            }
+            trail.retreat();
+        }
+    }
+
+    /// Looks for better tours for about `work` units. With no limit on that, it never ends.
+    pub async fn improve(&mut self, it: WishJob<'_>, work: u64) -> Result<(), NoPlan> {
+        let (pace, began) = (it.job.pace, it.job.pace.spent());
+        let (mut held, mut fruitless) = (pace.hold(0), 0);
+        self.refreshing = 0;
+        loop {
+            let mut current = self.best.clone();
+            for round in 0..self.cooling {
+                let (before, spent) = (pace.spent(), pace.spent() - began);
+                if spent > work
+                    || work < u64::MAX && fruitless > PATIENCE * self.worths.len() as u64
+                {
+                    return Ok(());
+                }
+                let may_refresh = self.refreshing * REFRESHING_SHARE < spent;
+                let is_restart = round == 0 && self.cooling > COOLING.0 && self.dice.below(2) == 0;
+                let old = current.as_ref().filter(|_| !is_restart);
+                let tour = self.vary(it, old, may_refresh).await?;
+                fruitless = if self.submit(it, tour.as_ref()).await {
+                    0
+                } else {
+                    fruitless + 1
+                };
+                let heat = 1.0 - round as f32 / self.cooling as f32;
+                if tour
+                    .as_ref()
+                    .is_some_and(|new| old.is_none_or(|old| self.accepts(old, new, heat)))
+                {
+                    current = tour;
+                }
+                self.legs.succeeding += (pace.spent() - before) / 2;
+                held.set(self.legs.bytes());
+            }
+            self.cooling = (2 * self.cooling).min(COOLING.1);
+        }
+    }
+
+    fn fraction(&mut self) -> f32 {
+        self.dice.below(1 << 16) as f32 / (1 << 16) as f32
+    }
+
+    fn accepts(&mut self, old: &Tour, new: &Tour, heat: f32) -> bool {
+        let gain: f32 = old.stops.iter().map(|&it| self.worths[it as usize]).sum();
+        let surveyor = &self.legs.surveyor;
+        let left = |tour: &Tour| {
+            surveyor
+                .left(&tour.walk.state)
+                .into_iter()
+                .fold(1.0, f32::min)
+        };
+        let saved = THRIFT * gain * (left(new) - left(old));
+        let dearer = surveyor.fraction(new.cost.saturating_sub(old.cost))
+            - surveyor.fraction(old.cost.saturating_sub(new.cost));
+        let average = gain / old.stops.len().max(1) as f32;
+        dearer - saved <= FIRST_THRESHOLD * average * heat * self.fraction()
+    }
+
+    /// Another tour, like `old`.
+    async fn vary(
+        &mut self,
+        it: WishJob<'_>,
+        old: Option<&Tour>,
+        may_refresh: bool,
+    ) -> Result<Option<Tour>, NoPlan> {
+        let WishJob { job, wishes, .. } = it;
+        let mut stops = old.map(|old| old.stops.clone()).unwrap_or_default();
+        let mut is_free = vec![true; wishes.len()];
+        let count = self.dice.below(1 + RUIN.max(stops.len() as u64 / 3)) as usize;
+        let (count, is_stretch) = (count.min(stops.len()), self.dice.below(4) > 0);
+        let mut at = self.dice.below((stops.len() - count + 1) as u64) as usize;
+        for _ in 0..count {
+            if !is_stretch {
+                at = self.dice.below(stops.len() as u64) as usize;
+            }
+            // Now and then the wish has to stay out, or the same tour would come back.
+            is_free[stops.remove(at) as usize] = self.dice.below(4) > 0;
+        }
+        stops
+            .iter()
+            .for_each(|&stop| is_free[stop as usize] = false);
+
+        let end = old.map_or(job.start, |old| &old.walk.state);
+        let (is_greedy, mut candidates) = (self.dice.below(2) == 0, Vec::new());
+        for wish in wishes.ids().filter(|&wish| is_free[wish as usize]) {
+            if !(wishes.holds(wish, job.start) && wishes.holds(wish, end)) {
+                let worth = self.worths[wish as usize];
+                let appeal = worth * (1.0 + NOISE * (2.0 * self.fraction() - 1.0));
+                candidates.push(Candidate::new(
+                    wish,
+                    if is_greedy {
+                        appeal * worth.sqrt()
+                    } else {
+                        appeal
+                    },
+                ));
+            }
+        }
+        job.pace.work(64 + 2 * wishes.work).await;
+
+        let is_forced = !candidates.is_empty() && (old.is_none() || self.dice.below(3) == 0);
+        let forced = is_forced.then(|| {
+            let at = self.dice.below(candidates.len() as u64);
+            candidates.swap_remove(at as usize).wish
+        });
+        // Wishes that exclude each other spoil any tour that takes on all that seem to fit.
+        let most = [usize::MAX, usize::MAX, count + 1, 1][self.dice.below(4) as usize];
+        let optimism = [1.0, 1.0, 2.0, 4.0][self.dice.below(4) as usize];
+        let untangles = self.dice.below(2) == 0;
+        let mut agenda = Agenda::new(&stops, &mut self.legs, &self.worths, job.pace);
+        forced.inspect(|&wish| agenda.force(wish));
+        if untangles {
+            agenda.untangle().await;
+        }
+        agenda.shed(forced).await;
+        agenda.fill(&mut candidates, most, optimism).await;
+        if optimism > 1.0 {
+            agenda.shed(None).await;
+        }
+        let stops = agenda.stops().to_vec();
+
+        let fresh = may_refresh.then(|| self.dice.below(stops.len() as u64 + 1) as usize);
+        let Some(tour) = self.walk(it, &stops, fresh).await? else {
+            return Ok(None);
+        };
+        let mut lasting = tour.stops.clone();
+        lasting.retain(|&stop| wishes.holds(stop, &tour.walk.state));
+        if lasting.len() == tour.stops.len() {
+            return Ok(Some(tour));
+        }
+        let shorter = self.walk(it, &lasting, None).await?;
+        Ok(shorter.filter(|it| it.cost <= tour.cost).or(Some(tour)))
+    }
+}
