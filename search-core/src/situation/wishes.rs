@@ -39,10 +39,26 @@ impl Situation {
 
     /// The positions of the wishes that do not hold. None holds in another problem's state.
     pub(crate) fn missed_in(&self, state: &State) -> Vec<usize> {
+        if self.wishes().is_empty() {
+            return Vec::new();
+        }
         match self.packed(state) {
             Ok((goal, packed)) => goal.wishes.missed(&goal.grounding.task, &packed).collect(),
             Err(_) => (0..self.wishes().len()).collect(),
         }
+    }
+
+    /// Their worth in all.
+    pub(crate) fn missed_worth(&self, state: &State) -> Price {
+        let nothing = self.instance().domain.costs.nothing();
+        let worths = self.missed_in(state).into_iter();
+        let add = |sum: Price, at: usize| sum.plus(self.goal.wishes.worths[at]).unwrap_or(sum);
+        worths.fold(nothing, add)
+    }
+
+    /// What a plan of no steps costs from `state`, if the goal holds there.
+    pub(crate) fn cost_of_stopping(&self, state: &State) -> Option<Price> {
+        (self.reached(state) == Ok(true)).then(|| self.missed_worth(state))
     }
 
     /// The cost of a plan whose steps cost `steps` and lead to `end`, if it can be stated.

@@ -526,6 +526,12 @@ impl Guard {
         };
     }
 
+    /// The same condition as one test.
+    pub fn to_test(&self) -> Test {
+        let facts = self.facts.iter().copied().map(Test::Fact);
+        Test::all(facts.chain([self.rest.clone()]).collect())
+    }
+
     /// Also demands `more`, after all that it does now.
     pub fn extend(&mut self, more: impl Iterator<Item = Test>, vars: &Variables) {
         let Self { facts, rest } = std::mem::replace(self, Self::TRUE);

@@ -1,17 +1,21 @@
 //! A plan that is being followed. It keeps one state, since all of a long plan's may not fit.
 
+use search_model::costs::Price;
+
 use crate::api::PlanCost;
 use crate::api::planning::Planning;
-use crate::search::Problem;
+use crate::search::{PlanFor, Problem};
 use crate::situation::State;
 
 pub(super) struct Course<P: Problem> {
     pub goal: usize,
-    /// For each goal of higher priority, whether it held and this plan undoes it. Turning back for
+    /// For each goal of higher priority, whether it held and this plan undoes it or its wishes. Turning back for
     /// such a goal would never end.
     pub sacrifices: Vec<bool>,
     /// An earlier goal was found to be out of reach, but from another state.
     pub needs_review: bool,
+    /// The worth of the wishes that the plan misses.
+    pub forgone: Price,
     problem: P,
     actions: Vec<P::Action>,
     /// The steps before this one are behind us.
@@ -22,19 +26,24 @@ pub(super) struct Course<P: Problem> {
 
 impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Course<P> {
     /// Follows a plan for `problem`, whose goal ranks just after the `earlier` ones.
-    pub fn new(problem: P, actions: Vec<P::Action>, earlier: &[P]) -> Self {
+    pub fn new(problem: P, plan: PlanFor<P>, earlier: &[P]) -> Self {
+        let forgone = problem.situation().missed_worth(plan.end());
+        let actions = plan.into_actions();
         let undoes = |earlier: &P| {
             let mut steps = actions.iter();
             let states = std::iter::successors(Some(problem.start()), |state| {
                 problem.apply(state, steps.next()?).ok()
             });
-            let truths = states.map(|state| earlier.try_is_goal(&state) == Ok(true));
-            truths.skip_while(|holds| !holds).any(|holds| !holds)
+            let stopping = |state| earlier.situation().cost_of_stopping(&state);
+            let mut costs = states.map(stopping).skip_while(Option::is_none);
+            let first = costs.next().flatten();
+            costs.any(|cost| cost.is_none() || cost > first)
         };
         Self {
             goal: earlier.len(),
             sacrifices: earlier.iter().map(undoes).collect(),
             needs_review: false,
+            forgone,
             here: problem.start(),
             problem,
             actions,
@@ -43,11 +52,11 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Course<P> {
     }
 
     /// The same course, by other steps from another start.
-    pub fn mended(self, problem: P, actions: Vec<P::Action>) -> Self {
+    pub fn mended(self, problem: P, plan: PlanFor<P>) -> Self {
         Self {
             sacrifices: self.sacrifices,
             goal: self.goal,
-            ..Self::new(problem, actions, &[])
+            ..Self::new(problem, plan, &[])
         }
     }
 

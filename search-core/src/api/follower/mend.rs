@@ -1,12 +1,14 @@
 //! Makes a plan out of what is left of an earlier one, without a search.
 
+use search_model::costs::Price;
+
 use crate::api::PlanCost;
 use crate::api::planning::{Planning, plan_along};
 use crate::engines::shorten::Course;
-use crate::ground::key;
+use crate::ground::{Wishes, key};
 use crate::job::{Control, Job, Route};
 use crate::search::{PlanFor, Stats};
-use crate::task::{Cursor, OpId};
+use crate::task::{Cursor, Guard, OpId};
 
 /// The most work spent on shortening a plan after one surprise.
 const TRIMMING_WORK: u64 = 50_000;
@@ -16,9 +18,11 @@ const MOST_WORDS_KEPT: usize = 1 << 20;
 const SKIPPING_WORK: u64 = 1_000_000;
 
 /// A plan for `problem` made of some of `actions`, in their order, if there plainly is one.
+/// It misses no more worth than was `forgone` before, and it beats stopping.
 pub(super) fn mend<P: Planning<C>, C: PlanCost>(
     problem: &P,
     actions: &[P::Action],
+    forgone: Price,
 ) -> Option<PlanFor<P>> {
     let situation = problem.situation();
     let steps = actions
@@ -28,8 +32,35 @@ pub(super) fn mend<P: Planning<C>, C: PlanCost>(
         .filter_map(|step| situation.goal.grounding.op(&key(step.operator, &step.args)))
         .collect();
     let (start, control) = (situation.packed_start(), Control::new(u64::MAX));
-    let route = mended(situation.goal.request(&start).job(&control), &ops)?;
-    plan_along(problem, &start, &route, true, Stats::default()).ok()
+    let (job, wishes) = (
+        situation.goal.request(&start).job(&control),
+        &situation.goal.wishes,
+    );
+    let planned = |route: Route| plan_along(problem, &start, &route, true, Stats::default()).ok();
+    if wishes.is_empty() {
+        return planned(mended(job, &ops)?);
+    }
+    // The first action may have been carried out, or not.
+    let mut endings = [0, 1].into_iter().filter_map(|from| ops.get(from..));
+    let goal = &endings.find_map(|ops| promised_goal(job, wishes, ops, forgone))?;
+    let plan = planned(mended(Job { goal, ..job }, &ops)?)?;
+    let stopping = situation.cost_of_stopping(situation.start_state());
+    (stopping.is_none_or(|cost| plan.cost().to_price() < cost)).then_some(plan)
+}
+
+/// The goal with the wishes that hold after those steps that apply, unless they miss too much.
+fn promised_goal(job: Job<'_>, wishes: &Wishes, ops: &[OpId], forgone: Price) -> Option<Guard> {
+    let mut cursor = Cursor::new(job.task, job.start);
+    for &op in ops {
+        _ = cursor.step(job.case_in(op, cursor.state()));
+    }
+    let (end, vars) = (cursor.state(), &job.task.vars);
+    let nothing = job.grounding.instance().domain.costs.nothing();
+    (job.is_goal(end) && wishes.total(nothing, job.task, end)? <= forgone).then_some(())?;
+    let held = (wishes.guards.iter()).filter(|guard| guard.holds(vars, end) == Ok(true));
+    let mut goal = job.goal.clone();
+    goal.extend(held.map(Guard::to_test), vars);
+    Some(goal)
 }
 
 fn mended(job: Job<'_>, ops: &[OpId]) -> Option<Route> {

@@ -40,6 +40,8 @@ pub enum FollowError {
 /// It takes the cheapest plan if that is found soon, and otherwise any. If neither is found after a
 /// bounded amount of work, it turns to its next goal.
 ///
+/// With wishes, it goes on while it finds a plan that beats stopping, even if the goal holds.
+///
 /// ```
 /// use search_core::prelude::*;
 ///
@@ -70,6 +72,8 @@ pub struct Follower<P: Problem> {
     course: Option<Course<P>>,
     search: Option<Attempt<P>>,
     searches: u64,
+    /// For each goal with wishes, a state in which it holds and no plan was found to beat stopping.
+    rests: Vec<(usize, State)>,
 }
 
 /// A search that a time slice has interrupted.
@@ -122,6 +126,7 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
             course: None,
             search: None,
             searches: 0,
+            rests: Vec::new(),
         }
     }
 
@@ -133,7 +138,7 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
         self
     }
 
-    /// The action to take in `state`, or `None` if every goal holds.
+    /// The action to take in `state`, or `None` if every goal holds and no wish is worth pursuing.
     ///
     /// # Errors
     /// See [`FollowError`].
@@ -227,7 +232,7 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
                 .course
                 .as_ref()
                 .is_some_and(|course| course.sacrifices.get(goal) == Some(&true));
-            if is_sacrificed || problem.try_is_goal(state) == Ok(true) {
+            if is_sacrificed || self.is_content(goal, &problem, state) {
                 if self.course.take_if(|course| course.goal == goal).is_some() {
                     // What that plan undid is due again.
                     (goal, verdict) = (0, None);
@@ -238,8 +243,8 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
             }
             let needs_review = is_doubtful && verdict.is_some();
             if let Some(course) = self.course.take_if(|course| course.goal == goal) {
-                if let Some(plan) = mend(&problem, course.remaining()) {
-                    return self.adopt(course.mended(problem, plan.into_actions()), needs_review);
+                if let Some(plan) = mend(&problem, course.remaining(), course.forgone) {
+                    return self.adopt(course.mended(problem, plan), needs_review);
                 } else if course.sacrifices.contains(&true) {
                     (goal, verdict) = (0, None);
                     continue;
@@ -267,15 +272,25 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
                     result
                 }
             };
+            if let Ok(plan) = &result
+                && plan.is_empty()
+                && problem.try_is_goal(state) == Ok(true)
+            {
+                self.rests.retain(|rest| rest.0 != goal);
+                self.rests.push((goal, plan.start().clone()));
+                goal += 1;
+                continue;
+            }
             match result.map(|plan| {
                 if is_stale {
-                    mend(&problem, plan.actions())
+                    let forgone = problem.situation().missed_worth(plan.end());
+                    mend(&problem, plan.actions(), forgone)
                 } else {
                     Some(plan)
                 }
             }) {
                 Ok(Some(plan)) => {
-                    let course = Course::new(problem, plan.into_actions(), &self.goals[..goal]);
+                    let course = Course::new(problem, plan, &self.goals[..goal]);
                     return self.adopt(course, needs_review);
                 }
                 // The world has moved on while the search ran, so it starts again.
@@ -292,6 +307,13 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
         }
         self.course = None;
         Poll::Ready(verdict.map_or(Ok(None), |verdict| Err(verdict.into())))
+    }
+
+    /// Whether a goal holds, and its wishes are known to give nothing more to do.
+    fn is_content(&self, goal: usize, problem: &P, state: &State) -> bool {
+        problem.try_is_goal(state) == Ok(true)
+            && (problem.missed(state).is_empty()
+                || (self.rests.iter()).any(|rest| rest.0 == goal && rest.1 == *state))
     }
 
     /// Whether an earlier goal has stopped holding since a search began.

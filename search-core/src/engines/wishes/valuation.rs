@@ -64,7 +64,7 @@ impl<'a> Valuation<'a> {
     }
 
     pub fn test(&self, wish: WishId) -> Test {
-        as_test(self.guards[wish as usize])
+        self.guards[wish as usize].to_test()
     }
 
     /// A goal that demands some wishes too.
@@ -79,12 +79,7 @@ impl<'a> Valuation<'a> {
         let wishes = self.ids().map(|wish| self.test(wish));
         Guard {
             facts: Vec::new(),
-            rest: Test::And(wishes.chain([as_test(goal)]).collect()),
+            rest: Test::And(wishes.chain([goal.to_test()]).collect()),
         }
     }
-}
-
-fn as_test(guard: &Guard) -> Test {
-    let facts = guard.facts.iter().copied().map(Test::Fact);
-    Test::all(facts.chain([guard.rest.clone()]).collect())
 }
