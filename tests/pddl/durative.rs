@@ -1,9 +1,9 @@
 //! Durative actions and timed initial literals, as they are read.
 
 use search_core::model::{Condition, Number, Value};
-use search_core::pddl::{self, ErrorKind, Source};
+use search_core::pddl::{self, ErrorKind, Source, Verdict};
 
-use super::read;
+use super::{judged, read};
 
 const KILN: &str = "(:predicates (hot) (raw ?p) (fired ?p) (at ?p)) (:functions (gas) (size ?p))
     (:durative-action fire :parameters (?p) :duration (= ?duration (/ (size ?p) 4))
@@ -140,4 +140,49 @@ fn a_later_value_replaces_an_earlier_with_a_warning() {
     assert!(kinds.eq([pddl::WarningKind::ValueReplaced]));
     let mut entries = task.init.iter();
     assert!(entries.any(|(atom, value)| task.entry_name(atom, *value) == "gas = 3"));
+}
+
+/// The metric's value after a valid plan, or why the plan is not known to be valid.
+fn worth(domain: &str, problem: &str, plan: &str) -> Result<f64, String> {
+    let validation = judged(domain, problem, plan);
+    match validation.verdict {
+        Verdict::Valid { .. } => Ok(validation.score.unwrap().value.unwrap()),
+        Verdict::Invalid(why) => Err(format!("invalid: {}", why.message())),
+        Verdict::Undecided(why) => Err(format!("undecided: {}", why.message())),
+    }
+}
+
+#[test]
+fn a_timed_plan_is_judged_and_scored() {
+    let problem = format!("{POT} (:metric minimize (+ (gas) (total-time)))");
+    assert_eq!(worth(KILN, &problem, "1.5: (fire pot) [2.5]"), Ok(9.0));
+    for (plan, words) in [
+        ("7: (fire pot) [2.5]", "at time 9"),
+        ("2: (fire pot) [2]", "must last 2.5"),
+        ("2: (fire pot)", "step 1: it has no duration"),
+        ("(fire pot)", "step 1: it has no time"),
+        ("-2: (fire pot) [2.5]", "negative"),
+    ] {
+        let why = worth(KILN, &problem, plan).unwrap_err();
+        assert!(why.starts_with("invalid") && why.contains(words), "{why}");
+    }
+}
+
+#[test]
+fn the_end_sees_the_duration_and_the_conditions_of_the_start() {
+    let domain = "(:predicates (dark) (woke)) (:functions (charge))
+        (:action drain :effect (and (assign (charge) 0) (not (dark))))
+        (:durative-action fill :duration (= ?duration (/ (- 10 (charge)) 3))
+          :effect (and (at end (increase (charge) (* 3 ?duration)))
+                       (when (at start (dark)) (at end (woke)))))";
+    let problem = "(:init (dark) (= (charge) 2)) (:goal (woke)) (:metric maximize (charge))";
+    let worth = |plan| worth(domain, problem, plan);
+    assert_eq!(worth("0: (fill) [2.666667] 1: (drain)"), Ok(8.000001));
+    assert!(
+        worth("0: (drain) 1: (fill) [3.333333]")
+            .unwrap_err()
+            .contains("woke")
+    );
+    let twice = worth("0: (fill) [2.666667] 1: (fill) [2.666667]").unwrap_err();
+    assert!(twice.starts_with("undecided"), "{twice}");
 }

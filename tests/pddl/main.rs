@@ -15,6 +15,7 @@ mod mutations;
 mod plans;
 mod scaling;
 mod simultaneous;
+mod timed_export;
 
 use search_core::Situation;
 use search_core::model::Instance;

@@ -19,6 +19,6 @@ pub use planning::{export, load, read_plan, write_plan};
 pub use reader::Reader;
 pub use search_model::pddl::{
     DeclaredType, DomainFile, Error, ErrorKind, Export, Location, Score, Source, Validation,
-    Verdict, Warning, WarningKind, read, read_domain, read_steps, score, validate, warnings,
-    write_steps,
+    Verdict, Warning, WarningKind, read, read_domain, read_steps, read_timed_steps, score,
+    score_schedule, validate, warnings, write_steps, write_timed_steps,
 };

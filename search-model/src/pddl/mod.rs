@@ -11,13 +11,14 @@ mod source;
 mod spellings;
 mod syntax;
 mod validate;
+mod validate_timed;
 mod warning;
 mod write;
 
 pub use error::{Error, ErrorKind, Location};
-pub use plan::{read_steps, write_steps};
+pub use plan::{read_steps, read_timed_steps, write_steps, write_timed_steps};
 pub use read::{DeclaredType, DomainFile, read, read_domain};
-pub use score::{Score, score};
+pub use score::{Score, score, score_schedule};
 pub use source::Source;
 pub use validate::{Validation, Verdict, validate};
 pub use warning::{Warning, WarningKind, warnings};

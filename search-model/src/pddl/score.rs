@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::origin::Origin;
-use crate::eval::{CheckError, Interpreter};
-use crate::{Atom, Costs, GroundAtom, Instance, Number, Step, Term, Value};
+use crate::eval::{CheckError, Interpreter, ScheduleError, Snapshot};
+use crate::{Atom, Costs, GroundAtom, Instance, Number, Step, Term, TimedStep, Value};
 
 /// Stands for `total-time` in a metric, where no variable is in scope.
 pub(super) const TOTAL_TIME: Number = Number::Variable { slot: 0, first: 0 };
@@ -25,32 +25,25 @@ impl Metric {
         }
     }
 
-    /// Its value after `length` steps, if it has one.
+    /// Its value when `total-time` is `time`, if it has one.
     pub(super) fn value(
         &self,
-        length: usize,
+        time: f64,
         read: &dyn Fn(&GroundAtom) -> Option<f64>,
     ) -> Option<f64> {
-        evaluate(&self.formula, length, read)
+        evaluate(&self.formula, time, read)
     }
 }
 
-fn evaluate(
-    formula: &Number,
-    length: usize,
-    read: &dyn Fn(&GroundAtom) -> Option<f64>,
-) -> Option<f64> {
+fn evaluate(formula: &Number, time: f64, read: &dyn Fn(&GroundAtom) -> Option<f64>) -> Option<f64> {
     let value = match formula {
         Number::Constant(value) => *value as f64,
         Number::State(atom) => read(&ground(atom))?,
         Number::Binary(operation, left, right) => {
-            let (left, right) = (
-                evaluate(left, length, read)?,
-                evaluate(right, length, read)?,
-            );
+            let (left, right) = (evaluate(left, time, read)?, evaluate(right, time, read)?);
             operation.on_floats(left, right)
         }
-        _ => length as f64,
+        _ => time,
     };
     value.is_finite().then_some(value)
 }
@@ -80,6 +73,8 @@ pub struct Score {
     /// The same as `added`, exactly, if the metric is minimized and every step adds a whole number
     /// that is not negative. Then it is the plan's `cost()` too.
     pub cost: Option<u64>,
+    /// When the last step of a timed plan ends.
+    pub makespan: Option<f64>,
 }
 
 /// Its numbers are never NaN.
@@ -113,9 +108,38 @@ impl fmt::Display for Score {
 /// # Errors
 /// Names the first step that cannot be taken, or the part of the goal that is not met.
 pub fn score(instance: &Instance, steps: &[Step]) -> Result<Score, CheckError> {
-    let (interpreter, domain) = (Interpreter::new(instance), &instance.domain);
+    let interpreter = Interpreter::new(instance);
     let (end, cost) = interpreter.outcome(&interpreter.start(), steps, &instance.goal)?;
-    let metric = metric_of(instance);
+    Ok(Score {
+        cost: has_plain_metric(instance).then_some(cost.units()),
+        ..measured(
+            instance,
+            &end,
+            steps.len() as f64,
+            instance.domain.costs.value(cost),
+        )
+    })
+}
+
+/// Checks a timed plan from the task's start, and measures it by the metric as that was written.
+/// [`read_timed_steps`](super::read_timed_steps) has an example.
+///
+/// # Errors
+/// Names the first thing that goes wrong, and its time.
+pub fn score_schedule(instance: &Instance, steps: &[TimedStep]) -> Result<Score, ScheduleError> {
+    let (interpreter, domain) = (Interpreter::new(instance), &instance.domain);
+    let totals = interpreter.check_schedule(&interpreter.start(), steps, &instance.goal)?;
+    let makespan = domain.units(totals.makespan);
+    let cost = domain.price_of_time() * makespan + domain.costs.value(totals.price);
+    Ok(Score {
+        makespan: Some(makespan),
+        ..measured(instance, &totals.end, makespan, cost)
+    })
+}
+
+/// The score of a plan that takes this `time`, has this `cost` and leads to `end`.
+fn measured(instance: &Instance, end: &Snapshot, time: f64, cost: f64) -> Score {
+    let (domain, metric) = (&instance.domain, metric_of(instance));
     let at_start = metric.map_or(Some(0.0), |metric| metric.at_start);
     let (added, value) = if domain.unpriced_metric.is_some() {
         let read = |atom: &GroundAtom| match end.get(atom)? {
@@ -123,17 +147,20 @@ pub fn score(instance: &Instance, steps: &[Step]) -> Result<Score, CheckError> {
             Value::Real(value) => Some(value.get()),
             _ => None,
         };
-        let value = metric.and_then(|metric| metric.value(steps.len(), &read));
+        let value = metric.and_then(|metric| metric.value(time, &read));
         let added = value.zip(at_start).map(|(end, start)| sum(end, -start));
         (added, value.map(|value| sum(value, 0.0)))
     } else {
         let is_maximized = metric.is_some_and(|metric| metric.is_maximized);
-        let added = domain.costs.value(cost);
-        let added = sum(if is_maximized { -added } else { added }, 0.0);
+        let added = sum(if is_maximized { -cost } else { cost }, 0.0);
         (Some(added), at_start.map(|start| sum(start, added)))
     };
-    let cost = has_plain_metric(instance).then_some(cost.units());
-    Ok(Score { added, value, cost })
+    Score {
+        added,
+        value,
+        cost: None,
+        makespan: None,
+    }
 }
 
 /// Whether a plan's cost is just what it adds to the metric.

@@ -42,7 +42,7 @@ pub enum Verdict {
 }
 
 /// Replays a plan file on a task as it is written, without grounding it. The metric may be of any
-/// form, since validity does not depend on it.
+/// form, since validity does not depend on it. A timed task takes a timed plan.
 ///
 /// ```
 /// use search_core::pddl::{self, Source, Verdict};
@@ -72,6 +72,9 @@ pub fn validate_within(
     let meter = || Meter::new(watch.clone());
     let read = |pricing| read_priced(domain, problem, pricing, &meter());
     let mut instance = read(Pricing::ByMetric)?;
+    if instance.is_timed() {
+        return super::validate_timed::validate(&instance, plan, &meter());
+    }
     let start = || Interpreter::new(&instance).start();
     let steps = match read_steps_within(&instance, &start, plan, &meter()) {
         Err(error) if error.kind() == ErrorKind::Invalid => {
@@ -129,7 +132,11 @@ fn verdict_on(failure: CheckError) -> Verdict {
         _ => None,
     };
     let because = |kind| Error::new(kind, failure.to_string()).about_step(step);
-    match fault_of(&failure) {
+    verdict_by(fault_of(&failure), because)
+}
+
+pub(super) fn verdict_by(fault: Option<&Fault>, because: impl Fn(ErrorKind) -> Error) -> Verdict {
+    match fault {
         None | Some(Fault::Unstated { .. } | Fault::Conflict { .. }) => {
             Verdict::Invalid(because(ErrorKind::Invalid))
         }

@@ -11,7 +11,8 @@ pub(super) const STEP: &str = "a step, such as `(move a b)`";
 /// A step as it is written.
 pub(super) struct Entry<'t> {
     pub(super) step: Expr<'t>,
-    time: Option<f64>,
+    pub(super) time: Option<f64>,
+    pub(super) duration: Option<f64>,
 }
 
 impl Entry<'_> {
@@ -33,9 +34,12 @@ impl Layout<'_> {
         for item in items {
             if item.word().is_none() {
                 self.meter.hold(size_of::<Entry<'_>>())?;
-                let before = entries.last().map(|entry| entry.step);
-                let time = self.stamp_between(before, &words, Some(item))?;
-                entries.push(Entry { step: item, time });
+                let time = self.stamp_between(entries.last_mut(), &words, Some(item))?;
+                entries.push(Entry {
+                    step: item,
+                    time,
+                    duration: None,
+                });
                 words.clear();
                 continue;
             }
@@ -46,7 +50,7 @@ impl Layout<'_> {
                 words.push(piece);
             }
         }
-        self.stamp_between(entries.last().map(|entry| entry.step), &words, None)?;
+        self.stamp_between(entries.last_mut(), &words, None)?;
         if entries.iter().all(|entry| entry.time.is_some()) {
             entries.sort_by(|a, b| a.time.partial_cmp(&b.time).expect("times are finite"));
         } else {
@@ -55,10 +59,11 @@ impl Layout<'_> {
         Ok(entries)
     }
 
-    /// Reads the words between two steps, and gives the time of the second if it has one.
+    /// Reads the words between two steps, which may give the duration of the first. Returns the
+    /// time of the second if it has one.
     fn stamp_between(
         &self,
-        before: Option<Expr<'_>>,
+        mut before: Option<&mut Entry<'_>>,
         mut words: &[Word<'_>],
         after: Option<Expr<'_>>,
     ) -> Checked<Option<f64>> {
@@ -66,8 +71,12 @@ impl Layout<'_> {
             && (open.text, close.text) == ("[", "]")
             && number(duration).is_some()
         {
+            before
+                .iter_mut()
+                .for_each(|entry| entry.duration = number(duration));
             words = rest;
         }
+        let before = before.map(|entry| entry.step);
         let mut stamp = None;
         for line in words.chunk_by(|a, b| self.is_one_line(a.span().end, b.span().start)) {
             self.meter.work(size_of_val(line))?;

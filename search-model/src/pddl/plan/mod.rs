@@ -3,6 +3,7 @@
 mod interference;
 mod layout;
 mod reads;
+mod timed;
 mod writes;
 
 use rustc_hash::FxHashMap;
@@ -18,6 +19,8 @@ use crate::sexpr::Expr;
 use crate::{Extent, Instance, Step};
 use interference::Timeline;
 use layout::{Entry, Layout, STEP};
+pub(super) use timed::read_timed_steps_within;
+pub use timed::{read_timed_steps, write_timed_steps};
 
 /// Steps in the competitions' format, one on each line.
 ///
@@ -28,15 +31,20 @@ pub fn write_steps(instance: &Instance, steps: &[Step]) -> String {
     let names = Names::of(instance);
     let mut text = String::new();
     for step in steps {
-        let operator = step.operator as usize;
-        text.extend(["(", &names.operators[operator]]);
-        let params = &instance.domain.operators[operator].params;
-        for (param, &arg) in params.iter().zip(&step.args) {
-            text.extend([" ", &names.binding(param.extent, arg)]);
-        }
-        text.push_str(")\n");
+        write_step(instance, &names, step, &mut text);
+        text.push('\n');
     }
     text
+}
+
+fn write_step(instance: &Instance, names: &Names<'_>, step: &Step, text: &mut String) {
+    let operator = step.operator as usize;
+    text.extend(["(", &names.operators[operator]]);
+    let params = &instance.domain.operators[operator].params;
+    for (param, &arg) in params.iter().zip(&step.args) {
+        text.extend([" ", &names.binding(param.extent, arg)]);
+    }
+    text.push(')');
 }
 
 /// Reads a plan file. Steps may be numbered and timed, as in `0: (move a b) [1]`.
@@ -60,6 +68,26 @@ pub fn read_steps_within(
     plan: &Source,
     meter: &Meter,
 ) -> Result<Vec<Step>, Error> {
+    read_entries(instance, plan, meter, |entries, steps| {
+        let timeline = Timeline {
+            instance,
+            start,
+            entries,
+            steps: &steps,
+            meter,
+        };
+        timeline.check_simultaneous_steps()?;
+        Ok(steps)
+    })
+}
+
+/// Gives what `finish` makes of a plan's entries and their steps.
+fn read_entries<T>(
+    instance: &Instance,
+    plan: &Source,
+    meter: &Meter,
+    finish: impl FnOnce(&[Entry<'_>], Vec<Step>) -> Checked<T>,
+) -> Result<T, Error> {
     let names = Names::of(instance);
     let vocabulary = Vocabulary {
         instance,
@@ -75,15 +103,7 @@ pub fn read_steps_within(
     };
     let entries = &plan.locate(layout.entries(tree.items()))?;
     let steps = plan.locate(vocabulary.steps(entries, meter))?;
-    let timeline = Timeline {
-        instance,
-        start,
-        entries,
-        steps: &steps,
-        meter,
-    };
-    plan.locate(timeline.check_simultaneous_steps())?;
-    Ok(steps)
+    plan.locate(finish(entries, steps))
 }
 
 struct Vocabulary<'a> {

@@ -91,5 +91,5 @@ fn value_at_start(metric: &Metric, domain: &Domain, start: &Start) -> Option<f64
     let values = (start.numbers()).filter(|(atom, _)| is_read[atom.symbol as usize]);
     let values: FxHashMap<_, _> = values.collect();
     let read = |atom: &_| Some(values.get(atom).map_or(0.0, |value| value.to_f64()));
-    metric.value(0, &read)
+    metric.value(0.0, &read)
 }

@@ -2,7 +2,7 @@
 
 use super::requirements::{NUMERIC, Requirements};
 use super::tree::{Sx, form, word};
-use super::{Export, Writer, total_cost};
+use super::{Export, Writer, timed, total_cost};
 use crate::Costs;
 use crate::pddl::names::Namer;
 
@@ -42,12 +42,16 @@ impl Writer<'_> {
             Costs::Scaled(scale) => form("/", [total_cost(), Sx::Integer(scale)]),
             _ => total_cost(),
         };
+        let mut metric = priced.then_some(metric);
+        if self.literals.is_some() {
+            metric = Some(timed::metric(self.instance, metric));
+        }
         let problem = [
             Some(form(":domain", [domain_name.clone()])),
             section(":objects", objects),
             Some(form(":init", vocabulary.init)),
             Some(form(":goal", [goal])),
-            priced.then(|| form(":metric", [word("minimize"), metric])),
+            metric.map(|metric| form(":metric", [word("minimize"), metric])),
         ];
         let problem: Vec<_> = problem.into_iter().flatten().collect();
 
@@ -57,6 +61,10 @@ impl Writer<'_> {
             .chain(&problem)
             .for_each(|s| needs.of_section(s));
         if self.has_changing_cost || self.instance.domain.costs != Costs::Whole {
+            needs.need(NUMERIC);
+        }
+        // That requirement allows no other metric than `total-cost`.
+        if self.literals.is_some() && needs.0.remove(":action-costs") && priced {
             needs.need(NUMERIC);
         }
         let is_numeric = needs.0.contains(NUMERIC);

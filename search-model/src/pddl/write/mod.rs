@@ -9,6 +9,7 @@ mod never;
 mod number;
 mod requirements;
 mod scope;
+mod timed;
 mod tree;
 mod unchanging;
 mod vocabulary;
@@ -58,6 +59,8 @@ struct Writer<'a> {
     interpreter: Interpreter<'a>,
     start: Snapshot,
     changing: Changing,
+    /// The timed literals, if the problem is timed.
+    literals: Option<&'a [timed::Literal]>,
     vocabulary: Vocabulary<'a>,
     rules: Vec<Sx>,
     /// Whether some cost is more than `:action-costs` allows.
@@ -75,12 +78,21 @@ struct Writer<'a> {
 
 /// Writes an instance as PDDL, without grounding it.
 pub fn write(instance: &Instance) -> Result<Export, Error> {
+    let timed = instance
+        .is_timed()
+        .then(|| timed::restate(instance))
+        .transpose()?;
+    let (instance, literals) = match &timed {
+        Some((restated, literals)) => (restated, Some(&literals[..])),
+        None => (instance, None),
+    };
     let interpreter = Interpreter::new(instance);
     let writer = Writer {
         instance,
         start: interpreter.start(),
         interpreter,
-        changing: Changing::of(&instance.domain),
+        changing: Changing::of(&instance.domain, literals.unwrap_or_default()),
+        literals,
         vocabulary: Vocabulary::new(instance),
         rules: Vec::new(),
         has_changing_cost: false,
@@ -113,17 +125,28 @@ impl Writer<'_> {
             self.rules.push(head.rule(&name, body));
         }
         self.changing.define(None);
-        let priced = is_priced(domain);
+        let priced = match self.literals {
+            Some(_) => domain
+                .operators
+                .iter()
+                .any(|operator| operator.is_cost_written),
+            None => is_priced(domain),
+        };
         let mut actions = Vec::new();
         for (operator, name) in domain
             .operators
             .iter()
             .zip(self.vocabulary.names.operators.clone())
         {
-            actions.push(self.action(operator, name, priced, &safeguards)?);
+            let is_paid = priced && (self.literals.is_none() || operator.is_cost_written);
+            actions.push(match &operator.timing {
+                Some(timing) => self.durative_action(operator, timing, name)?,
+                None => self.action(operator, name, is_paid, &safeguards)?,
+            });
         }
         let (_, goal) = self.item("goal", &[], |this| this.condition(&instance.goal))?;
         let goal = and(safeguards.goal.into_iter().chain([goal]));
+        self.timed_literals(self.literals.unwrap_or_default());
         Ok(self.files(actions, goal, priced))
     }
 
@@ -151,9 +174,8 @@ impl Writer<'_> {
             let pre = this.condition(&operator.pre)?;
             this.assume(&operator.pre, true);
             let mut clauses = this.effects(&operator.effects, &operator.pre)?;
-            if priced && operator.cost.literal() != Some(0) {
-                this.has_changing_cost |= this.changing.number(&operator.cost);
-                clauses.extend(this.update(&total_cost(), Update::Increase, &operator.cost)?);
+            if priced {
+                clauses.extend(this.payment(operator)?);
             }
             Ok((pre, clauses))
         })?;
@@ -166,6 +188,15 @@ impl Writer<'_> {
             Sx::Keyed(":effect", effect.into()),
         ];
         Ok(form(":action", parts))
+    }
+
+    /// The effects that add an operator's cost to the total.
+    fn payment(&mut self, operator: &Operator) -> Written<Vec<effect::Clause>> {
+        if operator.cost.literal() == Some(0) {
+            return Ok(Vec::new());
+        }
+        self.has_changing_cost |= self.changing.number(&operator.cost);
+        self.update(&total_cost(), Update::Increase, &operator.cost)
     }
 }
 

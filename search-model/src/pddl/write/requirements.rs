@@ -26,6 +26,25 @@ impl Requirements {
                 self.of_condition(pre);
                 self.of_effect(effect);
             }
+            (
+                ":durative-action",
+                [
+                    ..,
+                    Sx::Keyed(_, duration),
+                    Sx::Keyed(_, pre),
+                    Sx::Keyed(_, effect),
+                ],
+            ) => {
+                self.need(":durative-actions");
+                if matches!(&**duration, Sx::Form(_, sides) if matches!(sides[1], Sx::Form(..))) {
+                    self.need(NUMERIC);
+                }
+                self.of_condition(pre);
+                self.of_effect(effect);
+            }
+            (":init", entries) if entries.iter().any(is_timed_literal) => {
+                self.need(":timed-initial-literals");
+            }
             _ => {}
         }
     }
@@ -39,7 +58,7 @@ impl Requirements {
             return;
         };
         match (&**head, &args[..]) {
-            ("and", _) => {}
+            ("and" | "at start" | "over all" | "at end", _) => {}
             ("or", _) => self.need(":disjunctive-preconditions"),
             ("not", [Sx::Form(inner, _)]) => self.need(match &**inner {
                 "and" | "or" | "forall" | "exists" => ":disjunctive-preconditions",
@@ -59,7 +78,9 @@ impl Requirements {
             return;
         };
         match (&**head, &args[..]) {
-            ("and", parts) => parts.iter().for_each(|part| self.of_effect(part)),
+            ("and" | "at start" | "at end", parts) => {
+                parts.iter().for_each(|part| self.of_effect(part))
+            }
             ("when" | "forall", [condition, body]) => {
                 self.need(":conditional-effects");
                 self.of_condition(condition);
@@ -70,4 +91,8 @@ impl Requirements {
             _ => {}
         }
     }
+}
+
+fn is_timed_literal(entry: &Sx) -> bool {
+    matches!(entry, Sx::Form(_, args) if matches!(args[..], [Sx::Real(_), Sx::Form(..)]))
 }

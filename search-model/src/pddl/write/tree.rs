@@ -82,7 +82,11 @@ impl Sx {
     fn lay_out(&self, text: &mut String, indent: usize) {
         let mut room = Room(LINE_WIDTH.saturating_sub(indent));
         let (head, items) = match self {
-            Self::Form(head, items) if matches!(&**head, "define" | ":action") => (&**head, items),
+            Self::Form(head, items)
+                if matches!(&**head, "define" | ":action" | ":durative-action") =>
+            {
+                (&**head, items)
+            }
             _ if write!(room, "{self}").is_ok() => return text.push_str(&self.to_string()),
             Self::Word(_) | Self::Integer(_) | Self::Real(_) => {
                 return text.push_str(&self.to_string());
@@ -97,7 +101,7 @@ impl Sx {
         text.extend(["(", head]);
         let leads = matches!(
             head,
-            "define" | ":action" | ":derived" | "forall" | "exists"
+            "define" | ":action" | ":durative-action" | ":derived" | "forall" | "exists"
         );
         for (at, item) in items.iter().enumerate() {
             if at == 0 && leads {

@@ -1,5 +1,6 @@
 //! The parts of a model that no step can change.
 
+use super::timed::Literal;
 use crate::strata::Readers;
 use crate::{Condition, Domain, Number, SymbolId};
 
@@ -12,10 +13,13 @@ pub(super) struct Changing {
 }
 
 impl Changing {
-    pub(super) fn of(domain: &Domain) -> Self {
-        let readers = domain.readers();
+    pub(super) fn of(domain: &Domain, literals: &[Literal]) -> Self {
+        let (readers, mut written) = (domain.readers(), domain.written_symbols());
+        for (_, atom, _) in literals {
+            written[atom.symbol as usize] = true;
+        }
         Self {
-            changing: readers.spread(domain.written_symbols()),
+            changing: readers.spread(written),
             unsettled: None,
             readers,
         }

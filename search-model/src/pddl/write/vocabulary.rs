@@ -250,7 +250,10 @@ impl<'a> Vocabulary<'a> {
         match tree {
             Sx::Word(name) => self.constants.extend([name.clone()]),
             Sx::Form(head, items) => {
-                let items = items.iter().skip(usize::from(head == ":action"));
+                let items = items.iter().skip(usize::from(matches!(
+                    &**head,
+                    ":action" | ":durative-action"
+                )));
                 items.for_each(|item| self.find_constants(item));
             }
             Sx::Keyed(_, value) => self.find_constants(value),
