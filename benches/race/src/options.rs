@@ -20,7 +20,7 @@ pub struct Options {
     pub tasks: PathBuf,
     /// Fast Downward's driver, fast-downward.py. It is short for `--peer downward=PATH`
     pub downward: Option<String>,
-    /// A planner to race, and its program: downward, kairos, ferroplan or enhsp. May be repeated
+    /// A planner to race, and its program: downward, kairos, ferroplan, enhsp, lpg or optic. May be repeated
     #[arg(long = "peer", value_name = "NAME=PATH", value_parser = peer)]
     pub peers: Vec<(&'static Planner, PathBuf)>,
     /// The suite's costs are only the best that are known, so an optimal plan may cost less

@@ -62,7 +62,7 @@ pub static OURS: Planner = Planner {
 };
 
 #[rustfmt::skip]
-pub static PEERS: [Planner; 4] = [
+pub static PEERS: [Planner; 6] = [
     Planner {
         name: "downward",
         title: "Fast Downward",
@@ -112,7 +112,32 @@ pub static PEERS: [Planner; 4] = [
         plan: plan_file,
         figures: no_figures,
     },
+    Planner {
+        name: "lpg",
+        title: "LPG-td",
+        forms: &[form(Mode::Fast, "", "-o DOMAIN -f PROBLEM -n 1 -seed 1 -out PLAN")],
+        claim: |run| if run.stdout.contains("Plan file:") { Status::Solved } else { Status::GaveUp },
+        plan: lpg_plan,
+        figures: no_figures,
+    },
+    Planner {
+        name: "optic",
+        title: "OPTIC",
+        forms: &[form(Mode::Fast, "", "-N DOMAIN PROBLEM")],
+        claim: |run| if run.stdout.contains(OPTIC_PLAN) { Status::Solved } else { Status::GaveUp },
+        plan: |_, run| Some(run.stdout.rsplit_once(OPTIC_PLAN)?.1.to_owned()),
+        figures: no_figures,
+    },
 ];
+
+/// What OPTIC prints above its plan.
+const OPTIC_PLAN: &str = ";;;; Solution Found";
+
+/// LPG-td ends each step with a `)` too many.
+fn lpg_plan(folder: &Path, _: &Finished) -> Option<String> {
+    let plan = fs::read_to_string(folder.join(format!("{PLAN}_1.SOL"))).ok()?;
+    Some(plan.replace("])", "]"))
+}
 
 fn by_code(run: &Finished, unsolvable: &[i32], gave_up: &[i32]) -> Status {
     match run.code {
@@ -148,7 +173,12 @@ fn ferroplan_plan(_: &Path, run: &Finished) -> Option<String> {
             .into_iter()
             .chain(step["args"].as_array()?);
         let words: Option<Vec<_>> = words.map(Value::as_str).collect();
-        Some(format!("({})\n", words?.join(" ").to_lowercase()))
+        let action = words?.join(" ").to_lowercase();
+        Some(match (step["time"].as_f64(), step["duration"].as_f64()) {
+            (Some(time), Some(length)) => format!("{time:.6}: ({action}) [{length:.6}]\n"),
+            (Some(time), None) => format!("{time:.6}: ({action})\n"),
+            _ => format!("({action})\n"),
+        })
     };
     let report = json(&run.stdout);
     report["plan"]["steps"]

@@ -48,7 +48,7 @@ pub struct Outcome {
     pub own_seconds: Option<f64>,
     pub peak_bytes: Option<u64>,
     pub expanded: Option<u64>,
-    /// What the plan adds to the metric.
+    /// What the plan adds to the metric, or a timed plan's makespan.
     pub cost: Option<f64>,
 }
 
@@ -156,7 +156,8 @@ impl Runner<'_> {
         };
         let ours = self.options.command.clone().unwrap_or_default();
         let report = judge(&ours, "validate --json DOMAIN PROBLEM PLAN")?;
-        let cost = report.and_then(|report| json(&report)["cost"].as_f64());
+        let report = json(&report.unwrap_or_default());
+        let cost = report["makespan"].as_f64().or(report["cost"].as_f64());
         let Some(checker) = &self.options.checker else {
             return Ok(cost);
         };

@@ -51,6 +51,9 @@
 /// | `add: fact, …;` and `del: fact, …;` | The facts that become true and false. |
 /// | `set: x = value, n += number, …;` | New values for numbers and object-valued state. |
 /// | `cost: number;` | The cost of the step; 1 if left out. |
+/// | `duration: number;` | How long the step takes in a schedule. |
+/// | `uses: fact, amount of number;` | What the step takes at its start and gives back at its end. |
+/// | `at_start { … }`, `during: condition;`, `at_end { … }` | Conditions and effects at exact moments. |
 /// | `let name = value;` | A name for a formula. |
 /// | `for x: T if filter { … }`, `if condition { … } else { … }` | Effects for each object, or under a condition. |
 ///
@@ -100,6 +103,9 @@ macro_rules! ops {
 /// `let` are Rust's own. A goal may use every condition of [`ops!`]. So may a wish, as in
 /// `prefer: fed worth 50;`, which a plan pays for if it does not hold at the end. The domain's types hide outer
 /// ones of the same name, which `self::Name` reaches.
+///
+/// For schedules, `events: at 480 { open(Shop) };` lists what the world does by itself, and
+/// `goal: fed by 720;` sets a deadline.
 ///
 /// # Panics
 /// Where a step or the goal cannot be evaluated, as on an overflow, the struct's `successors` and
