@@ -143,7 +143,11 @@ fn what_is_not_supported_is_refused_by_name() {
             "(:constraints (always (in hall))) (:goal",
             "trajectory",
         ),
-        ("(in attic)", "(preference p (in attic))", "preferences"),
+        (
+            "(in attic)",
+            "(or (preference p (in attic)))",
+            "preferences",
+        ),
         ("(in hall)", "(= (width hall) 1e-30)", "nearer to 0"),
         (
             "(in hall)",

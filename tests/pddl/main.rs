@@ -13,6 +13,7 @@ mod metrics;
 mod mutate;
 mod mutations;
 mod plans;
+mod preferences;
 mod scaling;
 mod simultaneous;
 mod timed_export;

@@ -30,7 +30,8 @@ pub fn load(domain: impl AsRef<Path>, problem: impl AsRef<Path>) -> Result<Situa
 /// Writes a problem, with its current start and goal, as a PDDL domain and problem.
 ///
 /// The result has the same plans at the same costs. `never`, `{ rust }` blocks and object-valued
-/// state are compiled away, and numbers that change are written as numeric fluents.
+/// state are compiled away, and numbers that change are written as numeric fluents. Wishes become
+/// goal preferences.
 ///
 /// ```
 /// # use search_core::{pddl, prelude::*};
@@ -97,15 +98,16 @@ pub fn write_plan<P: Planning<C>, C: PlanCost>(
     let steps = plan.actions().iter().map(|action| problem.step(action));
     let instance = problem.situation().instance();
     let steps = steps.collect::<Result<Vec<_>, _>>()?;
-    let is_plain = has_plain_metric(instance);
+    let (is_plain, wishes) = (has_plain_metric(instance), problem.situation().wishes());
     let cost = if is_plain {
         plan.cost().to_string()
     } else {
-        let from_its_start = instance.restated(plan.start().entries(), Condition::TRUE);
+        let mut from_its_start = instance.restated(plan.start().entries(), Condition::TRUE);
+        from_its_start.wishes = wishes.to_vec();
         let score = score(&from_its_start, &steps);
         (score.map_err(|wrong| Error::new(ErrorKind::Invalid, wrong.to_string()))?).to_string()
     };
-    let is_unit = is_plain && !is_priced(&instance.domain);
+    let is_unit = is_plain && !is_priced(&instance.domain) && wishes.is_empty();
     let kind = if is_unit { "unit" } else { "general" };
     Ok(write_steps(instance, &steps) + &format!("; cost = {cost} ({kind} cost)\n"))
 }

@@ -9,43 +9,71 @@ use crate::{Atom, Costs, GroundAtom, Instance, Number, Step, Term, TimedStep, Va
 /// Stands for `total-time` in a metric, where no variable is in scope.
 pub(super) const TOTAL_TIME: Number = Number::Variable { slot: 0, first: 0 };
 
+/// Likewise for `is-violated`, with a position among the [names](Metric::preferences).
+pub(super) fn violations_of(name: usize) -> Number {
+    Number::Variable {
+        slot: 1,
+        first: name as i64,
+    }
+}
+
+/// The inverse of [`violations_of`].
+pub(super) fn violated_name(number: &Number) -> Option<usize> {
+    match *number {
+        Number::Variable { slot: 1, first } => Some(first as usize),
+        _ => None,
+    }
+}
+
 /// A problem's `:metric`, in which `/` is exact and the functions are not scaled.
 pub(super) struct Metric {
     pub(super) formula: Number,
     pub(super) is_maximized: bool,
+    /// The names of the goal's preferences.
+    pub(super) preferences: Vec<String>,
+    /// With no preference violated.
     pub(super) at_start: Option<f64>,
 }
 
+/// What a metric reads at one moment.
+pub(super) struct Readings<'a> {
+    /// `total-time`.
+    pub(super) time: f64,
+    pub(super) number: &'a dyn Fn(&GroundAtom) -> Option<f64>,
+    /// How many preferences with this name are violated.
+    pub(super) violations: &'a dyn Fn(&str) -> f64,
+}
+
 impl Metric {
-    pub(super) fn new(formula: Number, is_maximized: bool) -> Self {
+    pub(super) fn new(formula: Number, is_maximized: bool, preferences: Vec<String>) -> Self {
         Self {
             formula,
             is_maximized,
+            preferences,
             at_start: None,
         }
     }
 
-    /// Its value when `total-time` is `time`, if it has one.
-    pub(super) fn value(
-        &self,
-        time: f64,
-        read: &dyn Fn(&GroundAtom) -> Option<f64>,
-    ) -> Option<f64> {
-        evaluate(&self.formula, time, read)
+    /// Its value, if it has one.
+    pub(super) fn value(&self, readings: &Readings<'_>) -> Option<f64> {
+        self.evaluate(&self.formula, readings)
     }
-}
 
-fn evaluate(formula: &Number, time: f64, read: &dyn Fn(&GroundAtom) -> Option<f64>) -> Option<f64> {
-    let value = match formula {
-        Number::Constant(value) => *value as f64,
-        Number::State(atom) => read(&ground(atom))?,
-        Number::Binary(operation, left, right) => {
-            let (left, right) = (evaluate(left, time, read)?, evaluate(right, time, read)?);
-            operation.on_floats(left, right)
-        }
-        _ => time,
-    };
-    value.is_finite().then_some(value)
+    fn evaluate(&self, part: &Number, readings: &Readings<'_>) -> Option<f64> {
+        let value = match part {
+            Number::Constant(value) => *value as f64,
+            Number::State(atom) => (readings.number)(&ground(atom))?,
+            Number::Binary(operation, left, right) => operation.on_floats(
+                self.evaluate(left, readings)?,
+                self.evaluate(right, readings)?,
+            ),
+            _ if let Some(name) = violated_name(part) => {
+                (readings.violations)(&self.preferences[name])
+            }
+            _ => readings.time,
+        };
+        value.is_finite().then_some(value)
+    }
 }
 
 /// An atom that stands where no variable is in scope.
@@ -147,7 +175,19 @@ fn measured(instance: &Instance, end: &Snapshot, time: f64, cost: f64) -> Score 
             Value::Real(value) => Some(value.get()),
             _ => None,
         };
-        let value = metric.and_then(|metric| metric.value(time, &read));
+        let mut violated = rustc_hash::FxHashMap::<_, f64>::default();
+        let missed = Interpreter::new(instance).missed(end);
+        for &at in missed.iter().flatten() {
+            *violated
+                .entry(instance.wishes[at].name.as_deref())
+                .or_default() += 1.0;
+        }
+        let readings = Readings {
+            time,
+            number: &read,
+            violations: &|name| violated.get(&Some(name)).copied().unwrap_or(0.0),
+        };
+        let value = metric.and_then(|metric| metric.value(&readings));
         let added = value.zip(at_start).map(|(end, start)| sum(end, -start));
         (added, value.map(|value| sum(value, 0.0)))
     } else {

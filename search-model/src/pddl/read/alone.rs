@@ -87,7 +87,7 @@ pub fn read_domain(source: &Source) -> Result<DomainFile, Error> {
     );
     snaps.remember_durations(&mut domain, &members, &mut Start::default());
     if has_fractions {
-        decimals::resolve(&mut domain, None, meter)?;
+        decimals::resolve(&mut domain, None, &mut [], meter)?;
     }
     snaps.join(&mut domain);
     Ok(DomainFile {

@@ -100,7 +100,11 @@ impl<'t> Context<'t> {
             "<=" => Comparison::AtMost,
             ">" => Comparison::Greater,
             ">=" => Comparison::AtLeast,
-            "preference" => return Err(form.head.unsupported("preferences")),
+            "preference" => {
+                let mistake = form.head.unsupported("preferences in this place");
+                return Err(mistake
+                    .help("a preference can stand in the goal, inside `and` and `forall` only"));
+            }
             _ => return self.fact(form).map(Condition::Fact),
         };
         let [left, right] = form.exactly()?;
@@ -197,7 +201,7 @@ impl<'t> Context<'t> {
             name if self.symbols.is_function(name) => return self.fluent(expr).map(Number::State),
             "total-time" if self.is_in_metric => return form.check_arity(0).map(|()| TOTAL_TIME),
             "#t" => return Err(form.head.unsupported("continuous effects")),
-            "is-violated" => return Err(form.head.unsupported("preferences")),
+            "is-violated" => return self.violations(&form),
             _ => return self.fluent(expr).map(Number::State),
         };
         self.has_fractions |= operation == Arithmetic::Divide;

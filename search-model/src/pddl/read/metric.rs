@@ -9,7 +9,7 @@ use super::init::Start;
 use super::ratio::Ratio;
 use super::sections::Sections;
 use crate::pddl::error::Checked;
-use crate::pddl::score::{Metric, TOTAL_TIME, ground};
+use crate::pddl::score::{Metric, TOTAL_TIME, ground, violated_name};
 use crate::pddl::syntax::Word;
 use crate::{Args, Arithmetic, Domain, GroundAtom, Number, SymbolId};
 
@@ -32,14 +32,17 @@ impl<'t> Context<'t> {
         self.is_in_metric = true;
         let formula = self.number(formula);
         self.is_in_metric = false;
-        let metric = formula.map(|formula| Metric::new(formula, is_maximized));
+        let metric = formula
+            .map(|formula| Metric::new(formula, is_maximized, self.preferences.names.clone()));
         Ok(Some((direction, metric)))
     }
 }
 
-/// A weighted sum of numbers and of the plan's length, to be minimized.
+/// A weighted sum of numbers, of violated preferences and of the plan's length, to be minimized.
 pub(super) struct Weights {
     pub(super) of_numbers: BTreeMap<SymbolId, BTreeMap<Args, Ratio>>,
+    /// By the position of a name among those of the metric.
+    pub(super) of_preferences: BTreeMap<usize, Ratio>,
     pub(super) per_step: Ratio,
 }
 
@@ -48,6 +51,7 @@ impl Weights {
     pub(super) fn length() -> Self {
         Self {
             of_numbers: BTreeMap::new(),
+            of_preferences: BTreeMap::new(),
             per_step: Ratio::ONE,
         }
     }
@@ -59,6 +63,7 @@ impl Weights {
         }
         Self {
             of_numbers: [(symbol, [(Args::new(), Ratio::ONE)].into())].into(),
+            of_preferences: BTreeMap::new(),
             per_step: Ratio::ZERO,
         }
     }
@@ -71,6 +76,7 @@ impl Weights {
         let unchanging = (start.numbers()).filter(|(atom, _)| is_read[atom.symbol as usize]);
         let mut weights = Self {
             of_numbers: BTreeMap::new(),
+            of_preferences: BTreeMap::new(),
             per_step: Ratio::ZERO,
         };
         let sign = Ratio::whole(if metric.is_maximized { -1 } else { 1 });
@@ -82,6 +88,9 @@ impl Weights {
         let total = match part {
             _ if constant(part, known).is_some() => return Some(()),
             _ if *part == TOTAL_TIME => &mut self.per_step,
+            _ if let Some(name) = violated_name(part) => {
+                self.of_preferences.entry(name).or_insert(Ratio::ZERO)
+            }
             Number::State(atom) => {
                 let GroundAtom { symbol, args } = ground(atom);
                 let of_symbol = self.of_numbers.entry(symbol).or_default();

@@ -10,6 +10,7 @@ mod formula;
 mod init;
 mod literal;
 mod metric;
+mod preferences;
 mod pricing;
 mod ratio;
 mod refunds;
@@ -33,6 +34,7 @@ use super::{Error, ErrorKind, Source, Warning, WarningKind};
 use crate::meter::Meter;
 use crate::{Condition, Domain, Instance, Number, ObjectId, Operator, Rule, Semantics, Variable};
 pub use alone::{DeclaredType, DomainFile, read_domain};
+use preferences::Preferences;
 pub(super) use pricing::Pricing;
 use sections::{Role, Sections};
 use snaps::Snaps;
@@ -98,13 +100,17 @@ fn assemble<'t>(
     }
     let located = |(kind, what)| in_problem.warning(kind, what);
     warnings.extend(suspect.into_iter().map(located));
-    let mut goal = in_problem.locate(context.goal(problem))?;
+    let goal = in_problem.locate(context.goal(problem))?;
     let metric = in_problem.locate(context.metric(problem))?;
+    let mut preferences = std::mem::take(&mut context.preferences);
+    let mut goal = preferences.join(goal);
 
     let has_fractions = context.has_fractions;
     let (members, objects) = in_domain.locate(context.finish(&mut model, domain))?;
     let setting = (&members[..], &mut start, &goal, &snaps);
-    let (metric, unpriced) = in_problem.locate(pricing.apply(metric, &mut model, setting))?;
+    let (metric, weights, unpriced) =
+        in_problem.locate(pricing.apply(metric, &mut model, setting))?;
+    let mut worths = preferences.worths(&weights);
     if let Some(why) = unpriced {
         let warning = in_problem.warning(WarningKind::MetricIgnored, *why);
         model.unpriced_metric = Some(warning.message().to_owned());
@@ -112,8 +118,14 @@ fn assemble<'t>(
     }
     snaps.remember_durations(&mut model, &members, &mut start);
     if has_fractions {
-        decimals::resolve(&mut model, Some((&mut start, &mut goal)), meter)?;
+        decimals::resolve(
+            &mut model,
+            Some((&mut start, &mut goal)),
+            &mut worths,
+            meter,
+        )?;
     }
+    let goal = preferences.split(goal);
     let events = snaps.join(&mut model);
     let mut instance = Instance::new(
         problem.name.text,
@@ -128,6 +140,8 @@ fn assemble<'t>(
         }),
     );
     instance.events = events;
+    instance.wishes = (preferences.wishes(&instance, &worths, meter))
+        .map_err(|limit| Error::new(ErrorKind::Stopped(limit), limit.to_string()))?;
     Ok(instance)
 }
 
@@ -139,6 +153,7 @@ struct Context<'t> {
     /// Whether a decimal or a division has been read.
     has_fractions: bool,
     is_in_metric: bool,
+    preferences: Preferences,
     /// What `?duration` stands for, inside a durative action.
     duration: Option<Number>,
     meter: &'t Meter,
@@ -169,6 +184,7 @@ impl<'t> Context<'t> {
             scope: Vec::new(),
             has_fractions: false,
             is_in_metric: false,
+            preferences: Preferences::default(),
             duration: None,
             meter,
         })
@@ -239,7 +255,7 @@ impl<'t> Context<'t> {
         }
         let joined = "join several conditions with `(and ...)`";
         let [goal] = section.exactly().map_err(|m| m.help(joined))?;
-        self.condition(goal)
+        self.goal_part(goal)
     }
 }
 

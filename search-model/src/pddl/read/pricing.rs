@@ -1,14 +1,17 @@
 //! Decides whether costs can stand for the metric.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::cost::{Setting, improvable_by};
 use super::init::Start;
 use super::metric::Weights;
+use super::ratio::Ratio;
 use super::snaps::Snaps;
 use crate::pddl::ErrorKind;
 use crate::pddl::error::{Checked, Mistake};
-use crate::pddl::score::Metric;
+use crate::pddl::score::{Metric, Readings};
 use crate::pddl::syntax::Word;
 use crate::{Condition, Domain, ObjectId};
 
@@ -20,19 +23,22 @@ pub(in crate::pddl) enum Pricing {
     Refused(String),
 }
 
+type Priced = (Option<Metric>, BTreeMap<usize, Ratio>, Option<Box<Mistake>>);
+
 impl Pricing {
     /// For an operator whose cost would be negative.
     pub(in crate::pddl) fn refused_by(operator: &str) -> Self {
         Self::Refused(improvable_by(operator))
     }
 
-    /// Sets the operators' costs. Gives the metric, and why they do not stand for it, if so.
+    /// Sets the operators' costs. Gives the metric, the worths of its preferences, and why they do
+    /// not stand for it, if so.
     pub(super) fn apply(
         self,
         written: Option<(Word<'_>, Checked<Metric>)>,
         domain: &mut Domain,
         (members, start, goal, snaps): (&[Vec<ObjectId>], &mut Start, &Condition, &Snaps),
-    ) -> Checked<(Option<Metric>, Option<Box<Mistake>>)> {
+    ) -> Checked<Priced> {
         let (metric, weights) = match written {
             None => (None, Ok(Weights::length())),
             Some((_, Err(why))) if why.kind() == ErrorKind::Unsupported => (None, Err(why)),
@@ -63,8 +69,9 @@ impl Pricing {
             Ok(weights) => (weights, None),
             Err(why) => (Weights::length(), Some(why)),
         };
+        let worths = weights.of_preferences.clone();
         snaps.charge(weights, domain, setting);
-        Ok((metric, unpriced))
+        Ok((metric, worths, unpriced))
     }
 
     fn weights(
@@ -79,6 +86,12 @@ impl Pricing {
         }
         let weights = Weights::of(metric, domain, start);
         let weights = weights.ok_or("it is not a sum with unchanging weights")?;
+        if let Some((&name, _)) = (weights.of_preferences.iter()).find(|it| it.1.numerator < 0) {
+            return Err(format!(
+                "violating `{}` improves it",
+                metric.preferences[name]
+            ));
+        }
         let obstacle = (weights.obstacle(domain)).or_else(|| snaps.obstacle(&weights, domain));
         obstacle.map_or(Ok(weights), Err)
     }
@@ -91,5 +104,9 @@ fn value_at_start(metric: &Metric, domain: &Domain, start: &Start) -> Option<f64
     let values = (start.numbers()).filter(|(atom, _)| is_read[atom.symbol as usize]);
     let values: FxHashMap<_, _> = values.collect();
     let read = |atom: &_| Some(values.get(atom).map_or(0.0, |value| value.to_f64()));
-    metric.value(0.0, &read)
+    metric.value(&Readings {
+        time: 0.0,
+        number: &read,
+        violations: &|_| 0.0,
+    })
 }

@@ -7,7 +7,13 @@ use crate::Costs;
 use crate::pddl::names::Namer;
 
 impl Writer<'_> {
-    pub(super) fn files(self, actions: Vec<Sx>, goal: Sx, priced: bool) -> Export {
+    pub(super) fn files(
+        self,
+        actions: Vec<Sx>,
+        goal: Sx,
+        priced: bool,
+        penalties: Vec<Sx>,
+    ) -> Export {
         let mut vocabulary = self.vocabulary;
         vocabulary.add_state(&self.start.entries());
         let mut definitions = self.rules;
@@ -38,11 +44,19 @@ impl Writer<'_> {
             .chain(definitions)
             .collect();
         let domain_name = word(Namer::new().fresh("domain", &self.instance.domain.name));
-        let metric = match self.instance.domain.costs {
-            Costs::Scaled(scale) => form("/", [total_cost(), Sx::Integer(scale)]),
-            _ => total_cost(),
+        let terms: Vec<_> = priced
+            .then(total_cost)
+            .into_iter()
+            .chain(penalties)
+            .collect();
+        let total = match terms.len() {
+            0 | 1 => terms.into_iter().next(),
+            _ => Some(form("+", terms)),
         };
-        let mut metric = priced.then_some(metric);
+        let mut metric = total.map(|total| match self.instance.domain.costs {
+            Costs::Scaled(scale) => form("/", [total, Sx::Integer(scale)]),
+            _ => total,
+        });
         if self.literals.is_some() {
             metric = Some(timed::metric(self.instance, metric));
         }

@@ -13,6 +13,7 @@ mod timed;
 mod tree;
 mod unchanging;
 mod vocabulary;
+mod wishes;
 mod worsening;
 
 use super::names::Namer;
@@ -130,7 +131,7 @@ impl Writer<'_> {
                 .operators
                 .iter()
                 .any(|operator| operator.is_cost_written),
-            None => is_priced(domain),
+            None => is_priced(domain) || !instance.wishes.is_empty(),
         };
         let mut actions = Vec::new();
         for (operator, name) in domain
@@ -145,9 +146,21 @@ impl Writer<'_> {
             });
         }
         let (_, goal) = self.item("goal", &[], |this| this.condition(&instance.goal))?;
+        let (preferences, penalties) = self.preferences()?;
         let goal = and(safeguards.goal.into_iter().chain([goal]));
+        // Even a goal that cannot be reached has the preferences that the metric names.
+        let goal = match preferences.is_empty() {
+            true => goal,
+            false => form(
+                "and",
+                [goal]
+                    .into_iter()
+                    .filter(|goal| *goal != tree::truth(true))
+                    .chain(preferences),
+            ),
+        };
         self.timed_literals(self.literals.unwrap_or_default());
-        Ok(self.files(actions, goal, priced))
+        Ok(self.files(actions, goal, priced, penalties))
     }
 
     /// Writes an operator, a rule, a constraint or the goal.

@@ -59,6 +59,7 @@ impl Requirements {
         };
         match (&**head, &args[..]) {
             ("and" | "at start" | "over all" | "at end", _) => {}
+            ("preference", _) => self.need(":preferences"),
             ("or", _) => self.need(":disjunctive-preconditions"),
             ("not", [Sx::Form(inner, _)]) => self.need(match &**inner {
                 "and" | "or" | "forall" | "exists" => ":disjunctive-preconditions",

@@ -30,10 +30,12 @@ struct Function {
     is_divisor: std::cell::Cell<bool>,
 }
 
-/// Restates a domain, with the start and goal of a problem if there is one.
+/// Restates a domain, with the start and goal of a problem if there is one, and the `worths` of its
+/// wishes.
 pub(super) fn resolve(
     domain: &mut Domain,
     problem: Option<(&mut Start, &mut Condition)>,
+    worths: &mut [Number],
     meter: &Meter,
 ) -> Result<(), Error> {
     let (start, goal) = problem.unzip();
@@ -72,6 +74,7 @@ pub(super) fn resolve(
         restating.effects(&mut operator.effects);
     }
     let mut costs = Vec::from_iter(domain.operators.iter_mut().map(|op| &mut op.cost));
+    costs.extend(worths);
     domain.costs = match restating.alike(&mut costs, Some(1)) {
         Some(1) => Costs::Whole,
         Some(scale) => Costs::Scaled(scale),
