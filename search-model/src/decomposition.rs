@@ -46,6 +46,14 @@ const KIND_BITS: u32 = 3;
 const HEAD: usize = 3;
 
 impl Decomposition {
+    /// An empty one, with room for this much before its [`end`](Self::end).
+    #[doc(hidden)]
+    #[inline]
+    pub fn with_capacity(end: usize) -> Self {
+        let words = Vec::with_capacity(end);
+        Self { words }
+    }
+
     /// Adds a mark at the end.
     #[inline]
     pub fn push(&mut self, mark: Mark<'_>) {

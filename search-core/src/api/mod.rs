@@ -5,6 +5,7 @@ pub(crate) mod plan_cost;
 pub(crate) mod planner;
 pub(crate) mod planning;
 mod run;
+pub(crate) mod tasks;
 
 pub use follower::{FollowError, Follower};
 pub use plan_cost::PlanCost;

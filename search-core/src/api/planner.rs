@@ -69,6 +69,15 @@ impl Planner {
         Self::with(Strategy::MeansEnds)
     }
 
+    /// For a problem with tasks, finds the first decomposition by the order in which the methods are
+    /// written, and then by that of their parameters' objects. Without tasks, it finds a cheapest plan.
+    ///
+    /// It tries one cheapest plan for each `achieve`, and does not enter a task that recurs with the
+    /// same arguments in the same state. After cutting either short, it fails with [`NoPlan::GaveUp`].
+    pub const fn in_order() -> Self {
+        Self::with(Strategy::InOrder)
+    }
+
     limit_methods!(.limits);
 
     /// Lets [`fast`](Self::fast) use up to this many threads in [`run`](Self::run). With more than

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use crate::api::PlanCost;
+use crate::api::{PlanCost, tasks};
 use crate::engines::Strategy;
 use crate::explain::{Rationale, WhyNot, why_not};
 use crate::ground::ProblemError;
@@ -99,6 +99,11 @@ pub trait Planning<C: PlanCost = u64>:
     /// Names the first step that cannot be taken, or the part of the goal that is not met.
     fn check(&self, state: &State, actions: &[Self::Action]) -> Result<C, CheckError> {
         let (situation, steps) = (self.situation(), steps_of(self, actions)?);
+        if situation.tasks().is_some() {
+            return Ok(C::from_price(
+                tasks::decompose(situation, state, &steps)?.price,
+            ));
+        }
         situation
             .quick_check(state, &steps)
             .map_or_else(|| situation.validate_steps(state, &steps), Ok)
@@ -112,6 +117,9 @@ pub trait Planning<C: PlanCost = u64>:
     /// Those of [`check`](Self::check).
     fn validate(&self, actions: &[Self::Action]) -> Result<C, CheckError> {
         let situation = self.situation();
+        if situation.tasks().is_some() {
+            return self.check(situation.start_state(), actions);
+        }
         situation
             .validate_steps(situation.start_state(), &steps_of(self, actions)?)
             .map(C::from_price)
@@ -161,6 +169,9 @@ pub(super) fn plan_by<P: Planning<C>, C: PlanCost>(
     limits: &Limits,
     threads: usize,
 ) -> Result<PlanFor<P>, NoPlan> {
+    if problem.situation().tasks().is_some() {
+        return tasks::plan_by(problem, strategy, limits);
+    }
     let (start, goal) = (
         problem.situation().packed_start(),
         &problem.situation().goal,

@@ -9,7 +9,8 @@ use search_model::costs::Price;
 
 use super::Planner;
 use super::planning::{Planning, plan_along};
-use crate::api::PlanCost;
+use crate::api::{PlanCost, tasks};
+use crate::engines::Strategy;
 use crate::job::{Control, Thought};
 use crate::search::{Ending, NoPlan, PlanFor, Problem, Stats};
 use crate::situation::Run;
@@ -39,7 +40,7 @@ use crate::support::lock;
 #[must_use = "a run does nothing until it is advanced"]
 pub struct PlannerRun<P> {
     problem: P,
-    is_optimal: bool,
+    strategy: Strategy,
     /// The longest recent time between two pauses. A slice ends early rather than overrun by that.
     stride: Duration,
     // A mutex that is never contended makes the run `Sync`, which game engines ask of components.
@@ -48,10 +49,14 @@ pub struct PlannerRun<P> {
 
 impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> PlannerRun<P> {
     pub(crate) fn new(planner: &Planner, problem: P) -> Self {
-        let core = Run::new(planner.strategy, &planner.limits, problem.situation()).into();
+        let start = match problem.situation().tasks() {
+            Some(_) => tasks::run,
+            None => Run::new,
+        };
+        let core = start(planner.strategy, &planner.limits, problem.situation()).into();
         Self {
             problem,
-            is_optimal: planner.strategy.is_optimal(),
+            strategy: planner.strategy,
             stride: Duration::ZERO,
             core,
         }
@@ -150,7 +155,12 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> PlannerRun<P> {
 
     /// Whether the run has ended with a plan that is proved to be the cheapest.
     pub fn is_proved_optimal(&self) -> bool {
-        self.is_optimal && matches!(lock(&self.core).result(), Some(Ok(_)))
+        let core = lock(&self.core);
+        self.proves(&core) && matches!(core.result(), Some(Ok(_)))
+    }
+
+    fn proves(&self, core: &Run) -> bool {
+        self.strategy.is_optimal() && !lock(&core.control.report).is_unproved
     }
 
     /// The problem that is being solved.
@@ -159,6 +169,10 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> PlannerRun<P> {
     }
 
     fn plan(&self, core: &Run, route: &[u32], whole: bool) -> Result<PlanFor<P>, NoPlan> {
+        if self.problem.situation().tasks().is_some() {
+            let stats = core.control.stats();
+            return tasks::plan_along(&self.problem, self.strategy, (route, whole), stats);
+        }
         plan_along(
             &self.problem,
             &core.start,
@@ -235,7 +249,7 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> PlannerPlans<P> {
                 return Ok(plan);
             }
             // Before the end, this is a plan that only the rounding of `f64` costs made cheaper.
-            match (core.result(), self.run.is_optimal) {
+            match (core.result(), self.run.proves(&core)) {
                 (None, _) => {}
                 (Some(_), true) => return Err(NoPlan::Unsolvable),
                 (Some(_), false) => return Err(NoPlan::GaveUp),

@@ -79,6 +79,8 @@ pub(crate) enum Strategy {
     Fast,
     Anytime,
     MeansEnds,
+    /// The first decomposition, for a problem with tasks. Without any, it is the cheapest plan.
+    InOrder,
     /// What a [`Follower`](crate::Follower) uses by default.
     Patient(Patience),
 }
@@ -151,7 +153,7 @@ impl Strategy {
             return apart(wishes::pursue(self, job, request.wishes)).await;
         }
         match self {
-            Self::Optimal | Self::Patient(_) => {
+            Self::Optimal | Self::InOrder | Self::Patient(_) => {
                 if let Some(route) = replanning::replan(job, request).await? {
                     return Ok(route);
                 }

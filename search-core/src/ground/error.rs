@@ -69,6 +69,9 @@ pub enum ProblemError {
         /// What goes wrong.
         reason: String,
     },
+    /// A problem with tasks also has durations, events or deadlines.
+    #[error("tasks and time do not mix: a problem with tasks can have no timed construct")]
+    TasksWithTime,
     /// An `f64` that was given is NaN or an infinity.
     #[error("{place} must be a finite number, but is {value}")]
     NotFinite {

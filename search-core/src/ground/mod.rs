@@ -86,6 +86,8 @@ pub(crate) struct Leniency {
     /// In PDDL, a number with no value holds nothing up.
     pub ignores_missing: bool,
     pub may_worsen: Vec<Violation>,
+    /// No step is ground, since a problem with tasks has no use for them.
+    pub skips_operators: bool,
 }
 
 /// A task, and what its parts mean in the model.
@@ -131,8 +133,7 @@ impl Grounding {
             calls: request.calls.open(),
             ..Binder::default()
         };
-        let most_steps = request.most_steps;
-        let steps = reach::explore(&mut knowledge, &strata, &mut binder, most_steps, meter).await?;
+        let steps = reach::explore(&mut knowledge, &strata, &mut binder, request, meter).await?;
         let reached_steps = steps.len();
         binder.gaps = 0;
         let numbers = numbering::number(&mut knowledge, given, &mut layout, pace).await;

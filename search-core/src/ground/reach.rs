@@ -11,7 +11,7 @@ use super::join::{Among, Join};
 use super::knowledge::{Knowledge, Known, UNNUMBERED, with_value};
 use super::query::{Query, Scope};
 use super::tuples::{Key, TupleMap, key, object};
-use super::{Meter, ProblemError};
+use super::{Meter, ProblemError, Request};
 use crate::model::{Domain, Effect, Rule, SymbolKind};
 use crate::task::{Lists, Test};
 
@@ -23,7 +23,7 @@ pub(super) async fn explore(
     knowledge: &mut Knowledge,
     strata: &[u32],
     binder: &mut Binder,
-    most_steps: usize,
+    request: &Request<'_>,
     meter: &Meter,
 ) -> Result<Lists<u32>, ProblemError> {
     let domain = std::sync::Arc::clone(&knowledge.instance.domain);
@@ -32,7 +32,7 @@ pub(super) async fn explore(
         binder,
         meter,
         exact: true,
-        steps_left: most_steps,
+        steps_left: request.most_steps,
         jobs: TupleMap::with_capacity(JOBS_AT_FIRST),
         waiters: TupleMap::default(),
         waiting: FxHashSet::default(),
@@ -57,7 +57,9 @@ pub(super) async fn explore(
         }
     }
     explorer.exact = false;
-    moving.extend(0..first_rule);
+    if !request.leniency.skips_operators {
+        moving.extend(0..first_rule);
+    }
     explorer.saturate(knowledge, &moving).await?;
     for info in &mut knowledge.symbols {
         info.complete = true;

@@ -79,6 +79,8 @@ pub(crate) struct Report {
     /// The run's work when it first met a fault that looks like a mistake.
     first_mistake: Option<u64>,
     has_plan: bool,
+    /// The search left out some plans, so that its best is not proved to be the cheapest.
+    pub is_unproved: bool,
     /// The reasoning of means-ends analysis, if the owner wants it.
     pub trace: Option<Vec<Thought>>,
 }

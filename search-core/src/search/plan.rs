@@ -4,6 +4,9 @@ use super::{Problem, Trail};
 use std::fmt::{self, Debug, Display};
 use std::hash::{Hash, Hasher};
 use std::ops::AddAssign;
+use std::sync::Arc;
+
+use search_model::Decomposition;
 
 /// The work that a search did. The same input gives the same counts, except that a replan
 /// does less once its problem has kept tables for the goal.
@@ -58,6 +61,7 @@ pub struct Plan<State, Action, Cost> {
     states: Trail<State>,
     actions: Vec<Action>,
     cost: Cost,
+    decomposition: Option<Arc<Decomposition>>,
     pub(crate) stats: Stats,
 }
 
@@ -81,8 +85,20 @@ impl<State, Action, Cost: Copy> Plan<State, Action, Cost> {
             states,
             actions,
             cost,
+            decomposition: None,
             stats,
         }
+    }
+
+    pub(crate) fn decomposed(mut self, decomposition: Arc<Decomposition>) -> Self {
+        self.decomposition = Some(decomposition);
+        self
+    }
+
+    /// How the steps come from the problem's tasks, if it has any.
+    /// [`Hierarchical::tree`](crate::Hierarchical::tree) gives this in the user's own types.
+    pub fn decomposition(&self) -> Option<&Decomposition> {
+        self.decomposition.as_deref()
     }
 
     /// The actions, in order.
@@ -108,7 +124,7 @@ impl<State, Action, Cost: Copy> Plan<State, Action, Cost> {
 
     /// The state in which the plan begins.
     pub fn start(&self) -> &State {
-        self.states.ends()[0]
+        self.states.start()
     }
 
     /// The state in which the plan ends.
@@ -149,6 +165,7 @@ impl<S: PartialEq, A: PartialEq, C: PartialEq> PartialEq for Plan<S, A, C> {
     fn eq(&self, other: &Self) -> bool {
         self.cost == other.cost
             && self.actions == other.actions
+            && self.decomposition == other.decomposition
             && self.states.agrees_with(&other.states)
     }
 }

@@ -6,6 +6,22 @@ use std::sync::{Arc, OnceLock};
 /// Lists all of a plan's states, given the first.
 type Lister<State> = dyn Fn(&State) -> Vec<State> + Send + Sync + RefUnwindSafe;
 
+/// Lists a plan's states from the first: all of them, or only the last.
+type Explorer<State> = dyn Fn(&State, bool) -> Vec<State> + Send + Sync + RefUnwindSafe;
+
+pub(crate) struct Unexplored<State, List: ?Sized> {
+    start: State,
+    /// The last state alone, and all of them.
+    listed: [OnceLock<Vec<State>>; 2],
+    list: List,
+}
+
+impl<State> Unexplored<State, Explorer<State>> {
+    fn listed(&self, wants_all: bool) -> &[State] {
+        self.listed[usize::from(wants_all)].get_or_init(|| (self.list)(&self.start, wants_all))
+    }
+}
+
 /// The start, and the state after each action.
 #[derive(Clone)]
 pub(crate) enum Trail<State> {
@@ -15,6 +31,8 @@ pub(crate) enum Trail<State> {
         lister: Arc<Lister<State>>,
         listed: OnceLock<Vec<State>>,
     },
+    /// Not even the last state is known.
+    Unexplored(Arc<Unexplored<State, Explorer<State>>>),
 }
 
 impl<State> Trail<State> {
@@ -32,6 +50,25 @@ impl<State> Trail<State> {
         }
     }
 
+    pub fn unexplored(
+        start: State,
+        list: impl Fn(&State, bool) -> Vec<State> + Send + Sync + 'static,
+    ) -> Self {
+        let list = AssertUnwindSafe(list);
+        Self::Unexplored(Arc::new(Unexplored {
+            start,
+            listed: Default::default(),
+            list: move |start: &State, wants_all| (*list)(start, wants_all),
+        }))
+    }
+
+    pub fn start(&self) -> &State {
+        match self {
+            Self::Unexplored(trail) => &trail.start,
+            _ => self.ends()[0],
+        }
+    }
+
     pub fn states(&self) -> &[State] {
         match self {
             Self::Listed(states) => states,
@@ -40,6 +77,7 @@ impl<State> Trail<State> {
                 lister,
                 listed,
             } => listed.get_or_init(|| lister(&ends[0])),
+            Self::Unexplored(trail) => trail.listed(true),
         }
     }
 
@@ -48,6 +86,7 @@ impl<State> Trail<State> {
         match self {
             Self::Listed(states) => [&states[0], &states[states.len() - 1]],
             Self::Deferred { ends, .. } => ends.each_ref(),
+            Self::Unexplored(trail) => [&trail.start, &trail.listed(false)[0]],
         }
     }
 }

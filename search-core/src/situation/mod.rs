@@ -7,6 +7,7 @@ mod moves;
 mod named;
 mod run;
 mod state;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod variant;
@@ -22,6 +23,7 @@ pub use state::State;
 pub(crate) use variant::Variant;
 
 use crate::ground::{Leniency, ProblemError};
+use crate::lifted::Root;
 use crate::model::eval::Violation;
 use crate::model::{Condition, Domain, GroundAtom, Instance, Value};
 use crate::search::{Limits, Watch};
@@ -47,6 +49,7 @@ pub struct Situation {
     pub(crate) goal: Arc<GroundGoal>,
     /// The start may break constraints.
     recovering: bool,
+    tasks: Option<Arc<Root>>,
 }
 
 impl Situation {
@@ -126,7 +129,9 @@ impl Situation {
     /// The problem with its current start, goal and wishes.
     #[must_use]
     pub fn to_instance(&self) -> Instance {
-        instance_with(&self.start, &self.goal)
+        let mut instance = instance_with(&self.start, &self.goal);
+        instance.tasks = self.tasks.as_ref().map(|root| Arc::clone(&root.method));
+        instance
     }
 
     /// The number of ground steps.
@@ -173,7 +178,7 @@ impl Situation {
             .start
             .world()
             .goal_for(&wanted, goal, self.wishes(), caller)?;
-        Self::checked(self.start.clone(), goal, self.recovering, caller)
+        Ok(Self::checked(self.start.clone(), goal, self.recovering, caller)?.with_tasks_of(self))
     }
 
     /// A copy with another start, ground within a caller's limits too.
@@ -195,7 +200,7 @@ impl Situation {
                     caller,
                 )?,
             };
-        Self::checked(start.clone(), goal, recovering, caller)
+        Ok(Self::checked(start.clone(), goal, recovering, caller)?.with_tasks_of(self))
     }
 
     fn check_owns(&self, state: &State) -> Result<(), ProblemError> {
@@ -232,6 +237,7 @@ impl Situation {
             }
         }
         Ok(Self {
+            tasks: start.world().tasks.clone(),
             start,
             goal,
             recovering,

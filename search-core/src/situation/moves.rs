@@ -74,6 +74,9 @@ impl Situation {
         state: &State,
         emit: &mut dyn FnMut(StepRef<'_>, State, Price),
     ) -> Result<(), Invalid> {
+        if self.is_lifted() {
+            return self.expand_lifted(state, emit);
+        }
         let (goal, before) = self.packed(state)?;
         let (grounding, mut after) = (&*goal.grounding, before.clone());
         let mut buffers: Box<Buffers> = goal.spares.take().unwrap_or_default();

@@ -32,17 +32,20 @@ pub(crate) struct Run {
 
 impl Run {
     pub fn new(strategy: Strategy, limits: &Limits, situation: &Situation) -> Self {
+        let (goal, start) = (Arc::clone(&situation.goal), situation.packed_start());
+        Self::of(limits, situation, |control| async move {
+            (strategy.pursue(goal.request(&start), &control, Worker::ALONE)).await
+        })
+    }
+
+    /// A run of any computation that reports to the control which it is given.
+    pub fn of<F: Future<Output = Result<Route, NoPlan>> + Send + 'static>(
+        limits: &Limits,
+        situation: &Situation,
+        computation: impl FnOnce(Arc<Control>) -> F,
+    ) -> Self {
         let control = Arc::new(Control::new(limits.expansions));
-        let start = situation.packed_start();
-        let computation = {
-            let goal = Arc::clone(&situation.goal);
-            let (control, start) = (Arc::clone(&control), start.clone());
-            async move {
-                strategy
-                    .pursue(goal.request(&start), &control, Worker::ALONE)
-                    .await
-            }
-        };
+        let (computation, start) = (computation(Arc::clone(&control)), situation.packed_start());
         Self {
             control,
             watch: limits.watch(),

@@ -122,6 +122,26 @@ impl State {
         atoms
     }
 
+    /// Visits each atom that may differ from the start of the problem as it was built.
+    #[inline]
+    pub(super) fn for_each_change(&self, mut visit: impl FnMut(&GroundAtom, Value)) {
+        let layout = self.layout();
+        let slots = if self.delta.is_empty() {
+            &[][..]
+        } else {
+            &layout.slots
+        };
+        for (slot, id) in slots.iter().zip(0..) {
+            let value = self.read(slot);
+            if let Some(changed) =
+                value.filter(|_| value != slot.read(|it| it.get(&layout.initial)))
+            {
+                visit(&atom_of(&layout.atoms.lists[id]), changed);
+            }
+        }
+        (self.edits.iter()).for_each(|(atom, &value)| visit(atom, value));
+    }
+
     pub(crate) fn snapshot(&self) -> Snapshot {
         self.entries().into_iter().collect()
     }

@@ -8,13 +8,14 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rustc_hash::FxHashSet;
 
-use super::GroundGoal;
 use super::edits::{Edits, Entries};
 use super::latitude::{Group, Latitude};
 use super::variant::{Variant, Wanted};
+use super::{GroundGoal, tasks};
 use crate::ground::{
     CallRecord, Given, Grounding, Layout, Leniency, Meter, ProblemError, Request, finish,
 };
+use crate::lifted::{Library, Root};
 use crate::model::{Condition, GroundAtom, Instance, SymbolKind, Value, Wish};
 use crate::search::{Limits, Watch};
 use crate::support::lock;
@@ -34,6 +35,9 @@ pub(super) struct World {
     /// Each later grounding has them anew.
     pub limits: Limits,
     latitude: OnceLock<Latitude>,
+    pub tasks: Option<Arc<Root>>,
+    /// What planning with tasks runs on.
+    pub library: OnceLock<Library>,
     /// The most recently used is in front.
     goals: Mutex<VecDeque<Arc<GroundGoal>>>,
 }
@@ -43,9 +47,13 @@ impl World {
     pub async fn new(
         instance: Instance,
         limits: &Limits,
-        leniency: Leniency,
+        mut leniency: Leniency,
         meter: &Meter,
     ) -> Result<(Self, Arc<GroundGoal>), ProblemError> {
+        if instance.tasks.is_some() {
+            tasks::refuse_time(&instance)?;
+            leniency.skips_operators = tasks::stays_lifted(&instance);
+        }
         let instance = Arc::new(instance);
         let given = Given::new(&instance, &meter.pace).await?;
         let calls = CallRecord::default();
@@ -65,6 +73,7 @@ impl World {
         goal.first_need()?;
         let goal = Arc::new(goal);
         let world = Self {
+            tasks: instance.tasks.clone().map(Root::new),
             instance,
             given,
             first,
@@ -72,6 +81,7 @@ impl World {
             calls,
             limits: limits.clone(),
             latitude: OnceLock::new(),
+            library: OnceLock::new(),
             goals: Mutex::new([Arc::clone(&goal)].into()),
         };
         Ok((world, goal))

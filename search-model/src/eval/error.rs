@@ -158,6 +158,11 @@ pub enum CheckError {
     Fault(Fault),
     /// The state came from a problem that was built by another call to `new`.
     ForeignState,
+    /// The steps do not come from the problem's tasks.
+    Undecomposed {
+        /// Where they depart from the methods.
+        reason: String,
+    },
     /// The total cost does not fit its type.
     CostOverflow,
 }
@@ -176,6 +181,7 @@ impl fmt::Display for CheckError {
             ),
             Self::Fault(cause) => cause.fmt(f),
             Self::ForeignState => write!(f, "the state belongs to another problem"),
+            Self::Undecomposed { reason } => write!(f, "the plan does not do the tasks: {reason}"),
             Self::CostOverflow => write!(f, "the plan's cost overflows"),
         }
     }

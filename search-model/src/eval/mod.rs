@@ -3,6 +3,7 @@
 //! This is the engine's independent judge, so it shares no code with the grounder.
 
 mod candidates;
+mod decomposition;
 mod derived;
 mod effects;
 mod error;
