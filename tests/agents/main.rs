@@ -5,3 +5,4 @@ mod amounts;
 mod explanations;
 mod following;
 mod runs;
+mod wishes;

@@ -14,6 +14,7 @@ mod problems;
 mod reference;
 mod states;
 mod time;
+mod wishes;
 mod world;
 
 use search_core::prelude::*;

@@ -7,3 +7,4 @@ mod pictures;
 mod problems;
 mod prompt;
 mod queries;
+mod wishes;

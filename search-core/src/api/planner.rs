@@ -4,7 +4,7 @@ use super::planning::{Planning, plan_by};
 use super::{PlannerPlans, PlannerRun};
 use crate::api::PlanCost;
 use crate::engines::Strategy;
-use crate::explain::{WhyNot, why_not};
+use crate::explain::{WhyNot, why_missed, why_not};
 use crate::job::Thought;
 use crate::search::{Limits, NoPlan, PlanFor, limit_methods};
 
@@ -51,6 +51,9 @@ impl Planner {
     }
 
     /// Finds some plan, soonest. It is complete: if it says that there is none, there is none.
+    ///
+    /// With wishes, it then spends a little longer on meeting those that pay. A limit that is reached
+    /// meanwhile gives the best plan so far.
     pub const fn fast() -> Self {
         Self::with(Strategy::Fast)
     }
@@ -81,7 +84,7 @@ impl Planner {
     limit_methods!(.limits);
 
     /// Lets [`fast`](Self::fast) use up to this many threads in [`run`](Self::run). With more than
-    /// one, the plan depends on which finishes first.
+    /// one, the plan depends on which finishes first. A problem with wishes takes one.
     pub fn threads(mut self, threads: usize) -> Self {
         self.threads = threads.max(1);
         self
@@ -101,7 +104,7 @@ impl Planner {
     }
 
     /// Plans, each strictly cheaper than the last. Only [`anytime`](Self::anytime) gives more than
-    /// one.
+    /// one, and [`fast`](Self::fast) where there are wishes.
     pub fn plans<P: Planning<C>, C: PlanCost>(&self, problem: &P) -> PlannerPlans<P> {
         PlannerPlans::new(self.start(problem))
     }
@@ -137,6 +140,19 @@ impl Planner {
         problem: &impl Planning<C>,
     ) -> Result<Option<WhyNot>, NoPlan> {
         why_not(problem.situation(), &self.limits)
+    }
+
+    /// [`Planning::why_missed`], under this planner's limits.
+    ///
+    /// # Errors
+    /// Fails if a limit is reached, the problem is invalid, or it has no wish at that position.
+    pub fn why_missed<C: PlanCost>(
+        &self,
+        problem: &impl Planning<C>,
+        end: &crate::State,
+        wish: usize,
+    ) -> Result<Option<WhyNot>, NoPlan> {
+        why_missed(problem.situation(), (end, wish), &self.limits)
     }
 }
 

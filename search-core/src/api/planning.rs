@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use crate::api::{PlanCost, tasks};
 use crate::engines::Strategy;
-use crate::explain::{Rationale, WhyNot, why_not};
+use crate::explain::{Rationale, WhyNot, why_missed, why_not};
 use crate::ground::ProblemError;
 use crate::model::eval::{CheckError, StepError};
 use crate::model::{Step, StepRef};
@@ -147,6 +147,31 @@ pub trait Planning<C: PlanCost = u64>:
     #[must_use]
     fn why_not(&self) -> Option<WhyNot> {
         why_not(self.situation(), &Limits::new()).ok().flatten()
+    }
+
+    /// Why a plan that leads to `end` misses the wish at a position: no plan meets it, or none along
+    /// with the wishes that hold there. It is `None` if the wish holds, if it only takes more steps,
+    /// or if the default limits leave that open; [`Planner::why_missed`](crate::Planner::why_missed)
+    /// takes limits.
+    ///
+    /// ```
+    /// # use search_core::prelude::*;
+    /// ops! { mod shop { state { coin; tea; jam; }
+    ///     op buy_tea() { pre: coin; del: coin; add: tea; }
+    ///     op buy_jam() { pre: coin; del: coin; add: jam; }
+    /// } }
+    /// problem! { struct Errand for shop { init: coin; prefer: tea worth 5, jam worth 9; } }
+    ///
+    /// let errand = Errand::new()?;
+    /// let reason = errand.why_missed(errand.solve()?.end(), 0).unwrap();
+    /// assert_eq!(reason.to_string(), "`tea` and `jam` cannot hold together");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    fn why_missed(&self, end: &State, wish: usize) -> Option<WhyNot> {
+        why_missed(self.situation(), (end, wish), &Limits::new())
+            .ok()
+            .flatten()
     }
 
     /// What each step of a plan is for, and which steps can run at the same time.

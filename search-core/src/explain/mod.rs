@@ -3,6 +3,7 @@
 mod amounts;
 mod chain;
 mod history;
+mod missed;
 mod order;
 mod providers;
 mod rationale;
@@ -11,6 +12,7 @@ mod why_not;
 
 pub use amounts::{Amount, Excess, Reach, Shortage};
 pub use chain::{Missing, Root};
+pub(crate) use missed::why_missed;
 pub use rationale::{Link, Rationale};
 pub use why_not::WhyNot;
 pub(crate) use why_not::why_not;

@@ -16,8 +16,10 @@ use crate::task::OpId;
 pub struct Link {
     /// The position of the step that provides it.
     pub from: usize,
-    /// The position of the step that needs it, or `None` for the goal.
+    /// The position of the step that needs it, or `None` for the goal or a wish.
     pub to: Option<usize>,
+    /// The position of the wish that needs it, if one does.
+    pub wish: Option<usize>,
     /// What is needed, as the macros spell it.
     pub condition: String,
 }
@@ -113,9 +115,22 @@ impl Rationale {
             let link = |(from, need)| Link {
                 from,
                 to: (at < ops.len()).then_some(at),
+                wish: None,
                 condition: grounding.test_name(need),
             };
             links.extend(history.supports(&needs, at).into_iter().map(link));
+        }
+        for (at, guard) in situation.goal.wishes.guards.iter().enumerate() {
+            let need = [guard.to_test()];
+            if history.holds(&need[0], ops.len()) {
+                let link = |(from, need)| Link {
+                    from,
+                    to: None,
+                    wish: Some(at),
+                    condition: grounding.test_name(need),
+                };
+                links.extend(history.supports(&need, ops.len()).into_iter().map(link));
+            }
         }
         links.sort_by_key(|link| link.from);
         let steps = ops.iter().map(|&op| grounding.step_name(op)).collect();
@@ -139,10 +154,13 @@ impl fmt::Display for Rationale {
                     gifts.push((&link.condition, Vec::new()));
                     gifts.len() - 1
                 });
-                let user = link.to.map(|to| format!("step {}", to + 1));
-                gifts[place]
-                    .1
-                    .push(user.unwrap_or_else(|| "the goal".to_owned()));
+                let user = match (link.to, link.wish) {
+                    (Some(to), _) => format!("step {}", to + 1),
+                    (None, Some(_)) => "a wish".to_owned(),
+                    (None, None) => "the goal".to_owned(),
+                };
+                let users = &mut gifts[place].1;
+                users.extend((users.last() != Some(&user)).then_some(user));
             }
             for (place, (condition, users)) in gifts.into_iter().enumerate() {
                 let lead = if place == 0 { " gives" } else { ";" };

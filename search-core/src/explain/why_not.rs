@@ -167,7 +167,12 @@ pub(crate) fn why_not(situation: &Situation, limits: &Limits) -> Result<Option<W
         watch: limits.watch(),
         slices: u64::MAX,
     };
-    inquiry.explain(situation)
+    if situation.wishes().is_empty() {
+        return inquiry.explain(situation);
+    }
+    // A wish never stands in the way of a plan.
+    let plain = situation.wishing_within(&[], Some(&inquiry.watch));
+    inquiry.explain(&plain.map_err(failure)?)
 }
 
 struct Inquiry<'a> {
@@ -363,7 +368,7 @@ impl Inquiry<'_> {
     }
 }
 
-fn failure(error: ProblemError) -> NoPlan {
+pub(super) fn failure(error: ProblemError) -> NoPlan {
     match error {
         ProblemError::Stopped(limit) => limit.into(),
         other => Invalid::message(other).into(),

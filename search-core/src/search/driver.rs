@@ -70,6 +70,11 @@ impl<P: Problem, S: Strategy<P>> Driver<P, S> {
         observer: &mut impl Observer<P::State, P::Action, P::Cost>,
         budget: Budget,
     ) -> Result<bool, NoPlan> {
+        if self.phase == Phase::New
+            && let Some(why) = problem.unsearchable()
+        {
+            return Err(why.into());
+        }
         let is_new = match std::mem::replace(&mut self.phase, Phase::Broken) {
             Phase::Broken => return Err(Invalid::message("this run has panicked before").into()),
             phase => phase == Phase::New,

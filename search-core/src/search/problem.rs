@@ -58,6 +58,13 @@ pub trait Problem {
         emit(self.start());
     }
 
+    /// Why no search can solve it, if that is so. Generated code overrides it.
+    #[doc(hidden)]
+    #[inline]
+    fn unsearchable(&self) -> Option<Invalid> {
+        None
+    }
+
     /// The goal test that searches call. Override it if the test can fail.
     ///
     /// # Errors

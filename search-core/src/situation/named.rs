@@ -88,6 +88,12 @@ impl Problem for Situation {
         state.heap_bytes()
     }
 
+    fn unsearchable(&self) -> Option<Invalid> {
+        let why =
+            "a `Search` cannot weigh wishes: use a `Planner`, or drop them with `without_wishes`";
+        (!self.wishes().is_empty()).then(|| Invalid::message(why))
+    }
+
     fn try_is_goal(&self, state: &State) -> Result<bool, Invalid> {
         self.reached(state)
     }

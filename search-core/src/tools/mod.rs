@@ -10,3 +10,5 @@ pub mod pattern;
 pub mod picture;
 #[cfg(feature = "prompt")]
 pub mod prompt;
+#[cfg(any(feature = "explorer", feature = "picture"))]
+mod wishes;

@@ -101,8 +101,8 @@ macro_rules! ops {
 ///
 /// Arguments and values are Rust expressions, which are never moved, and `for`, `if`, `match` and
 /// `let` are Rust's own. A goal may use every condition of [`ops!`]. So may a wish, as in
-/// `prefer: fed worth 50;`, which a plan pays for if it does not hold at the end. The domain's types hide outer
-/// ones of the same name, which `self::Name` reaches.
+/// `prefer: fed worth 50;`, which a plan pays for if it does not hold at the end. The domain's types
+/// hide outer ones of the same name, which `self::Name` reaches.
 ///
 /// For schedules, `events: at 480 { open(Shop) };` lists what the world does by itself, and
 /// `goal: fed by 720;` sets a deadline.
@@ -173,6 +173,10 @@ macro_rules! __problem_traits {
             ) {
                 $crate::Problem::try_successors(self, state, emit)
                     .unwrap_or_else(|invalid| ::core::panic!("{invalid}"));
+            }
+
+            fn unsearchable(&self) -> ::core::option::Option<$crate::Invalid> {
+                $crate::Problem::unsearchable(&self.situation)
             }
 
             fn try_is_goal(

@@ -214,7 +214,9 @@ impl<'m, 't, Marks: Iterator<Item = Mark<'t>>> Judge<'_, '_, 'm, Marks> {
                     match self.marks.next() {
                         Some(Mark::Step(step)) => self.take(&step.into())?,
                         _ => {
-                            return Err(self.departs("an `achieve` ends before its condition holds"));
+                            return Err(
+                                self.departs("an `achieve` ends before its condition holds")
+                            );
                         }
                     }
                 }

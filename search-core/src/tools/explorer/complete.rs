@@ -17,7 +17,7 @@ impl Explorer {
         let command = command.to_lowercase();
         let is_action = match &*command {
             "do" | "why" | "actions" => true,
-            "find" | "set" | "unset" | "goal" => false,
+            "find" | "set" | "unset" | "goal" | "prefer" => false,
             "state" => return Completion::of_last_word(line, ["all"]),
             "plan" => return Completion::of_last_word(line, ["fast", "optimal"]),
             _ => return Completion::default(),

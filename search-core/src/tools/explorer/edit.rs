@@ -9,6 +9,7 @@ use crate::model::{
 };
 use crate::tools::changes::Entry;
 use crate::tools::pattern::Sexp;
+use crate::tools::wishes::missed_text;
 use crate::{CheckError, Planning};
 
 impl Explorer {
@@ -56,9 +57,9 @@ impl Explorer {
         Ok(format!("goal: {goal}\n{}", self.progress()))
     }
 
-    /// Whether the goal holds, or what it lacks.
+    /// Whether the goal holds, or what it lacks, and the wishes that are missed.
     pub(super) fn progress(&self) -> String {
-        match self.now.problem.check(&self.now.state, &[]) {
+        let goal = match self.now.problem.check(&self.now.state, &[]) {
             Ok(_) => "the goal is reached".to_owned(),
             Err(CheckError::GoalUnmet { condition }) => {
                 format!("the goal still needs `{condition}`")
@@ -67,6 +68,10 @@ impl Explorer {
                 format!("this state breaks `never {constraint}`")
             }
             Err(other) => other.to_string(),
+        };
+        match missed_text(&self.now.problem, &self.now.state) {
+            Some(missed) => format!("{goal}\nthis state misses {missed}"),
+            None => goal,
         }
     }
 }
@@ -151,7 +156,7 @@ impl Names {
             })
     }
 
-    fn condition(&self, formula: Formula) -> Answer<Condition> {
+    pub(super) fn condition(&self, formula: Formula) -> Answer<Condition> {
         let all = |parts: Vec<_>| -> Answer<_> {
             parts.into_iter().map(|part| self.condition(part)).collect()
         };

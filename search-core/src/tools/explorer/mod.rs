@@ -17,6 +17,7 @@ mod formula;
 mod names;
 mod planning;
 mod walk;
+mod wishes;
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -109,7 +110,7 @@ macro_rules! commands {
     };
 }
 
-const COMMANDS: [Command; 15] = commands! {
+const COMMANDS: [Command; 17] = commands! {
     "state"   "[all]"        "show what holds now; `all` adds every unchanging fact" |e, text, _| e.show(text);
     "actions" "[OPERATOR]"   "list the actions that apply" |e, text, _| e.actions(text);
     "do"      "ACTION"       "take an action, by its name or its number in `actions`" |e, text, _| e.take(text);
@@ -118,11 +119,13 @@ const COMMANDS: [Command; 15] = commands! {
     "set"     "FACTS"        "edit the state, as in on(A, B), !clear(B), fuel = 7" |e, text, _| e.set(text, true);
     "unset"   "FACTS"        "make facts false" |e, text, _| e.set(text, false);
     "goal"    "[CONDITION]"  "show the goal, or replace it" |e, text, _| e.goal(text);
+    "prefer"  "[WISH]"       "list the wishes, add one as in fed worth 50, or prefer `nothing`" |e, text, _| e.prefer(text);
     "plan"    "[fast]"       "plan from here: the cheapest plan, or with `fast` any plan" |e, text, cancel| e.plan(text, cancel);
     "next"    ""             "take the next step of the plan" |e, _, cancel| e.next(cancel);
     "explain" ""             "say what each step is for, or why there is no plan" |e, _, cancel| e.explain(cancel);
+    "missed"  "NUMBER"       "say why the plan misses a wish, by its number in `prefer`" |e, text, cancel| e.missed(text, cancel);
     "undo"    ""             "take back the last step or edit" |e, _, _| e.undo();
-    "reset"   ""             "go back to the first state and goal" |e, _, _| Ok(e.reset());
+    "reset"   ""             "go back to the first state, goal and wishes" |e, _, _| Ok(e.reset());
     "history" ""             "list the steps and edits so far" |e, _, _| Ok(e.history());
     "help"    ""             "show this list; `quit` or Ctrl-D leaves" |_, _, _| Ok(help());
 };

@@ -5,12 +5,23 @@ use search_model::costs::Price;
 use super::{Ahead, Answer, Explorer, flag, refusal};
 use crate::plural::counted;
 use crate::search::PlanFor;
+use crate::tools::wishes::missed_text;
 use crate::{Cancel, NoPlan, Planner, Planning, Situation};
 
-const NO_PLAN: &str = "no plan exists from here; `explain` says why";
+pub(super) const NO_PLAN: &str = "no plan exists from here; `explain` says why";
 const ARRIVED: &str = "the goal is reached, so there is nothing to do";
 
 impl Explorer {
+    /// What to say of a plan with no steps.
+    fn arrived(&self) -> String {
+        match missed_text(&self.now.problem, &self.now.state) {
+            Some(missed) => {
+                format!("the goal is reached, and the plan is to stop, missing {missed}")
+            }
+            None => ARRIVED.to_owned(),
+        }
+    }
+
     /// The problem that starts in the current state, which an edit may have made illegal.
     pub(super) fn here(&self) -> Answer<Situation> {
         self.now
@@ -35,7 +46,7 @@ impl Explorer {
     }
 
     /// What is left of the last plan, or else the cheapest one.
-    fn current_plan(&mut self, cancel: &Cancel) -> Answer<Option<Ahead>> {
+    pub(super) fn current_plan(&mut self, cancel: &Cancel) -> Answer<Option<Ahead>> {
         if self.now.plan.is_none() {
             self.search(Planner::optimal(), cancel)?;
         }
@@ -51,22 +62,24 @@ impl Explorer {
         };
         Ok(match self.search(planner, cancel)? {
             None => NO_PLAN.to_owned(),
-            Some(plan) if plan.is_empty() => ARRIVED.to_owned(),
+            Some(plan) if plan.is_empty() => self.arrived(),
             Some(plan) => format!(
-                "{plan}\n{}, cost {} ({quality})",
+                "{plan}\n{}, cost {}{} ({quality})",
                 counted(plan.len(), "step"),
                 self.names
                     .instance()
                     .domain
                     .costs
-                    .name(Price::Units(plan.cost()))
+                    .name(Price::Units(plan.cost())),
+                missed_text(&self.now.problem, plan.end())
+                    .map_or(String::new(), |missed| format!(", missing {missed}")),
             ),
         })
     }
 
     pub(super) fn next(&mut self, cancel: &Cancel) -> Answer {
         let plan = self.current_plan(cancel)?.ok_or(refusal(NO_PLAN))?;
-        self.take_step(plan.steps().first().ok_or(refusal(ARRIVED))?.step())
+        self.take_step(plan.steps().first().ok_or(refusal(self.arrived()))?.step())
     }
 
     pub(super) fn explain(&mut self, cancel: &Cancel) -> Answer {
@@ -82,7 +95,7 @@ impl Explorer {
             ));
         };
         if plan.steps().is_empty() {
-            return Ok(ARRIVED.to_owned());
+            return Ok(self.arrived());
         }
         let rationale = here.why_this(plan.steps()).map_err(refusal)?;
         let mut text = rationale.to_string();

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::{Edge, Node, Picture, Stroke};
 use crate::PlanCost;
 use crate::plural::counted;
+use crate::tools::wishes::missed_text;
 use crate::{CheckError, Planning};
 
 const MOST_STEPS: usize = 100;
@@ -42,6 +43,10 @@ pub fn plan_graph<P: Planning<C>, C: PlanCost>(
     actions: &[P::Action],
 ) -> Result<Picture, CheckError> {
     let rationale = problem.why_this(actions)?;
+    let (situation, has_wishes) = (
+        problem.situation(),
+        !problem.situation().wishes().is_empty(),
+    );
     let shown = actions.len().min(MOST_STEPS);
     let step = |(number, action): (usize, &P::Action)| Node {
         tag: format!("step {number}"),
@@ -52,7 +57,12 @@ pub fn plan_graph<P: Planning<C>, C: PlanCost>(
     let mut nodes: Vec<_> = (1..).zip(&actions[..shown]).map(step).collect();
     nodes.push(Node {
         tag: String::new(),
-        label: "goal".to_owned(),
+        label: if has_wishes {
+            "goal and wishes"
+        } else {
+            "goal"
+        }
+        .to_owned(),
         stroke: Stroke::Marked,
         is_goal: true,
     });
@@ -61,7 +71,10 @@ pub fn plan_graph<P: Planning<C>, C: PlanCost>(
     for link in rationale.links() {
         if link.from < shown && link.to.is_none_or(|to| to < shown) {
             let ends = (link.to.unwrap_or(shown), link.from);
-            given.entry(ends).or_default().push(&link.condition);
+            let conditions = given.entry(ends).or_default();
+            if !conditions.contains(&&*link.condition) {
+                conditions.push(&link.condition);
+            }
         }
     }
     // An ordering that others imply needs no arrow.
@@ -101,6 +114,13 @@ pub fn plan_graph<P: Planning<C>, C: PlanCost>(
     let mut caption = "An arrow shows what one step gives to another.".to_owned();
     if edges.iter().any(|edge| edge.stroke == Stroke::Dashed) {
         caption += " A dashed arrow only keeps two steps in order.";
+    }
+    let take = |state, action| problem.apply(&state, action).ok();
+    if has_wishes
+        && let Some(end) = actions.iter().try_fold(problem.start(), take)
+        && let Some(missed) = missed_text(situation, &end)
+    {
+        caption += &format!(" The plan misses {missed}.");
     }
     if shown < actions.len() {
         caption += &format!(" These are the first {shown} of {} steps.", actions.len());

@@ -15,10 +15,11 @@ use crate::api::planning::steps_of;
 use crate::model::{Atom, Condition, Instance, SymbolKind};
 use crate::plural::counted;
 use crate::tools::changes::{self, Change, Entry};
+use crate::tools::wishes::{missed_text, wish_name};
 use crate::{CheckError, Planning, State};
 
 /// A self-contained HTML page that steps through a plan. It shows what each step changes, the state
-/// and the goal's progress after it, and the [`plan_graph`]. It loads nothing from anywhere.
+/// and the progress of the goal and the wishes after it, and the [`plan_graph`]. It loads nothing from anywhere.
 ///
 /// ```no_run
 /// use search_core::{picture, prelude::*};
@@ -48,8 +49,16 @@ pub fn plan_page<P: Planning<C>, C: PlanCost>(
             Condition::And(parts) => parts.iter().map(|part| (part, Vec::new())).collect(),
             whole => vec![(whole, Vec::new())],
         },
+        wishes: (0..situation.wishes().len())
+            .map(|at| wish_name(situation, at))
+            .collect(),
+        cost: problem.check(&state, actions)?.to_price(),
+        missed: None,
         graph,
     };
+    let wishes = situation.wishes().iter();
+    page.goals
+        .extend(wishes.map(|wish| (&wish.condition, Vec::new())));
     let watched = Watched::of(&page);
     (0..page.goals.len()).for_each(|at| page.check_goal(at, &state));
     for (index, (step, action)) in steps_of(problem, actions)?.iter().zip(actions).enumerate() {
@@ -64,6 +73,7 @@ pub fn plan_page<P: Planning<C>, C: PlanCost>(
             page.check_goal(at, &state);
         }
     }
+    page.missed = missed_text(situation, &state);
     Ok(page.to_string())
 }
 
@@ -74,7 +84,12 @@ struct Page<'a> {
     instance: &'a Instance,
     steps: Vec<Step>,
     facts: BTreeMap<Entry, Flips>,
+    /// The parts of the goal, and then the wishes.
     goals: Vec<(&'a Condition, Flips)>,
+    wishes: Vec<String>,
+    /// With the wishes that are `missed`.
+    cost: Price,
+    missed: Option<String>,
     graph: Picture,
 }
 
@@ -178,10 +193,23 @@ impl Page<'_> {
     }
 
     fn write_goals(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let mut goals = self.goals.iter();
+        let mut goals = self.goals[..self.goals.len() - self.wishes.len()].iter();
         goals.try_for_each(|(goal, flips)| {
             write_item(f, &self.instance.condition_name(goal, &[], &[]), flips)
         })
+    }
+
+    fn write_wishes(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if self.wishes.is_empty() {
+            return Ok(());
+        }
+        writeln!(f, r#"<h2>Wishes <span id="granted"></span></h2>"#)?;
+        writeln!(f, r#"<ul id="wishes" class="chips">"#)?;
+        let wishes = &self.goals[self.goals.len() - self.wishes.len()..];
+        for (name, (_, flips)) in self.wishes.iter().zip(wishes) {
+            write_item(f, name, flips)?;
+        }
+        writeln!(f, "</ul>")
     }
 }
 
@@ -199,7 +227,10 @@ impl fmt::Display for Page<'_> {
             name = Markup(&self.instance.name),
             length = counted(self.steps.len(), "step"),
             last = self.steps.len(),
-            cost = self.instance.domain.costs.name(self.total()),
+            cost = self.instance.domain.costs.name(self.cost),
+            missed = (self.missed.as_ref())
+                .map_or(String::new(), |missed| format!(", missing {missed}")),
+            wishes = fmt::from_fn(|f| self.write_wishes(f)),
             steps = fmt::from_fn(|f| self.write_steps(f)),
             goals = fmt::from_fn(|f| self.write_goals(f)),
             changing = fmt::from_fn(|f| self.write_facts(f, true)),

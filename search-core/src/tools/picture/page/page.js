@@ -9,7 +9,7 @@ const steps = all("#steps > li");
 const nodes = all("#graph .node");
 const goalNode = nodes.pop();
 const facts = timed("#state li");
-const goals = timed("#goals li");
+const demands = [["met", timed("#goals li")], ["granted", timed("#wishes li")]];
 const last = steps.length - 1;
 let current = 0;
 let timer = null;
@@ -37,8 +37,10 @@ function show(step) {
     item.hidden = !now && !changed;
     item.className = changed ? (now ? "gained" : "lost") : "";
   }
-  const met = goals.filter(({ item, flips }) => item.classList.toggle("met", holds(flips, current)));
-  byId("met").textContent = `· ${met.length} of ${goals.length} met`;
+  for (const [counter, parts] of demands.filter(([counter]) => byId(counter))) {
+    const met = parts.filter(({ item, flips }) => item.classList.toggle("met", holds(flips, current)));
+    byId(counter).textContent = `· ${met.length} of ${parts.length} met`;
+  }
   byId("slider").value = current;
   byId("back").disabled = current === 0;
   byId("next").disabled = current === last;

@@ -53,7 +53,9 @@ impl<'a> Cautious<'a> {
     pub(super) fn restate(old: &'a Instance, literals: &'a mut Vec<Literal>) -> Written<Instance> {
         let writes = old.events.iter().flat_map(|event| &event.writes);
         let event_writes = Vec::from_iter(writes.map(|(atom, _)| write_of(atom)));
-        let goal = Accesses::new(&old.domain, 0).condition(&old.goal).take();
+        let wishes = old.wishes.iter().map(|wish| wish.condition.clone());
+        let at_the_end = Condition::And(wishes.chain([old.goal.clone()]).collect());
+        let goal = Accesses::new(&old.domain, 0).condition(&at_the_end).take();
         let mut this = Self {
             old,
             new: old.clone(),

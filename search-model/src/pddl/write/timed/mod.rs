@@ -22,9 +22,7 @@ pub(super) fn restate(instance: &Instance) -> Written<(Instance, Vec<Literal>)> 
         let time = instance.domain.units(event.time);
         literals.extend((event.writes.iter()).map(|(atom, value)| (time, atom.clone(), *value)));
     }
-    if !instance.wishes.is_empty() {
-        return Err(unsupported("wishes in a timed problem"));
-    } else if instance.domain.follows_pddl() {
+    if instance.domain.follows_pddl() {
         return Ok((instance.clone(), literals));
     }
     let interpreter = Interpreter::new(instance);
