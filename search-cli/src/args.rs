@@ -13,7 +13,7 @@ Exit status:
   2  bad input or usage
   3  stopped or gave up";
 
-/// Solves PDDL planning tasks and validates plans.
+/// Solves PDDL and HDDL planning tasks and validates plans.
 #[derive(Parser)]
 #[command(name = "search-plan", version, after_help = EXIT_STATUS)]
 pub struct Args {
@@ -94,6 +94,9 @@ pub struct Mode {
     /// Ever cheaper plans, until one is proved optimal, a limit is reached or Ctrl-C is pressed
     #[arg(long)]
     pub anytime: bool,
+    /// For HDDL, the first decomposition by the order in which the methods are written
+    #[arg(long)]
+    pub in_order: bool,
 }
 
 #[derive(clap::Args)]

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::Instant;
 
+use search_core::model::Step;
+use search_core::model::eval::Interpreter;
 use search_core::pddl::Score;
 use search_core::search::PlanFor;
 use search_core::{Ending, NoPlan, Planner, Situation, Stats, pddl, picture};
@@ -76,6 +78,7 @@ impl Solver<'_> {
         let planner = match (mode.fast, mode.anytime) {
             (true, _) => Planner::fast(),
             (_, true) => Planner::anytime(),
+            _ if mode.in_order => Planner::in_order(),
             _ => Planner::optimal(),
         };
         let planner = planner.limits(&self.watchdog.limits());
@@ -84,26 +87,29 @@ impl Solver<'_> {
         if mode.anytime {
             return self.improve(&planner);
         }
-        let plan = self.first_plan(&planner)?;
+        let (plan, is_optimal) = self.first_plan(&planner)?;
         let score = self.validated(&plan)?;
         let conclude = |report| {
-            let report = concluded(report, &plan, &score, !mode.fast);
+            let report = concluded(report, &plan, &score, is_optimal);
             self.measured(report, Some(*plan.stats()))
         };
         Ok((conclude(self.accept(&plan, &score, conclude)?), plan))
     }
 
-    fn first_plan(&self, planner: &Planner) -> Result<PlanFor<Situation>, Report> {
+    /// A plan, and whether it is proved to be the cheapest.
+    fn first_plan(&self, planner: &Planner) -> Result<(PlanFor<Situation>, bool), Report> {
         // A sliced run has one thread.
-        if self.options.threads.get() > 1 {
+        if self.options.threads.get() > 1 && self.options.mode.fast {
             return planner
                 .run(self.task)
+                .map(|plan| (plan, false))
                 .map_err(|why| self.no_plan(why, None));
         }
         let mut run = planner.start(self.task);
         loop {
             if let Poll::Ready(result) = run.advance_for(REFRESH) {
-                return result.map_err(|why| self.no_plan(why, Some(run.stats())));
+                let plan = result.map_err(|why| self.no_plan(why, Some(run.stats())))?;
+                return Ok((plan, run.is_proved_optimal()));
             }
             self.stand_by(Some(run.stats()));
             self.watchdog
@@ -161,8 +167,12 @@ impl Solver<'_> {
     }
 
     fn validated(&self, plan: &PlanFor<Situation>) -> Result<Score, Report> {
-        let steps: Vec<_> = plan.actions().iter().map(|a| a.step().clone()).collect();
-        let fault = match pddl::score(self.task.instance(), &steps) {
+        let (instance, steps) = (self.task.instance(), steps_of(plan));
+        let (judge, tree) = (Interpreter::new(instance), plan.decomposition());
+        let follows_tasks = self.task.tasks().zip(tree).map_or(Ok(0), |(tasks, tree)| {
+            judge.validate_tree(&judge.start(), tasks, tree, &instance.goal)
+        });
+        let fault = match follows_tasks.and_then(|_| pddl::score(instance, &steps)) {
             Ok(score) if score.cost.is_none_or(|cost| cost == plan.cost()) => return Ok(score),
             Ok(score) => format!("it costs {score}"),
             Err(error) => error.to_string(),
@@ -180,8 +190,16 @@ impl Solver<'_> {
         conclude: impl Fn(Report) -> Report,
     ) -> Result<Report, Report> {
         let text = Arc::new(pddl::write_plan(self.task, plan).map_err(Report::error)?);
-        let report = Report::new(Status::Solved)
-            .list("plan", &Vec::from_iter(text.lines().take(plan.len())))
+        let mut report = Report::new(Status::Solved);
+        let bare = (plan.decomposition())
+            .map(|_| pddl::write_steps(self.task.instance(), &steps_of(plan)));
+        if bare.is_some() {
+            let tree = text.lines().take_while(|line| !line.starts_with(';'));
+            report = report.list("decomposition", &Vec::from_iter(tree));
+        }
+        let steps = bare.as_ref().unwrap_or(&text).lines().take(plan.len());
+        let report = report
+            .list("plan", &Vec::from_iter(steps))
             .scored(score)
             .field("length", plan.len())
             .output(Arc::clone(&text));
@@ -211,6 +229,10 @@ impl Solver<'_> {
         let phases = self.phases.with("search", self.began.elapsed());
         phases.add_to(report.field("ground_actions", size))
     }
+}
+
+fn steps_of(plan: &PlanFor<Situation>) -> Vec<Step> {
+    plan.iter().map(|action| action.step().clone()).collect()
 }
 
 fn concluded(report: Report, plan: &PlanFor<Situation>, score: &Score, is_optimal: bool) -> Report {

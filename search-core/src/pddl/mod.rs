@@ -20,5 +20,5 @@ pub use reader::Reader;
 pub use search_model::pddl::{
     DeclaredType, DomainFile, Error, ErrorKind, Export, Location, Score, Source, Validation,
     Verdict, Warning, WarningKind, read, read_domain, read_steps, read_timed_steps, score,
-    score_schedule, validate, warnings, write_steps, write_timed_steps,
+    score_schedule, validate, warnings, write_steps, write_timed_steps, write_tree,
 };

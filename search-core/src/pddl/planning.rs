@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use search_model::meter::Meter;
-use search_model::pddl::{has_plain_metric, is_priced, read_steps_within, write};
+use search_model::pddl::{has_plain_metric, is_priced, read_steps_within, read_tree_steps, write};
 
-use super::{Error, ErrorKind, Export, Reader, Source, score, write_steps};
+use super::{Error, ErrorKind, Export, Reader, Source, score, write_steps, write_tree};
 use crate::PlanCost;
 use crate::model::{Condition, StepRef};
 use crate::search::PlanFor;
@@ -69,7 +69,10 @@ pub fn read_plan<P: Planning<C>, C: PlanCost>(
 ) -> Result<Vec<P::Action>, Error> {
     let (situation, meter) = (problem.situation(), Meter::default());
     let start = || situation.start_state().snapshot();
-    let steps = read_steps_within(situation.instance(), &start, plan, &meter)?;
+    let steps = match situation.tasks() {
+        Some(_) => read_tree_steps(situation.instance(), plan)?,
+        None => read_steps_within(situation.instance(), &start, plan, &meter)?,
+    };
     let actions = steps.iter().map(|step| {
         let (operator, args) = (step.operator, &step.args[..]);
         problem.action(StepRef { operator, args })
@@ -78,7 +81,7 @@ pub fn read_plan<P: Planning<C>, C: PlanCost>(
 }
 
 /// A plan in the competitions' format: a step on each line, then a comment with what it adds to
-/// the metric.
+/// the metric. A plan for tasks comes with its decomposition, as [`write_tree`] gives it.
 ///
 /// ```
 /// # use search_core::{pddl, prelude::*};
@@ -109,7 +112,11 @@ pub fn write_plan<P: Planning<C>, C: PlanCost>(
     };
     let is_unit = is_plain && !is_priced(&instance.domain) && wishes.is_empty();
     let kind = if is_unit { "unit" } else { "general" };
-    Ok(write_steps(instance, &steps) + &format!("; cost = {cost} ({kind} cost)\n"))
+    let text = match plan.decomposition() {
+        Some(tree) => write_tree(instance, tree),
+        None => write_steps(instance, &steps),
+    };
+    Ok(text + &format!("; cost = {cost} ({kind} cost)\n"))
 }
 
 impl From<ProblemError> for Error {

@@ -7,6 +7,8 @@ mod decomposition;
 mod derived;
 mod effects;
 mod error;
+#[cfg(feature = "pddl")]
+pub(crate) mod interleaved;
 mod print;
 mod schedule;
 mod snapshot;

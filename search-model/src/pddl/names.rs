@@ -55,6 +55,8 @@ impl Namer {
 /// The names that plans use. They depend only on the domain and the objects.
 pub(super) struct Names<'a> {
     pub(super) operators: Vec<String>,
+    /// Each with the names of its methods.
+    pub(super) tasks: Vec<(String, Vec<String>)>,
     /// Borrowed if they come from PDDL.
     pub(super) objects: Cow<'a, Spellings>,
 }
@@ -62,15 +64,26 @@ pub(super) struct Names<'a> {
 impl<'a> Names<'a> {
     pub(super) fn of(instance: &'a Instance) -> Self {
         let operators = instance.domain.operators.iter().map(|op| &op.name);
+        let tasks = |name: &mut dyn FnMut(&str) -> String| {
+            let with_methods = |task: &crate::CompoundTask| {
+                (
+                    name(&task.name),
+                    task.methods.iter().map(|it| name(&it.name)).collect(),
+                )
+            };
+            instance.domain.tasks.iter().map(with_methods).collect()
+        };
         if let Some(origin) = Origin::of(instance) {
             return Self {
                 operators: operators.cloned().collect(),
+                tasks: tasks(&mut str::to_owned),
                 objects: Cow::Borrowed(&origin.objects),
             };
         }
         let mut namer = Namer::new();
         Self {
             operators: operators.map(|name| namer.fresh("op", name)).collect(),
+            tasks: tasks(&mut |name| namer.fresh("task", name)),
             objects: Cow::Owned(legal_object_names(instance)),
         }
     }

@@ -72,6 +72,12 @@ impl<'t> Word<'t> {
         Ok(Self { text, start })
     }
 
+    /// A piece of the text of a whole file.
+    pub(super) fn inside(whole: &str, text: &'t str) -> Self {
+        let start = text.as_ptr().addr() - whole.as_ptr().addr();
+        Self { text, start }
+    }
+
     /// A word that is not a variable or a keyword.
     pub(super) fn name(expr: Expr<'t>, what: &str) -> Checked<Self> {
         Self::of(expr, what)?.as_name(what)

@@ -42,7 +42,8 @@ pub enum Verdict {
 }
 
 /// Replays a plan file on a task as it is written, without grounding it. The metric may be of any
-/// form, since validity does not depend on it. A timed task takes a timed plan.
+/// form, since validity does not depend on it. A timed task takes a timed plan, and one with an
+/// `:htn` takes a plan with its decomposition.
 ///
 /// ```
 /// use search_core::pddl::{self, Source, Verdict};
@@ -72,6 +73,9 @@ pub fn validate_within(
     let meter = || Meter::new(watch.clone());
     let read = |pricing| read_priced(domain, problem, pricing, &meter());
     let mut instance = read(Pricing::ByMetric)?;
+    if let Some(tasks) = &instance.tasks {
+        return super::validate_tree::validate(&instance, tasks, plan, &meter());
+    }
     if instance.is_timed() {
         return super::validate_timed::validate(&instance, plan, &meter());
     }
@@ -126,7 +130,7 @@ fn make_free(instance: &mut Instance) {
 }
 
 /// Only some failures show that a plan is wrong. PDDL has no overflow.
-fn verdict_on(failure: CheckError) -> Verdict {
+pub(super) fn verdict_on(failure: CheckError) -> Verdict {
     let step = match failure {
         CheckError::Step { index, .. } => Some(index + 1),
         _ => None,

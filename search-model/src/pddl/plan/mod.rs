@@ -4,6 +4,7 @@ mod interference;
 mod layout;
 mod reads;
 mod timed;
+mod tree;
 mod writes;
 
 use rustc_hash::FxHashMap;
@@ -16,11 +17,13 @@ use super::{Error, Source};
 use crate::eval::{Interpreter, Snapshot};
 use crate::meter::Meter;
 use crate::sexpr::Expr;
-use crate::{Extent, Instance, Step};
+use crate::{Args, Extent, Instance, Step, Variable};
 use interference::Timeline;
 use layout::{Entry, Layout, STEP};
 pub(super) use timed::read_timed_steps_within;
 pub use timed::{read_timed_steps, write_timed_steps};
+pub(super) use tree::read_tree;
+pub use tree::{read_tree_steps, write_tree};
 
 /// Steps in the competitions' format, one on each line.
 ///
@@ -89,11 +92,7 @@ fn read_entries<T>(
     finish: impl FnOnce(&[Entry<'_>], Vec<Step>) -> Checked<T>,
 ) -> Result<T, Error> {
     let names = Names::of(instance);
-    let vocabulary = Vocabulary {
-        instance,
-        operators: names.operators.iter().map(|n| &**n).zip(0..).collect(),
-        objects: &names.objects,
-    };
+    let vocabulary = Vocabulary::new(instance, &names);
     let plan = Folded::new(plan, meter)?;
     let tree = plan.tree(meter)?;
     let layout = Layout {
@@ -112,7 +111,15 @@ struct Vocabulary<'a> {
     objects: &'a Spellings,
 }
 
-impl Vocabulary<'_> {
+impl<'a> Vocabulary<'a> {
+    fn new(instance: &'a Instance, names: &'a Names<'_>) -> Self {
+        Self {
+            instance,
+            operators: names.operators.iter().map(|n| &**n).zip(0..).collect(),
+            objects: &names.objects,
+        }
+    }
+
     fn steps(&self, entries: &[Entry<'_>], meter: &Meter) -> Checked<Vec<Step>> {
         let steps = (1..).zip(entries).map(|(number, entry)| {
             meter.hold(size_of::<Step>())?;
@@ -124,12 +131,30 @@ impl Vocabulary<'_> {
 
     fn step(&self, expr: Expr<'_>) -> Checked<Step> {
         let form = Form::of(expr, STEP)?;
-        let unknown = || form.head.unknown("action", self.operators.keys().copied());
-        let operator = *self.operators.get(form.head.text).ok_or_else(unknown)?;
+        self.call(form.head, form.args.map(|arg| Word::of(arg, "an object")))
+    }
+
+    fn call<'t>(
+        &self,
+        name: Word<'_>,
+        args: impl Iterator<Item = Checked<Word<'t>>> + Clone,
+    ) -> Checked<Step> {
+        let unknown = || name.unknown("action", self.operators.keys().copied());
+        let operator = *self.operators.get(name.text).ok_or_else(unknown)?;
         let params = &self.instance.domain.operators[operator as usize].params;
-        form.check_arity(params.len())?;
-        let args = params.iter().zip(form.args).map(|(param, arg)| {
-            let arg = Word::of(arg, "an object")?;
+        let args = self.arguments(name, params, args)?;
+        Ok(Step { operator, args })
+    }
+
+    fn arguments<'t>(
+        &self,
+        callee: Word<'_>,
+        params: &[Variable],
+        args: impl Iterator<Item = Checked<Word<'t>>> + Clone,
+    ) -> Checked<Args> {
+        callee.check_count(params.len(), args.clone().count())?;
+        let args = params.iter().zip(args).map(|(param, arg)| {
+            let arg = arg?;
             let binding = self.binding(param.extent, arg)?;
             let binding = binding.filter(|&b| self.instance.admits(param.extent, b));
             binding.ok_or_else(|| {
@@ -140,8 +165,7 @@ impl Vocabulary<'_> {
                 ))
             })
         });
-        let args = args.collect::<Checked<_>>()?;
-        Ok(Step { operator, args })
+        args.collect()
     }
 
     fn binding(&self, extent: Extent, arg: Word<'_>) -> Checked<Option<u32>> {

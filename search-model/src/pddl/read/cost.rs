@@ -92,6 +92,8 @@ impl Weights {
         setting
             .unpriced
             .inspect(|metric| metric.for_each_read(read));
+        let methods = domain.tasks.iter().flat_map(|task| &task.methods);
+        methods.for_each(|method| method.pre.for_each_read(read));
         domain.rules.iter().for_each(|r| r.body.for_each_read(read));
         for operator in &domain.operators {
             operator.pre.for_each_read(read);

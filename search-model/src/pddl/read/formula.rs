@@ -166,7 +166,7 @@ impl<'t> Context<'t> {
         Ok(Atom { symbol, args })
     }
 
-    fn term(&self, expr: Expr<'t>) -> Checked<(Word<'t>, Term)> {
+    pub(super) fn term(&self, expr: Expr<'t>) -> Checked<(Word<'t>, Term)> {
         let word = Word::of(expr, "an object or a variable")?;
         if !word.text.starts_with('?') {
             return Ok((word, Term::Object(self.types.object(word)?)));

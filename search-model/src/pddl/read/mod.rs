@@ -7,9 +7,11 @@ mod decimals;
 mod durative;
 mod events;
 mod formula;
+mod hierarchy;
 mod init;
 mod literal;
 mod metric;
+mod network;
 mod preferences;
 mod pricing;
 mod ratio;
@@ -101,6 +103,8 @@ fn assemble<'t>(
     let located = |(kind, what)| in_problem.warning(kind, what);
     warnings.extend(suspect.into_iter().map(located));
     let goal = in_problem.locate(context.goal(problem))?;
+    in_problem.locate(refuse_timed_tasks(problem, &snaps))?;
+    let tasks = in_problem.locate(context.htn(problem, &model))?;
     let metric = in_problem.locate(context.metric(problem))?;
     let mut preferences = std::mem::take(&mut context.preferences);
     let mut goal = preferences.join(goal);
@@ -140,6 +144,7 @@ fn assemble<'t>(
         }),
     );
     instance.events = events;
+    instance.tasks = tasks.map(Arc::new);
     instance.wishes = (preferences.wishes(&instance, &worths, meter))
         .map_err(|limit| Error::new(ErrorKind::Stopped(limit), limit.to_string()))?;
     Ok(instance)
@@ -197,6 +202,8 @@ impl<'t> Context<'t> {
         model.rules = self.rules(domain)?;
         let snaps;
         (model.operators, snaps) = self.operators(domain)?;
+        refuse_timed_tasks(domain, &snaps)?;
+        self.tasks(domain, &mut model)?;
         Ok((model, snaps))
     }
 
@@ -249,13 +256,25 @@ impl<'t> Context<'t> {
             let message = "the problem has no `:goal`".to_owned();
             problem.name.mistake(ErrorKind::Syntax, message)
         };
-        let section = problem.only(":goal")?.ok_or_else(missing)?;
+        let section = match problem.only(":goal")? {
+            None if problem.only(":htn")?.is_some() => return Ok(Condition::TRUE),
+            section => section.ok_or_else(missing)?,
+        };
         if section.args.clone().next().is_none() {
             return Ok(Condition::TRUE);
         }
         let joined = "join several conditions with `(and ...)`";
         let [goal] = section.exactly().map_err(|m| m.help(joined))?;
         self.goal_part(goal)
+    }
+}
+
+fn refuse_timed_tasks(file: &Sections<'_>, snaps: &Snaps) -> Checked<()> {
+    match file.all(":task").chain(file.all(":htn")).next() {
+        Some(section) if snaps.is_timed() => Err(section
+            .head
+            .unsupported("tasks beside durative actions or timed literals")),
+        _ => Ok(()),
     }
 }
 

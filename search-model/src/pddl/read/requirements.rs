@@ -13,7 +13,8 @@ const ACCEPTED: &str = ":strips :typing :negative-preconditions :disjunctive-pre
     :timed-initial-literals :preferences :constraints :domain-axioms :goal-utilities :time \
     :negation :ucpop :subgoal-through-axioms :subgoals-through-axioms :safety-constraints \
     :expression-evaluation :action-expansions :foreach-expansions :dag-expansions \
-    :universal-effects :quantified-effects";
+    :universal-effects :quantified-effects :hierarchy :hierachie :htn :method-preconditions \
+    :htn-method-prec";
 
 /// Another requirement may change what the rest of the file means, as `:open-world` does.
 pub(super) fn check(requirement: Word<'_>) -> Checked<()> {

@@ -24,9 +24,9 @@ impl Role {
         let keywords = match self {
             Self::Domain => {
                 ":requirements :types :constants :predicates :functions :derived :action \
-                 :durative-action"
+                 :durative-action :task :method"
             }
-            Self::Problem => ":requirements :domain :objects :init :goal :metric :length",
+            Self::Problem => ":requirements :domain :objects :init :goal :metric :length :htn",
         };
         keywords.split(' ')
     }
@@ -115,7 +115,6 @@ fn checked_section(expr: Expr<'_>, role: Role) -> Checked<Form<'_>> {
         ":process" | ":event" => Err(head.unsupported("processes and events")),
         ":constraints" if section.args.clone().all(asks_nothing) => Ok(section),
         ":constraints" => Err(head.unsupported("trajectory constraints and preferences")),
-        ":task" | ":method" | ":htn" => Err(head.unsupported("hierarchical tasks")),
         ":axiom" | ":extends" | ":timeless" | ":safety" | ":domain-variables" | ":situation" => {
             Err(head.unsupported("the sections that only PDDL 1.2 has"))
         }

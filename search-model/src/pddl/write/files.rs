@@ -10,7 +10,7 @@ impl Writer<'_> {
     pub(super) fn files(
         self,
         actions: Vec<Sx>,
-        goal: Sx,
+        (htn, goal): (Option<Sx>, Sx),
         priced: bool,
         penalties: Vec<Sx>,
     ) -> Export {
@@ -63,6 +63,7 @@ impl Writer<'_> {
         let problem = [
             Some(form(":domain", [domain_name.clone()])),
             section(":objects", objects),
+            htn,
             Some(form(":init", vocabulary.init)),
             Some(form(":goal", [goal])),
             metric.map(|metric| form(":metric", [word("minimize"), metric])),

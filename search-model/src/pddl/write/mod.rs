@@ -4,6 +4,7 @@ mod condition;
 mod count;
 mod effect;
 mod files;
+mod hierarchy;
 mod memory;
 mod never;
 mod number;
@@ -133,7 +134,7 @@ impl Writer<'_> {
                 .any(|operator| operator.is_cost_written),
             None => is_priced(domain) || !instance.wishes.is_empty(),
         };
-        let mut actions = Vec::new();
+        let (mut actions, htn) = self.hierarchy()?;
         for (operator, name) in domain
             .operators
             .iter()
@@ -160,7 +161,7 @@ impl Writer<'_> {
             ),
         };
         self.timed_literals(self.literals.unwrap_or_default());
-        Ok(self.files(actions, goal, priced, penalties))
+        Ok(self.files(actions, (htn, goal), priced, penalties))
     }
 
     /// Writes an operator, a rule, a constraint or the goal.

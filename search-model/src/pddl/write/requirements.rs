@@ -17,6 +17,15 @@ impl Requirements {
         match (&**head, &args[..]) {
             (":types" | ":constants" | ":objects", _) => self.need(":typing"),
             (":metric", _) => self.need(":action-costs"),
+            (":htn", _) => self.need(":hierarchy"),
+            (":method", parts) => {
+                for part in parts {
+                    if let Sx::Keyed(":precondition", pre) = part {
+                        self.need(":method-preconditions");
+                        self.of_condition(pre);
+                    }
+                }
+            }
             (":goal", [goal]) => self.of_condition(goal),
             (":derived", [_, body]) => {
                 self.need(":derived-predicates");

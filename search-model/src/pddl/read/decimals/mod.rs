@@ -55,7 +55,9 @@ pub(super) fn resolve(
     }
     let restating = Restating(&functions);
     let bodies = domain.rules.iter_mut().map(|rule| &mut rule.body);
+    let methods = domain.tasks.iter_mut().flat_map(|task| &mut task.methods);
     bodies
+        .chain(methods.map(|method| &mut method.pre))
         .chain(goal)
         .for_each(|body| restating.condition(body));
     for operator in &mut domain.operators {
