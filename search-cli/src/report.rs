@@ -114,7 +114,11 @@ impl Report {
         if let Some(cost) = score.cost {
             return self.field("cost", cost);
         }
-        let figures = [("cost", score.added), ("metric", score.value)];
+        let figures = [
+            ("cost", score.added),
+            ("metric", score.value),
+            ("makespan", score.makespan),
+        ];
         figures
             .into_iter()
             .fold(self, |report, figure| match figure {
@@ -227,11 +231,16 @@ pub fn print_warnings(warnings: &[pddl::Warning]) {
     }
 }
 
-/// `cost 7`, or `cost -0.5, metric 9.5`.
+/// `cost 7`, `cost -0.5, metric 9.5` or `makespan 2.5`.
 pub fn worded(score: &pddl::Score) -> String {
-    match (score.cost, score.value) {
+    let cost = match (score.cost, score.value) {
         (None, Some(value)) => format!("cost {score}, metric {value}"),
         _ => format!("cost {score}"),
+    };
+    match score.makespan {
+        Some(time) if [score.added, score.value] == [Some(time); 2] => format!("makespan {time}"),
+        Some(time) => format!("makespan {time}, {cost}"),
+        None => cost,
     }
 }
 

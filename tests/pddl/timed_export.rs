@@ -81,6 +81,7 @@ fn plain_clauses_keep_their_constraints_and_deadlines() {
             init: parked(Red) = North, parked(Blue) = South, idle(Red), idle(Blue), open;
             events: at 3 { tip = 2 }, at 6 { !open }, at 7 { open };
             goal: loaded(Red) || loaded(Blue) by 5;
+            prefer: parked(Red) == East worth 4;
         }
     }
     assert!(overlapping_plans(Shift::new().unwrap().situation(), 9) > 20);
