@@ -22,7 +22,9 @@ pub(super) fn restate(instance: &Instance) -> Written<(Instance, Vec<Literal>)> 
         let time = instance.domain.units(event.time);
         literals.extend((event.writes.iter()).map(|(atom, value)| (time, atom.clone(), *value)));
     }
-    if instance.domain.follows_pddl() {
+    if instance.tasks.is_some() {
+        return Err(unsupported("tasks in a timed problem"));
+    } else if instance.domain.follows_pddl() {
         return Ok((instance.clone(), literals));
     }
     let interpreter = Interpreter::new(instance);
