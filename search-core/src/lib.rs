@@ -67,6 +67,7 @@ mod heuristics;
 mod hierarchy;
 mod job;
 mod lifted;
+mod on_demand;
 mod pruning;
 mod situation;
 mod support;
@@ -91,7 +92,9 @@ pub use tools::picture;
 #[cfg(feature = "prompt")]
 pub use tools::prompt;
 
-pub use api::{FollowError, Follower, PlanCost, Planner, PlannerPlans, PlannerRun, Planning};
+pub use api::{
+    Building, FollowError, Follower, PlanCost, Planner, PlannerPlans, PlannerRun, Planning,
+};
 pub use explain::{Amount, Excess, Link, Missing, Rationale, Reach, Root, Shortage, WhyNot};
 pub use ground::ProblemError;
 pub use job::{Thought, ThoughtKind};
@@ -116,8 +119,8 @@ pub mod prelude {
         Search, Stats, Tracer,
     };
     pub use crate::{
-        CheckError, FollowError, Follower, PlanCost, Planner, PlannerRun, Planning, ProblemError,
-        State, StepError, WhyNot,
+        Building, CheckError, FollowError, Follower, PlanCost, Planner, PlannerRun, Planning,
+        ProblemError, State, StepError, WhyNot,
     };
     pub use crate::{Goal, Typed, ops, problem};
 }

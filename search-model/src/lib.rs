@@ -4,6 +4,7 @@
 //! feature reads and writes them. Hidden items serve `search-core` and its macros, and may
 //! change in any release.
 
+mod classical;
 #[doc(hidden)]
 pub mod codec;
 #[doc(hidden)]

@@ -157,6 +157,13 @@ impl Limits {
 
     limit_methods!();
 
+    /// Whether nothing but the default memory could stop a problem from being built.
+    #[inline]
+    #[doc(hidden)]
+    pub fn are_default(&self) -> bool {
+        self.time.is_none() && self.cancel.is_none() && self.memory >= Self::DEFAULT_MEMORY
+    }
+
     /// Starts the clock, if there is a time limit.
     #[inline]
     #[doc(hidden)]
@@ -182,6 +189,16 @@ pub struct Watch {
 }
 
 impl Watch {
+    /// Its limits, with the time that is left.
+    pub fn rest(&self) -> Limits {
+        let time =
+            (self.deadline).map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        Limits {
+            time,
+            ..self.limits.clone()
+        }
+    }
+
     /// Whether work that holds `bytes` and has made `expansions` may go on.
     ///
     /// Having made exactly the permitted number of expansions is no reason to stop: the next

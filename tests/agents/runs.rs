@@ -140,7 +140,7 @@ problem! {
 
 #[test]
 fn only_the_first_edit_of_an_unchanging_fact_runs_its_blocks() {
-    let problem = Roads::new().unwrap();
+    let problem = Roads::building().unwrap().finish().unwrap();
     let cost = |state: &State| {
         problem
             .starting_at(state)

@@ -1,5 +1,6 @@
 //! The types through which a program asks for plans.
 
+mod building;
 mod follower;
 pub(crate) mod plan_cost;
 pub(crate) mod planner;
@@ -7,6 +8,7 @@ pub(crate) mod planning;
 mod run;
 pub(crate) mod tasks;
 
+pub use building::Building;
 pub use follower::{FollowError, Follower};
 pub use plan_cost::PlanCost;
 pub use planner::Planner;

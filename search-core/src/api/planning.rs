@@ -1,6 +1,7 @@
 //! The trait that joins a problem in the user's own types to the planner.
 
 use std::fmt::Display;
+use std::sync::Arc;
 
 use crate::api::{PlanCost, tasks};
 use crate::engines::Strategy;
@@ -8,8 +9,9 @@ use crate::explain::{Rationale, WhyNot, why_missed, why_not};
 use crate::ground::ProblemError;
 use crate::model::eval::{CheckError, StepError};
 use crate::model::{Step, StepRef};
+use crate::on_demand::Itinerary;
 use crate::search::{Limits, NoPlan, Plan, PlanFor, Problem, Stats};
-use crate::situation::{NamedStep, Situation, State};
+use crate::situation::{Found, NamedStep, Situation, State};
 use crate::task::OpId;
 
 /// A problem whose structure the [`Planner`](crate::Planner) can see. Every `problem!` struct implements it.
@@ -197,12 +199,37 @@ pub(super) fn plan_by<P: Planning<C>, C: PlanCost>(
     if problem.situation().tasks().is_some() {
         return tasks::plan_by(problem, strategy, limits);
     }
+    let situation = problem.situation();
+    let effort = situation.effort(strategy, limits);
+    if effort.is_some() || situation.is_unground() {
+        return match situation.route_or_itinerary((strategy, effort), limits, threads)? {
+            (Found::Itinerary(itinerary), _) => Ok(plan_of(problem, itinerary)),
+            (Found::Route(route), stats) => {
+                plan_along(problem, &situation.packed_start(), &route, true, stats)
+            }
+        };
+    }
     let (start, goal) = (
         problem.situation().packed_start(),
         &problem.situation().goal,
     );
     let (route, stats) = strategy.route(goal.request(&start), limits, threads)?;
     plan_along(problem, &start, &route, true, stats)
+}
+
+/// Turns an itinerary into the user's plan.
+pub(super) fn plan_of<P: Planning<C>, C: PlanCost>(
+    problem: &P,
+    itinerary: Arc<Itinerary>,
+) -> PlanFor<P> {
+    let actions = itinerary.steps().map(|step| problem.action(step)).collect();
+    let (cost, stats) = (C::from_price(itinerary.cost), itinerary.stats);
+    Plan::along(
+        problem.situation().trail_along(itinerary),
+        actions,
+        cost,
+        stats,
+    )
 }
 
 /// Turns a route into the user's plan.

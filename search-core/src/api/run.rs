@@ -8,10 +8,11 @@ use std::time::{Duration, Instant};
 use search_model::costs::Price;
 
 use super::Planner;
-use super::planning::{Planning, plan_along};
+use super::planning::{Planning, plan_along, plan_of};
 use crate::api::{PlanCost, tasks};
 use crate::engines::Strategy;
 use crate::job::{Control, Thought};
+use crate::on_demand::Itinerary;
 use crate::search::{Ending, NoPlan, PlanFor, Problem, Stats};
 use crate::situation::Run;
 use crate::support::lock;
@@ -173,13 +174,19 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> PlannerRun<P> {
             let stats = core.control.stats();
             return tasks::plan_along(&self.problem, self.strategy, (route, whole), stats);
         }
-        plan_along(
-            &self.problem,
-            &core.start,
-            route,
-            whole,
-            core.control.stats(),
-        )
+        let (situation, stats) = (self.problem.situation(), core.control.stats());
+        let itinerary = lock(&core.control.report).itinerary.clone();
+        let nothing = || Itinerary::empty(situation.instance().domain.costs, stats).into();
+        match itinerary.or_else(|| situation.is_unground().then(nothing)) {
+            Some(itinerary) => Ok(plan_of(&self.problem, itinerary)),
+            None => plan_along(
+                &self.problem,
+                &situation.packed_start(),
+                route,
+                whole,
+                stats,
+            ),
+        }
     }
 }
 

@@ -16,14 +16,14 @@ mod wishes;
 pub(crate) use patient::Patience;
 pub(crate) use satisficing::Worker;
 
-use crate::ground::{Grounding, Wishes};
+use crate::ground::{Grounding, ProblemError, Wishes};
 use crate::job::log::decided;
 use crate::job::space::Buffers;
 use crate::job::{Control, Job, Route};
 use crate::model::Condition;
 use crate::pace::apart;
 use crate::search::{Invalid, Limits, NoPlan, Stats};
-use crate::support::{Spares, lock};
+use crate::support::Spares;
 use crate::task::{Guard, Test};
 use safeguard::{Aim, safeguarded};
 
@@ -38,6 +38,10 @@ pub(crate) struct Request<'a> {
     pub wishes: &'a Wishes,
     /// The grounding is for a problem that differs from the one that was built.
     pub is_edited: bool,
+    /// A blind search has had its turn already.
+    pub is_searched: bool,
+    /// Why the problem could not be ground, if `grounding` only stands in.
+    pub refusal: Option<&'a ProblemError>,
     pub cache: &'a Cache,
 }
 
@@ -102,14 +106,7 @@ impl Strategy {
         let outcome = control
             .pace
             .finish(self.pursue(request, &control, Worker::ALONE), check);
-        let mut report = lock(&control.report);
-        match outcome.unwrap_or_else(|limit| Err(limit.into())) {
-            Ok(route) => Ok((route, report.stats)),
-            Err(stop @ NoPlan::Stopped(_)) => {
-                Ok((report.improvement.take().ok_or(stop)?, report.stats))
-            }
-            Err(verdict) => Err(verdict),
-        }
+        control.conclude(outcome)
     }
 
     pub async fn pursue(
@@ -118,6 +115,11 @@ impl Strategy {
         control: &Control,
         worker: Worker,
     ) -> Result<Route, NoPlan> {
+        match request.refusal {
+            Some(&ProblemError::Stopped(limit)) => return Err(limit.into()),
+            Some(error) => return Err(Invalid::message(error).into()),
+            None => {}
+        }
         if self.is_optimal()
             && let Some(why) = &request.grounding.instance().domain.unpriced_metric
         {
@@ -154,14 +156,30 @@ impl Strategy {
         }
         match self {
             Self::Optimal | Self::InOrder | Self::Patient(_) => {
+                if self == Self::Optimal
+                    && let Some(route) = replanning::recall(job, request)
+                {
+                    return Ok(route);
+                }
                 if let Some(route) = replanning::replan(job, request).await? {
                     return Ok(route);
                 }
-                match (optimal::at_once(job).await?, self) {
-                    (Some(route), _) => Ok(route),
-                    (None, Self::Patient(patience)) => apart(patient::within(job, patience)).await,
-                    (None, _) => apart(optimal::after_blind(job)).await,
+                let before = job.control.stats();
+                let at_once = match request.is_searched {
+                    true => None,
+                    false => optimal::at_once(job).await?,
+                };
+                let route = match (at_once, self) {
+                    (Some(route), _) => route,
+                    (None, Self::Patient(patience)) => {
+                        return apart(patient::within(job, patience)).await;
+                    }
+                    (None, _) => apart(optimal::after_blind(job)).await?,
+                };
+                if self == Self::Optimal {
+                    replanning::remember(job, request, &route, before);
                 }
+                Ok(route)
             }
             Self::Blind if job.task.numbers.is_empty() => blind::to_the_end(job).await,
             Self::Blind => {

@@ -311,13 +311,13 @@ impl Inquiry<'_> {
 
     /// A plan, and the slices that the search took.
     fn search(&self, situation: &Situation) -> Result<(Result<Vec<Step>, NoPlan>, u64), Limit> {
-        let mut run = Run::new(Strategy::Fast, self.limits, situation);
+        let mut run = Run::on_task(Strategy::Fast, self.limits, situation);
         for slice in 0..self.slices {
             self.watch.check(0, 0)?;
             run.work(&mut run.after(SLICE));
             if let Some(result) = run.result() {
                 let steps = result.clone().and_then(|route| {
-                    situation.trail(&run.start, &route, true)?;
+                    situation.trail(&situation.packed_start(), &route, true)?;
                     let steps = route.iter().map(|&op| situation.goal.grounding.step(op));
                     Ok(steps.map(Step::from).collect())
                 });

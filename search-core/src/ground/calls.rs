@@ -1,6 +1,6 @@
 //! What Rust blocks have given. They are pure and may be costly, so each runs once for its arguments.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::tuples::TupleMap;
 use crate::model::Host;
@@ -8,12 +8,14 @@ use crate::support::lock;
 
 /// Beyond this, results are forgotten.
 const MOST_REMEMBERED: usize = 1 << 20;
+/// As many as a table of 64 buckets holds, so that a tiny problem never grows it.
+const FIRST_ROOM: usize = 56;
 
 type Results = TupleMap<i64>;
 
-fn remember<V: Default>(results: &mut TupleMap<V>, call: &[u32], value: V) {
-    if results.values.len() == MOST_REMEMBERED {
-        *results = TupleMap::default();
+fn remember<V>(results: &mut TupleMap<V>, call: &[u32], value: V) {
+    if matches!(results.values.len(), 0 | MOST_REMEMBERED) {
+        *results = TupleMap::with_capacity(FIRST_ROOM);
     }
     results.entry(call, value);
 }
@@ -22,12 +24,12 @@ fn remember<V: Default>(results: &mut TupleMap<V>, call: &[u32], value: V) {
 #[derive(Debug, Default)]
 pub(crate) struct CallRecord {
     results: Mutex<Option<Arc<Results>>>,
-    pub(super) candidates: Arc<CandidateRecord>,
+    candidates: OnceLock<Arc<CandidateRecord>>,
 }
 
 /// The candidates that blocks have listed.
 #[derive(Debug, Default)]
-pub(super) struct CandidateRecord(Mutex<TupleMap<Arc<[u32]>>>);
+pub(crate) struct CandidateRecord(Mutex<TupleMap<Arc<[u32]>>>);
 
 impl CandidateRecord {
     /// The candidates, in rising order, for a block followed by the arguments that it reads.
@@ -45,13 +47,17 @@ impl CandidateRecord {
 
 /// The results that one grounding knows.
 #[derive(Default)]
-pub(super) struct Calls {
+pub(crate) struct Calls {
     earlier: Option<Arc<Results>>,
     own: Results,
 }
 
 impl CallRecord {
-    pub(super) fn open(&self) -> Calls {
+    pub fn candidates(&self) -> &Arc<CandidateRecord> {
+        self.candidates.get_or_init(Arc::default)
+    }
+
+    pub(crate) fn open(&self) -> Calls {
         Calls {
             earlier: lock(&self.results).clone(),
             own: Results::default(),
@@ -59,7 +65,7 @@ impl CallRecord {
     }
 
     /// Adds what a grounding has learnt.
-    pub(super) fn close(&self, Calls { earlier, own }: Calls) {
+    pub(crate) fn close(&self, Calls { earlier, own }: Calls) {
         drop(earlier);
         if own.values.is_empty() {
             return;

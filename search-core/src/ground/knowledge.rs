@@ -124,7 +124,7 @@ impl Knowledge {
                 (true, false) => Missing::Blocks,
                 (true, true) => Missing::IsIgnored,
             },
-            candidates: Arc::clone(&request.calls.candidates),
+            candidates: Arc::clone(request.calls.candidates()),
             flags: FxHashMap::default(),
             atoms: Tuples::with_capacity(room),
             known: Vec::with_capacity(room),

@@ -28,13 +28,13 @@ mod wishes;
 
 use std::sync::Arc;
 
-pub(crate) use calls::CallRecord;
+pub(crate) use calls::{CallRecord, Calls};
 pub use error::ProblemError;
 pub(crate) use given::Given;
 pub(crate) use halt::finish;
 pub(crate) use layout::{Content, Layout, Slot};
 pub(crate) use search_model::meter::Meter;
-pub(crate) use tuples::{Tuples, atom_of, key};
+pub(crate) use tuples::{Tuples, atom_of, key, key_by};
 pub(crate) use wishes::Wishes;
 
 use search_model::costs::Price;
@@ -88,6 +88,12 @@ pub(crate) struct Leniency {
     pub may_worsen: Vec<Violation>,
     /// No step is ground, since a problem with tasks has no use for them.
     pub skips_operators: bool,
+}
+
+impl Leniency {
+    pub fn is_none(&self) -> bool {
+        !self.ignores_missing && self.may_worsen.is_empty() && !self.skips_operators
+    }
 }
 
 /// A task, and what its parts mean in the model.

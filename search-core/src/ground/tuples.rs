@@ -27,7 +27,7 @@ pub(crate) fn key(head: u32, args: &[u32]) -> Key {
 
 /// A key whose arguments are worked out from `items`.
 #[inline]
-pub(super) fn key_by<T: Copy>(head: u32, items: &[T], arg: impl Fn(T) -> u32) -> Key {
+pub(crate) fn key_by<T: Copy>(head: u32, items: &[T], arg: impl Fn(T) -> u32) -> Key {
     let args = items.iter().copied().map(arg);
     if items.len() >= INLINE_ITEMS {
         return std::iter::once(head).chain(args).collect();

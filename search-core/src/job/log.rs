@@ -4,12 +4,15 @@ use super::Job;
 
 /// Logs a message with the work that the run has done. The arguments are read only if it is wanted.
 macro_rules! decided {
-    ($job:expr, $($message:tt)*) => {{
+    (in $control:expr, $($message:tt)*) => {{
         #[cfg(feature = "log")]
-        ::log::info!("[work {}] {}", $job.control.pace.spent(), format_args!($($message)*));
+        ::log::info!("[work {}] {}", $control.pace.spent(), format_args!($($message)*));
         #[cfg(not(feature = "log"))]
-        let _ = || _ = (&$job, format!($($message)*));
+        let _ = || _ = (&$control, format!($($message)*));
     }};
+    ($job:expr, $($message:tt)*) => {
+        decided!(in $job.control, $($message)*)
+    };
 }
 pub(crate) use decided;
 

@@ -11,15 +11,17 @@ pub(crate) mod log;
 pub(crate) mod space;
 mod thought;
 
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 pub use thought::{Thought, ThoughtKind};
 
 use crate::ground::Grounding;
 use crate::model::{ArithmeticError, Condition};
+use crate::on_demand::Itinerary;
 use crate::pace::Pace;
 use crate::search::engine::{Id, Tree};
-use crate::search::{Invalid, NoPlan, Stats};
+use crate::search::{Invalid, Limit, NoPlan, Stats};
 use crate::support::{Spares, lock};
 use crate::task::{Cursor, Failure, Guard, OpId, Task};
 
@@ -65,6 +67,8 @@ pub(crate) struct Control {
     pub pace: Pace,
     pub expansion_limit: u64,
     pub report: Mutex<Report>,
+    /// The work of grounding the problem. Whether a run has that to do must not change its budgets.
+    pub grounding_work: AtomicU64,
 }
 
 #[derive(Debug, Default)]
@@ -72,6 +76,8 @@ pub(crate) struct Report {
     pub stats: Stats,
     /// A plan that is cheaper than any before it, until the owner takes it.
     pub improvement: Option<Route>,
+    /// A plan that was found on the lifted model. It stands in for the route.
+    pub itinerary: Option<Arc<Itinerary>>,
     /// The way to the most promising state so far.
     pub partial: Route,
     /// The first step, or test of the goal, that was set aside because it cannot be evaluated.
@@ -90,6 +96,26 @@ impl Control {
         Self {
             expansion_limit,
             ..Self::default()
+        }
+    }
+
+    /// All the work so far.
+    pub fn work(&self) -> u64 {
+        self.pace.spent() + self.grounding_work.load(Relaxed)
+    }
+
+    /// The result of a run that has ended. One that a limit has stopped gives its best plan.
+    pub fn conclude(
+        &self,
+        outcome: Result<Result<Route, NoPlan>, Limit>,
+    ) -> Result<(Route, Stats), NoPlan> {
+        let mut report = lock(&self.report);
+        match outcome.unwrap_or_else(|limit| Err(limit.into())) {
+            Ok(route) => Ok((route, report.stats)),
+            Err(stop @ NoPlan::Stopped(_)) => {
+                Ok((report.improvement.take().ok_or(stop)?, report.stats))
+            }
+            Err(verdict) => Err(verdict),
         }
     }
 

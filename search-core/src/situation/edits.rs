@@ -49,7 +49,7 @@ impl Edits {
 
     /// Gives an atom an entry, or takes it away.
     pub fn set(&mut self, atom: &GroundAtom, value: Option<Value>) {
-        let entries = match self.world.first.grounding.is_written(atom.symbol) {
+        let entries = match self.world.first().grounding.is_written(atom.symbol) {
             true => &mut self.moving,
             false => Arc::make_mut(&mut self.fixed),
         };

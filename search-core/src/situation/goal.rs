@@ -23,6 +23,8 @@ pub(crate) struct GroundGoal {
     pub needs: Vec<Need>,
     /// Whether some operator may make each fact true. Empty if there are no `needs`.
     pub attainable: Vec<bool>,
+    /// Why the problem could not be ground, if this only stands in.
+    pub(super) refusal: Option<ProblemError>,
     cache: Cache,
     pub(super) spares: Spares<Buffers>,
 }
@@ -63,6 +65,7 @@ impl GroundGoal {
             wishes,
             needs,
             attainable,
+            refusal: None,
             cache: Cache::default(),
             spares: Spares::default(),
         }))
@@ -82,6 +85,8 @@ impl GroundGoal {
             goal: &self.guard,
             wishes: &self.wishes,
             is_edited: self.variant.is_edited(),
+            is_searched: false,
+            refusal: self.refusal.as_ref(),
             cache: &self.cache,
         }
     }

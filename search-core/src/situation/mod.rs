@@ -1,11 +1,13 @@
 //! A ground problem with a start and a goal, both of which can be changed cheaply.
 
 mod edits;
+mod footing;
 mod goal;
 mod latitude;
 mod moves;
 mod named;
 mod run;
+mod sketch;
 mod state;
 mod tasks;
 #[cfg(test)]
@@ -18,16 +20,18 @@ use std::sync::Arc;
 
 pub(crate) use goal::GroundGoal;
 pub use named::NamedStep;
-pub(crate) use run::Run;
+pub(crate) use run::{Run, WORK_PER_EXPANSION};
+pub(crate) use sketch::{Found, Sketch};
 pub use state::State;
 pub(crate) use variant::Variant;
 
-use crate::ground::{Leniency, ProblemError};
+use crate::ground::{Leniency, Meter, ProblemError};
 use crate::lifted::Root;
 use crate::model::eval::Violation;
-use crate::model::{Condition, Domain, GroundAtom, Instance, Value};
+use crate::model::{Condition, Domain, GroundAtom, Instance, Value, Wish};
 use crate::search::{Limits, Watch};
 use crate::task::Packed;
+use footing::Aim;
 use variant::Wanted;
 use world::World;
 
@@ -46,7 +50,7 @@ use world::World;
 pub struct Situation {
     start: State,
     /// Ground for the start's own variant.
-    pub(crate) goal: Arc<GroundGoal>,
+    pub(crate) goal: Aim,
     /// The start may break constraints.
     recovering: bool,
     tasks: Option<Arc<Root>>,
@@ -82,7 +86,22 @@ impl Situation {
         limits: &Limits,
         rest: Option<&Watch>,
     ) -> Result<Self, ProblemError> {
-        let (world, goal) = World::ground(instance, limits, Leniency::default(), rest)?;
+        Self::on(World::unground(instance, limits, Leniency::default(), None).ground(rest)?)
+    }
+
+    /// Grounds a problem, with pauses.
+    pub(crate) async fn in_slices(
+        instance: Instance,
+        sketch: Option<Sketch>,
+        meter: &Meter,
+    ) -> Result<Self, ProblemError> {
+        let world = World::unground(instance, &Limits::new(), Leniency::default(), sketch);
+        Self::on(world.grounded(meter).await?)
+    }
+
+    /// The own start and goal of a problem that is ground.
+    fn on(world: World) -> Result<Self, ProblemError> {
+        let goal = Arc::clone(&world.footing().goal);
         Self::checked(State::initial(world), goal, false, None)
     }
 
@@ -95,8 +114,9 @@ impl Situation {
     ) -> Result<Self, ProblemError> {
         let mut instance = self.to_instance();
         instance.domain = Arc::clone(domain);
-        let (world, goal) =
-            World::ground(instance, &self.start.world().limits, leniency, Some(caller))?;
+        let world = World::unground(instance, &self.start.world().limits, leniency, None);
+        let world = world.ground(Some(caller))?;
+        let goal = Arc::clone(&world.footing().goal);
         Self::checked(State::initial(world), goal, self.recovering, Some(caller))
     }
 
@@ -108,7 +128,7 @@ impl Situation {
 
     /// The violations that the start has.
     pub(crate) fn violations(&self) -> &[Violation] {
-        &self.goal.variant.lasting
+        self.goal.ground().map_or(&[], |goal| &goal.variant.lasting)
     }
 
     /// The problem as it was first built.
@@ -123,13 +143,13 @@ impl Situation {
 
     /// What plans achieve.
     pub fn goal(&self) -> &Condition {
-        &self.goal.condition
+        (self.goal.ground()).map_or(&self.instance().goal, |goal| &goal.condition)
     }
 
     /// The problem with its current start, goal and wishes.
     #[must_use]
     pub fn to_instance(&self) -> Instance {
-        let mut instance = instance_with(&self.start, &self.goal);
+        let mut instance = instance_with(&self.start, self.goal(), self.wishes());
         instance.tasks = self.tasks.as_ref().map(|root| Arc::clone(&root.method));
         instance
     }
@@ -189,6 +209,15 @@ impl Situation {
         caller: Option<&Watch>,
     ) -> Result<Self, ProblemError> {
         self.check_owns(start)?;
+        if self.goal.ground().is_none() {
+            if start.is_initial() {
+                return Ok(Self {
+                    recovering,
+                    ..self.clone()
+                });
+            }
+            start.world().check_footing()?;
+        }
         let variant = &self.goal.variant;
         let goal =
             match start.edits.is_empty() && !variant.is_edited() && variant.lasting.is_empty() {
@@ -239,7 +268,7 @@ impl Situation {
         Ok(Self {
             tasks: start.world().tasks.clone(),
             start,
-            goal,
+            goal: goal.into(),
             recovering,
         })
     }
@@ -255,8 +284,11 @@ fn violations(
     let pressing = (goal.needs.iter()).filter(|need| !goal.is_spared(need, &packed));
     if !start.gives(pressing.map(|need| &need.atom)) {
         // The task serves other starts too. Only a grounding for this one can tell what it reads.
-        let (instance, world) = (instance_with(start, goal), start.world());
-        World::ground(instance, &world.limits, world.leniency.clone(), caller)?;
+        let (instance, world) = (
+            instance_with(start, &goal.condition, &goal.wishes.written),
+            start.world(),
+        );
+        World::unground(instance, &world.limits, world.leniency.clone(), None).ground(caller)?;
     }
     let (task, mut found) = (&grounding.task, Vec::new());
     for (test, at) in task.constraints.violations.iter().zip(0..) {
@@ -274,11 +306,9 @@ fn violations(
     Ok(found)
 }
 
-fn instance_with(start: &State, goal: &GroundGoal) -> Instance {
-    let mut instance = start
-        .instance()
-        .restated(start.entries(), goal.condition.clone());
-    instance.wishes.clone_from(&goal.wishes.written);
+fn instance_with(start: &State, goal: &Condition, wishes: &[Wish]) -> Instance {
+    let mut instance = start.instance().restated(start.entries(), goal.clone());
+    instance.wishes = wishes.to_vec();
     instance
 }
 

@@ -29,8 +29,8 @@ impl Situation {
         state: &State,
     ) -> Result<(Cow<'_, Arc<GroundGoal>>, Packed), Invalid> {
         self.check_owns(state).map_err(Invalid::message)?;
-        let goal = if self.goal.variant.holds(&state.edits) {
-            Cow::Borrowed(&self.goal)
+        let goal = if self.goal.refusal.is_none() && self.goal.variant.holds(&state.edits) {
+            Cow::Borrowed(&*self.goal)
         } else {
             let goal = state
                 .world()
@@ -47,6 +47,12 @@ impl Situation {
     /// Fails if the goal cannot be evaluated, or the state is another problem's.
     #[doc(hidden)]
     pub fn reached(&self, state: &State) -> Result<bool, Invalid> {
+        if let Some(errand) = self.unground()
+            && self.check_owns(state).is_ok()
+            && let Some(reached) = errand.starts_at_goal()
+        {
+            return Ok(reached);
+        }
         let (goal, packed) = self.packed(state)?;
         let task = &goal.grounding.task;
         let invalid = |failure| {

@@ -11,10 +11,10 @@ use crate::engines::{Strategy, Worker};
 use crate::job::{Control, Route, fault};
 use crate::search::{Invalid, Limit, Limits, NoPlan, Trail, Watch};
 use crate::support::lock;
-use crate::task::{Cursor, OpId, Packed};
+use crate::task::{Cursor, OpId};
 
 /// The work that counts as one expansion of a slice, for set-up and for costly heuristics.
-const WORK_PER_EXPANSION: u64 = 1024;
+pub(crate) const WORK_PER_EXPANSION: u64 = 1024;
 
 type Computation = Pin<Box<dyn Future<Output = Result<Route, NoPlan>> + Send>>;
 
@@ -22,7 +22,6 @@ type Computation = Pin<Box<dyn Future<Output = Result<Route, NoPlan>> + Send>>;
 pub(crate) struct Run {
     pub control: Arc<Control>,
     watch: Watch,
-    pub start: Packed,
     grounding_bytes: usize,
     /// Gives way to its result, which frees the search's memory.
     computation: Result<Computation, Result<Route, NoPlan>>,
@@ -31,8 +30,21 @@ pub(crate) struct Run {
 }
 
 impl Run {
+    /// A run that may find its plan on demand, and leave it in the report.
     pub fn new(strategy: Strategy, limits: &Limits, situation: &Situation) -> Self {
-        let (goal, start) = (Arc::clone(&situation.goal), situation.packed_start());
+        let effort = situation.effort(strategy, limits);
+        if effort.is_none() && !situation.is_unground() {
+            return Self::on_task(strategy, limits, situation);
+        }
+        let own = situation.clone();
+        Self::of(limits, situation, |control| async move {
+            own.pursue(strategy, effort, &control).await
+        })
+    }
+
+    /// A run whose plan is a route.
+    pub fn on_task(strategy: Strategy, limits: &Limits, situation: &Situation) -> Self {
+        let (goal, start) = (Arc::clone(&*situation.goal), situation.packed_start());
         Self::of(limits, situation, |control| async move {
             (strategy.pursue(goal.request(&start), &control, Worker::ALONE)).await
         })
@@ -45,12 +57,11 @@ impl Run {
         computation: impl FnOnce(Arc<Control>) -> F,
     ) -> Self {
         let control = Arc::new(Control::new(limits.expansions));
-        let (computation, start) = (computation(Arc::clone(&control)), situation.packed_start());
+        let computation = computation(Arc::clone(&control));
         Self {
             control,
             watch: limits.watch(),
-            start,
-            grounding_bytes: situation.goal.grounding.bytes(),
+            grounding_bytes: situation.grounding_bytes(),
             computation: Ok(Box::pin(computation)),
             best: None,
         }
@@ -86,8 +97,8 @@ impl Run {
     pub fn after(&self, expansions: u64) -> impl FnMut(&Control, bool) -> bool + use<> {
         let last = self.control.stats().expanded.saturating_add(expansions);
         let work = expansions.saturating_mul(WORK_PER_EXPANSION);
-        let until = self.control.pace.spent().saturating_add(work);
-        move |control, _| control.pace.spent() >= until || control.stats().expanded >= last
+        let until = self.control.work().saturating_add(work);
+        move |control, _| control.work() >= until || control.stats().expanded >= last
     }
 
     pub fn cancel(&mut self) {

@@ -52,9 +52,25 @@ impl State {
         &self.edits.world
     }
 
+    /// Whether it is the start of the problem as it was built.
+    #[inline]
+    pub(super) fn is_initial(&self) -> bool {
+        self.delta.is_empty() && self.edits.is_empty()
+    }
+
+    /// How it differs from that start.
+    #[inline]
+    pub(super) fn changes(&self) -> Vec<(GroundAtom, Value)> {
+        let mut changes = Vec::new();
+        if !self.is_initial() {
+            self.for_each_change(|atom, value| changes.push((atom.clone(), value)));
+        }
+        changes
+    }
+
     #[inline]
     fn layout(&self) -> &Layout {
-        &self.world().first.grounding.layout
+        &self.world().first().grounding.layout
     }
 
     /// The problem that this is a state of, as it was first built.
@@ -73,6 +89,12 @@ impl State {
         if kind == SymbolKind::Derived {
             return Some(Value::Truth(self.satisfies(&Condition::Fact(atom.into()))));
         }
+        // No other state can be made without grounding.
+        if !self.world().is_ground()
+            && let Some(sketch) = self.world().sketch()
+        {
+            return sketch.table.get(self.instance(), atom);
+        }
         self.edits.get(atom).or_else(|| {
             let (layout, atom) = (self.layout(), key(atom.symbol, &atom.args));
             match layout.atoms.find(&atom) {
@@ -85,8 +107,14 @@ impl State {
     /// The true facts and the given values, sorted. Derived facts are left out.
     #[must_use]
     pub fn entries(&self) -> Vec<(GroundAtom, Value)> {
+        if !self.world().is_ground() {
+            let mut entries = self.instance().init.clone();
+            entries.sort_unstable();
+            entries.dedup();
+            return entries;
+        }
         let layout = self.layout();
-        let given = self.world().given.iter();
+        let given = self.world().given().iter();
         let fixed = given.filter(|(atom, _)| layout.atoms.find(atom).is_none());
         let slots = layout.atoms.lists.iter().zip(&layout.slots);
         let varying = slots.filter_map(|(atom, slot)| Some((atom, self.read(slot)?)));
@@ -192,7 +220,10 @@ impl State {
                 return Err(ProblemError::WrongKind { name, value });
             }
         }
-        let (layout, key) = (&world.first.grounding.layout, key(atom.symbol, &atom.args));
+        let (layout, key) = (
+            &world.first().grounding.layout,
+            key(atom.symbol, &atom.args),
+        );
         let mut store = |field: Field, bits: u64| {
             if delta.len() <= field.word as usize {
                 delta.resize(field.word as usize + 1, 0);

@@ -36,9 +36,10 @@ fn a_large_grounding_pauses_often_and_gives_the_same_task() {
     let tour = Tour::new().unwrap();
     let whole: &Situation = tour.situation();
     let (limits, meter) = (Limits::new(), Meter::default());
-    let grounding = World::new(whole.to_instance(), &limits, Leniency::default(), &meter);
+    let grounding =
+        World::unground(whole.to_instance(), &limits, Leniency::default(), None).grounded(&meter);
     let (mut grounding, mut pauses) = (pin!(grounding), 0);
-    let (_, goal) = loop {
+    let world = loop {
         let before = meter.pace.spent();
         let progress = meter.pace.resume(grounding.as_mut());
         // About a millisecond.
@@ -49,6 +50,7 @@ fn a_large_grounding_pauses_often_and_gives_the_same_task() {
         }
     };
     assert!(pauses > 5_000, "{pauses}");
-    let [polled, at_once] = [&goal, &whole.goal].map(|it| format!("{:?}", it.grounding.task));
+    let [polled, at_once] =
+        [&world.footing().goal, &*whole.goal].map(|it| format!("{:?}", it.grounding.task));
     assert!(polled == at_once);
 }

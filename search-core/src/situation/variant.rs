@@ -84,7 +84,7 @@ impl<'a> Wanted<'a> {
             let entries = fixed.iter().zip(world.groups(fixed));
             let pinned = entries.filter(|(_, group)| group.is_none());
             let pinned = pinned.map(|((atom, &value), _)| (atom.clone(), value));
-            let most_steps = GROWTH.0 * world.first.grounding.reached_steps + GROWTH.1;
+            let most_steps = GROWTH.0 * world.first().grounding.reached_steps + GROWTH.1;
             let pinned = Arc::new(pinned.collect());
             match (self.ground_with(&self.groups, pinned, goal, most_steps, meter)).await {
                 Ok(variant) if !variant.lacks_values() => return Ok(variant),
@@ -104,7 +104,7 @@ impl<'a> Wanted<'a> {
         meter: &Meter,
     ) -> Result<Variant, ProblemError> {
         let Edits { world, moving, .. } = self.edits;
-        let layout = world.first.grounding.layout.clone();
+        let layout = world.first().grounding.layout.clone();
         let mut seeds: Vec<_> = moving.clone().into_iter().collect();
         groups
             .iter()
@@ -118,8 +118,8 @@ impl<'a> Wanted<'a> {
             calls: &world.calls,
             most_steps,
         };
-        let edited = (!pinned.is_empty()).then(|| world.given.edited(pinned.iter()));
-        let given = edited.as_ref().unwrap_or(&world.given);
+        let edited = (!pinned.is_empty()).then(|| world.given().edited(pinned.iter()));
+        let given = edited.as_ref().unwrap_or(world.given());
         let grounding = Grounding::new(&world.instance, given, layout, &request, meter).await?;
         Ok(Variant {
             spilling: spilling(world, &grounding),
@@ -189,7 +189,7 @@ impl Variant {
 }
 
 fn spilling(world: &World, grounding: &Grounding) -> Vec<u32> {
-    let (first, layout) = (&world.first.grounding.layout, &grounding.layout);
+    let (first, layout) = (&world.first().grounding.layout, &grounding.layout);
     let values = |slot: &Slot| match &slot.content {
         Content::Object { values } => values.len(),
         _ => 0,

@@ -12,7 +12,7 @@ impl Situation {
     /// What plans pay for missing.
     #[inline]
     pub fn wishes(&self) -> &[Wish] {
-        &self.goal.wishes.written
+        self.goal.ground().map_or(&[], |goal| &goal.wishes.written)
     }
 
     /// A copy with other wishes.

@@ -9,14 +9,15 @@ use std::sync::{Arc, Mutex, OnceLock};
 use rustc_hash::FxHashSet;
 
 use super::edits::{Edits, Entries};
+use super::footing::Footing;
 use super::latitude::{Group, Latitude};
+use super::sketch::Sketch;
 use super::variant::{Variant, Wanted};
 use super::{GroundGoal, tasks};
-use crate::ground::{
-    CallRecord, Given, Grounding, Layout, Leniency, Meter, ProblemError, Request, finish,
-};
+use crate::ground::{CallRecord, Given, Leniency, Meter, ProblemError, finish};
 use crate::lifted::{Library, Root};
 use crate::model::{Condition, GroundAtom, Instance, SymbolKind, Value, Wish};
+use crate::pace::apart;
 use crate::search::{Limits, Watch};
 use crate::support::lock;
 
@@ -28,8 +29,8 @@ const MOST_KEPT: (usize, usize) = (64 << 20, 3);
 #[derive(Debug)]
 pub(super) struct World {
     pub instance: Arc<Instance>,
-    pub given: Given,
-    pub first: Arc<Variant>,
+    pub footing: OnceLock<Footing>,
+    pub sketch: OnceLock<Option<Sketch>>,
     pub leniency: Leniency,
     pub calls: CallRecord,
     /// Each later grounding has them anew.
@@ -43,87 +44,82 @@ pub(super) struct World {
 }
 
 impl World {
-    /// Grounds a problem, and refuses it if it reads a value that it does not give.
-    pub async fn new(
+    pub fn unground(
         instance: Instance,
         limits: &Limits,
         mut leniency: Leniency,
-        meter: &Meter,
-    ) -> Result<(Self, Arc<GroundGoal>), ProblemError> {
+        sketch: Option<Sketch>,
+    ) -> Self {
         if instance.tasks.is_some() {
-            tasks::refuse_time(&instance)?;
             leniency.skips_operators = tasks::stays_lifted(&instance);
         }
-        let instance = Arc::new(instance);
-        let given = Given::new(&instance, &meter.pace).await?;
-        let calls = CallRecord::default();
-        let request = Request {
-            seeds: &[],
-            goal: None,
-            wishes: &[],
-            lasting: &[],
-            leniency: &leniency,
-            calls: &calls,
-            most_steps: usize::MAX,
-        };
-        let grounding = Grounding::new(&instance, &given, Layout::default(), &request, meter);
-        let first = Arc::new(Variant::first(grounding.await?));
-        let goal = GroundGoal::new(&first, &instance.goal, &instance.wishes, meter)?
-            .expect("its rules were asked for");
-        goal.first_need()?;
-        let goal = Arc::new(goal);
-        let world = Self {
+        Self {
             tasks: instance.tasks.clone().map(Root::new),
-            instance,
-            given,
-            first,
+            instance: Arc::new(instance),
+            footing: OnceLock::new(),
+            sketch: sketch.map_or_else(OnceLock::new, |sketch| Some(sketch).into()),
             leniency,
-            calls,
+            calls: CallRecord::default(),
             limits: limits.clone(),
             latitude: OnceLock::new(),
             library: OnceLock::new(),
-            goals: Mutex::new([Arc::clone(&goal)].into()),
-        };
-        Ok((world, goal))
+            goals: Mutex::default(),
+        }
     }
 
-    /// Runs [`new`](Self::new) to its end, within a caller's limits too.
-    pub fn ground(
-        instance: Instance,
-        limits: &Limits,
-        leniency: Leniency,
-        caller: Option<&Watch>,
-    ) -> Result<(Self, Arc<GroundGoal>), ProblemError> {
-        let meter = &Meter::with_grace(limits, caller);
-        finish(meter, Self::new(instance, limits, leniency, meter))
+    /// Grounds it, and refuses it if it reads a value that it does not give.
+    pub async fn grounded(mut self, meter: &Meter) -> Result<Self, ProblemError> {
+        if self.tasks.is_some() {
+            tasks::refuse_time(&self.instance)?;
+        }
+        let footing = Footing::new(&self.instance, &self.leniency, &self.calls, meter);
+        self.footing = apart(footing).await?.into();
+        Ok(self)
+    }
+
+    /// Runs [`grounded`](Self::grounded) to its end, within a caller's limits too.
+    pub fn ground(self, caller: Option<&Watch>) -> Result<Self, ProblemError> {
+        let meter = &Meter::with_grace(&self.limits, caller);
+        finish(meter, self.grounded(meter))
+    }
+
+    #[inline]
+    pub fn given(&self) -> &Given {
+        &self.footing().given
+    }
+
+    #[inline]
+    pub fn first(&self) -> &Arc<Variant> {
+        &self.footing().first
     }
 
     /// What an atom holds in the problem as it was built.
     pub fn initial(&self, atom: &[u32]) -> Option<Value> {
         let is_fact = self.instance.domain.symbol(atom[0]).kind == SymbolKind::Fact;
-        self.given
+        self.given()
             .get(atom)
             .or(is_fact.then_some(Value::Truth(false)))
     }
 
     fn latitude(&self) -> &Latitude {
-        (self.latitude).get_or_init(|| Latitude::new(&self.instance, &self.given))
+        (self.latitude).get_or_init(|| Latitude::new(&self.instance, self.given()))
     }
 
     /// See [`Latitude::groups`].
     pub fn groups<'a>(&'a self, edits: &'a Entries) -> impl Iterator<Item = Option<Group>> {
-        self.latitude().groups(&self.instance, &self.given, edits)
+        self.latitude().groups(&self.instance, self.given(), edits)
     }
 
     /// See [`Latitude::list`].
     pub fn list(&self, group: &Group, seeds: &mut Vec<(GroundAtom, Value)>) {
-        (self.latitude()).list(group, &self.instance, &self.given, seeds);
+        (self.latitude()).list(group, &self.instance, self.given(), seeds);
     }
 
     /// The first variant, or else a kept one, that is `wanted`.
     pub fn variant(&self, wanted: impl Fn(&Variant) -> bool) -> Option<Arc<Variant>> {
-        if wanted(&self.first) {
-            return Some(Arc::clone(&self.first));
+        self.check_footing().ok()?;
+        if wanted(self.first()) {
+            return Some(Arc::clone(self.first()));
         }
         let goals = lock(&self.goals);
         let mut variants = goals.iter().map(|goal| &goal.variant);
@@ -138,6 +134,7 @@ impl World {
         wishes: &[Wish],
         caller: Option<&Watch>,
     ) -> Result<Arc<GroundGoal>, ProblemError> {
+        self.check_footing()?;
         if let Some(goal) =
             self.recall(|goal| goal.is_for(condition, wishes) && wanted.is(&goal.variant))
         {
@@ -166,6 +163,7 @@ impl World {
         condition: &Condition,
         wishes: &[Wish],
     ) -> Result<Arc<GroundGoal>, ProblemError> {
+        self.check_footing()?;
         self.recall(|goal| goal.is_for(condition, wishes) && goal.variant.holds(edits))
             .map_or_else(
                 || self.goal_for(&Wanted::new(edits, &[]), condition, wishes, None),
@@ -175,6 +173,10 @@ impl World {
 
     #[inline]
     fn recall(&self, is_it: impl Fn(&GroundGoal) -> bool) -> Option<Arc<GroundGoal>> {
+        let own = &self.footing().goal;
+        if is_it(own) {
+            return Some(Arc::clone(own));
+        }
         let mut goals = lock(&self.goals);
         let at = goals.iter().position(|goal| is_it(goal))?;
         let goal = goals.remove(at)?;
@@ -183,7 +185,7 @@ impl World {
     }
 
     fn remember(&self, goal: GroundGoal) -> Arc<GroundGoal> {
-        let (goal, first) = (Arc::new(goal), &self.first.grounding);
+        let (goal, first) = (Arc::new(goal), &self.first().grounding);
         let mut room = MOST_KEPT.0.max(MOST_KEPT.1 * first.bytes());
         let mut counted = FxHashSet::default();
         let mut fits = |other: &&Arc<GroundGoal>| {

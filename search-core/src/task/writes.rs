@@ -148,6 +148,18 @@ impl Extra {
         Ok(Some(cost))
     }
 
+    /// Likewise for a step outside any task, whose fixed cost counts as 0.
+    #[inline]
+    pub fn take_alone(
+        &self,
+        vars: &Variables,
+        before: &[u64],
+        after: &mut [u64],
+        scratch: &mut super::Scratch,
+    ) -> Result<Option<u64>, Failure> {
+        self.take(vars, 0, before, after, &mut scratch.pending)
+    }
+
     /// Makes the writes whose tests hold in `before`.
     #[inline]
     fn apply(

@@ -4,6 +4,7 @@ pub(crate) mod brute_force;
 mod endless;
 mod explanations;
 mod fractions;
+pub(crate) mod random_map;
 mod random_market;
 pub(crate) mod random_model;
 mod replanning;
@@ -28,11 +29,14 @@ pub(crate) struct Case {
 
 impl Case {
     fn new(seed: u64, features: Features) -> Option<Self> {
-        let instance = random_model(seed, features);
+        Self::of(seed, random_model(seed, features), !features.endless)
+    }
+
+    fn of(seed: u64, instance: Instance, must_be_whole: bool) -> Option<Self> {
         let situation = Situation::new(instance.clone()).ok()?;
         Some(Self {
             seed,
-            graph: StateGraph::explore_near(&instance, !features.endless)?,
+            graph: StateGraph::explore_near(&instance, must_be_whole)?,
             instance,
             situation,
         })
@@ -124,6 +128,23 @@ pub(crate) fn cases() -> &'static [Case] {
     static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
         let cases = Case::some_with_fractions(seeds().chain(TELLING_SEEDS), Features::mixed);
         cases.filter(|case| !case.graph.faulty).collect()
+    });
+    &CASES
+}
+
+/// The smaller of those problems, with an actor on a map.
+pub(crate) fn mapped_cases() -> &'static [Case] {
+    static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
+        let is_small =
+            |case: &&Case| case.graph.states.len() <= 12 && case.graph.optimum().is_some();
+        let mapped = |case: &Case| {
+            Case::of(
+                case.seed,
+                random_map::on_a_map(case.seed, case.instance.clone(), 6),
+                true,
+            )
+        };
+        cases().iter().filter(is_small).filter_map(mapped).collect()
     });
     &CASES
 }

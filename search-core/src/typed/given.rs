@@ -59,6 +59,10 @@ pub const fn given<T: ?Sized + Send + Sync + 'static>(position: usize) -> GivenT
 pub(super) struct Givens(Vec<Option<Supplied>>);
 
 impl Givens {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn supply<T: ?Sized>(&mut self, ty: &GivenType<T>, value: Arc<T>) {
         if self.0.len() <= ty.position {
             self.0.resize_with(ty.position + 1, || None);

@@ -45,7 +45,7 @@ pub mod __private {
     #[cfg(feature = "serde")]
     pub use serde;
 
-    pub use super::builder::{AsTime, Builder, Fill, Lent, apart, integers};
+    pub use super::builder::{AsTime, Builder, Fill, Lent, Statement, apart, integers};
     pub use super::candidates::{Offer, Range};
     pub use super::given::{GivenType, given};
     pub use super::junction::{Junction, Total, not, truth};

@@ -5,12 +5,14 @@ use std::sync::OnceLock;
 use search_model::codec::Module;
 
 use super::objects::Bindings;
+use crate::on_demand::Outline;
 
 /// Constant data, which is decoded when it is first needed.
 pub struct Schema {
     code: &'static str,
     pub(super) blocks: &'static [Block],
     decoded: OnceLock<Module>,
+    outline: OnceLock<Option<Outline>>,
 }
 
 /// A `{ rust }` block.
@@ -27,7 +29,13 @@ impl Schema {
             code,
             blocks,
             decoded: OnceLock::new(),
+            outline: OnceLock::new(),
         }
+    }
+
+    pub(super) fn outline(&self) -> Option<&Outline> {
+        let make = || Outline::new(&self.decoded().domain);
+        self.outline.get_or_init(make).as_ref()
     }
 
     pub(super) fn decoded(&self) -> &Module {

@@ -64,13 +64,14 @@ pub fn problem(library: &TokenTree, problem: &Problem, report: &mut Report) -> T
     }
 }
 
-/// `new_within`, and `new`, which calls it.
+/// `new`, `new_within` and `building`, and the function with the user's Rust that they all call.
 fn constructors(library: &TokenTree, problem: &Problem, report: &mut Report) -> TokenStream {
     let Problem {
         generics, preamble, ..
     } = problem;
     let (title, builder) = (names::plain(&problem.name), builder());
-    let [limits, goal_name] = ["limits", "goal"].map(|name| Ident::new(name, Span::mixed_site()));
+    let [limits, goal_name, statement] =
+        ["limits", "goal", "statement"].map(|name| Ident::new(name, Span::mixed_site()));
     let lists = problem.objects.iter().map(|(ty, objects)| {
         let converter = quote_spanned!(ty.span()=> __domain::object_types::#ty);
         quote_spanned!(objects.span()=> #converter.list(#objects).fill(&mut #builder);)
@@ -92,6 +93,7 @@ fn constructors(library: &TokenTree, problem: &Problem, report: &mut Report) -> 
         syn::GenericParam::Const(param) => Some(&param.ident),
         syn::GenericParam::Lifetime(_) => None,
     });
+    let generic_args: Vec<_> = generic_args.collect();
     let init = init(
         &problem.init,
         &names_in(quote!(#generics #(#params)* #preamble)),
@@ -116,8 +118,25 @@ fn constructors(library: &TokenTree, problem: &Problem, report: &mut Report) -> 
         ///
         /// # Errors
         /// Those of `new`, and `ProblemError::Stopped`.
+        #[allow(clippy::too_many_arguments, clippy::used_underscore_binding)]
+        pub fn new_within #generics (#limits: &#library::Limits, #(#plain_params),*) -> #result {
+            let #statement = Self::__state::<#(#generic_args),*>(#limits, #(#args),*)?;
+            ::core::result::Result::Ok(Self { situation: #statement.build(#limits)? })
+        }
+
+        /// Runs the Rust that states the problem, and leaves its grounding to be done in slices.
+        ///
+        /// # Errors
+        /// Refuses an object that is listed twice or not at all. The other errors of
+        /// [`new`](Self::new) come with the last slice.
+        #[allow(dead_code, clippy::used_underscore_binding)]
+        pub fn building #generics (#(#plain_params),*) -> ::core::result::Result<#library::Building<Self>, #library::ProblemError> {
+            let #statement = Self::__state::<#(#generic_args),*>(&#library::Limits::new(), #(#args),*)?;
+            ::core::result::Result::Ok(#statement.building(|situation| Self { situation }))
+        }
+
         #[allow(clippy::too_many_arguments)]
-        pub fn new_within #generics (#limits: &#library::Limits, #(#params),*) -> #result {
+        fn __state #generics (#limits: &#library::Limits, #(#params),*) -> ::core::result::Result<__search::Statement, #library::ProblemError> {
             let mut #builder = __search::Builder::new(#title, &__domain::SCHEMA, #limits);
             #preamble
             #(#lists)*
@@ -125,7 +144,7 @@ fn constructors(library: &TokenTree, problem: &Problem, report: &mut Report) -> 
             let #goal_name = #goal;
             #wishes
             #given
-            ::core::result::Result::Ok(Self { situation: #builder.finish(#goal_name)? })
+            #builder.finish(#goal_name)
         }
     }
 }

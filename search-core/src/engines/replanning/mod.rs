@@ -12,15 +12,15 @@ mod tests;
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Request;
 use crate::heuristics::lm_cut::LmCut;
 use crate::job::log::decided;
 use crate::job::{Job, Route};
 use crate::pace::apart;
-use crate::search::NoPlan;
 use crate::search::engine::Blind;
+use crate::search::{NoPlan, Stats};
 use crate::support::{Spares, lock};
 use edition::{Edition, EditionLookup};
 use first::Buffers;
@@ -42,6 +42,7 @@ pub(super) struct PdbCache {
     /// For the starts that keep the invariants of the problem's first one, and for others.
     slots: [Slot; 2],
     spares: Spares<Replanner>,
+    from_first_start: OnceLock<(Route, Stats)>,
 }
 
 #[derive(Default)]
@@ -67,11 +68,38 @@ struct Replanner {
     buffers: Buffers,
 }
 
+#[inline]
+fn is_first_start(job: Job<'_>, request: Request<'_>) -> bool {
+    let first_start = &job.grounding.layout.initial;
+    !request.is_edited && first_start.iter().zip(job.start).all(|(a, b)| a == b)
+}
+
+/// The plan from the problem's own start, if it has been found before.
+///
+/// Most problems are solved only once, from there, and would waste their time on tables. The plan
+/// that they get instead is not the one that the tables give, so it is kept itself.
+#[inline]
+pub(crate) fn recall(job: Job<'_>, request: Request<'_>) -> Option<Route> {
+    let (route, stats) = request.cache.replanning.from_first_start.get()?;
+    (is_first_start(job, request) && job.count_if_allowed(*stats)).then(|| route.clone())
+}
+
+/// Keeps the plan from the problem's own start, if tables would serve any other. The run's
+/// statistics were those `before` when its search began.
+pub(crate) fn remember(job: Job<'_>, request: Request<'_>, route: &Route, before: Stats) {
+    let is_small = job.task.size() <= MOST_SIZE && job.pace.spent() <= EDITIONS[2].0;
+    if is_small && job.origins.is_none() && is_first_start(job, request) {
+        let mut stats = job.control.stats();
+        stats.expanded -= before.expanded;
+        stats.generated -= before.generated;
+        stats.evaluated -= before.evaluated;
+        _ = (request.cache.replanning.from_first_start).set((route.clone(), stats));
+    }
+}
+
 /// The cheapest plan, or `None` if this is not a case for these tables or they are too weak.
 pub(crate) async fn replan(job: Job<'_>, request: Request<'_>) -> Result<Option<Route>, NoPlan> {
-    let first_start = &job.grounding.layout.initial;
-    let is_first_start = first_start.iter().zip(job.start).all(|(a, b)| a == b);
-    if is_first_start && !request.is_edited
+    if is_first_start(job, request)
         || job.origins.is_some()
         || !job.task.ops.cost_something()
         || job.task.size() > MOST_SIZE

@@ -1,6 +1,7 @@
 //! What the `new` of a `problem!` calls to build its instance.
 
 mod goal;
+mod stated;
 mod support;
 mod time;
 
@@ -11,6 +12,7 @@ use std::time::Instant;
 
 use rustc_hash::FxHashSet;
 
+pub use stated::Statement;
 pub use support::{Fill, Lent, apart, integers};
 pub use time::AsTime;
 
@@ -25,7 +27,8 @@ use crate::model::{
     SymbolId, SymbolKind, Value, Wish,
 };
 use crate::search::Watch;
-use crate::{Limits, ProblemError, Situation};
+use crate::situation::Sketch;
+use crate::{Limits, ProblemError};
 
 /// The most objects of one type, which also ends an endless list.
 const MAX_OBJECTS: usize = 1 << 24;
@@ -72,7 +75,7 @@ impl Builder {
         }
     }
 
-    pub fn finish(mut self, goal: Condition) -> Result<Situation, ProblemError> {
+    pub fn finish(mut self, goal: Condition) -> Result<Statement, ProblemError> {
         for &(symbol, value) in &self.objects.decoded.defaults {
             self.give_default(symbol, value);
         }
@@ -85,6 +88,10 @@ impl Builder {
                 .time_limit(time.saturating_sub(began.elapsed()))
                 .watch()
         });
+        let (outline, has_givens) = (
+            self.objects.schema.outline(),
+            !self.objects.givens.is_empty(),
+        );
         let mut instance = Instance::new(
             self.name,
             Arc::clone(&self.objects.decoded.domain),
@@ -95,7 +102,12 @@ impl Builder {
         );
         instance.wishes = self.wishes;
         self.timetable.enter(&mut instance)?;
-        Situation::within_rest(instance, &self.limits, rest.as_ref())
+        let sketch = outline.and_then(|outline| Sketch::if_light(&instance, outline, has_givens));
+        Ok(Statement {
+            instance,
+            sketch,
+            rest,
+        })
     }
 
     /// Counts one round of a loop, and says whether building has failed or has met a limit.

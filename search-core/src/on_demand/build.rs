@@ -1,0 +1,468 @@
+//! Grounds operators, the goal and the constraints into [`Step`]s.
+
+use super::binder::{Binder, Cell, UNKNOWN};
+use super::census::filter_of;
+use super::sources::FEW;
+use super::steps::{Change, Check, Label, Run, Step};
+use super::{BINDING_WORK, Declined, MOST_TRIES, Outcome};
+use crate::model::{Atom, Condition, Constraint, Effect, Slot, Update};
+use crate::task::{Expr, Extra, Test, When, Write};
+
+/// With more writes than this, a step is taken to have two with one target.
+const MOST_COMPARED: usize = 24;
+
+/// How much is known of a step's precondition.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Trust {
+    Nothing,
+    /// Its arguments came from their sources.
+    Sources,
+    /// Also, the parts without blocks have held in some state.
+    Met,
+}
+
+impl Binder<'_> {
+    /// Hands `keep` each step of an operator that may apply at the present place.
+    #[inline]
+    pub fn operator(
+        &mut self,
+        operator: usize,
+        keep: &mut impl FnMut(&mut Self, Step),
+    ) -> Outcome<()> {
+        let params = &self.instance.domain.operators[operator].params;
+        self.binding.clear();
+        params.iter().for_each(|_| self.binding.push(UNKNOWN));
+        let here = self.mover.and(self.outline.schemas[operator].here);
+        let here = here.map(|(slot, _)| slot).filter(|_| self.here != UNKNOWN);
+        if let Some(slot) = here {
+            if !self
+                .instance
+                .admits(params[slot as usize].extent, self.here)
+            {
+                return Ok(());
+            }
+            self.binding[slot as usize] = self.here;
+        }
+        self.parameters(operator, 0, here, keep)
+    }
+
+    fn parameters(
+        &mut self,
+        operator: usize,
+        slot: usize,
+        here: Option<Slot>,
+        keep: &mut impl FnMut(&mut Self, Step),
+    ) -> Outcome<()> {
+        let slot = slot + usize::from(here == Some(slot as Slot));
+        let Some(param) = self.instance.domain.operators[operator].params.get(slot) else {
+            let trust = here.map_or(Trust::Nothing, |_| Trust::Sources);
+            if let Some(step) = self.step(operator, trust)? {
+                keep(self, step);
+            }
+            return Ok(());
+        };
+        let schema = &self.outline.schemas[operator];
+        let are_many = self.instance.bindings(param.extent).len() > FEW;
+        let tests = schema.tests.iter().filter(|_| are_many);
+        let parts = schema.listings.iter().chain(tests);
+        let source = (self.scope(slot, here)).source(parts.map(|(part, truth)| (part, *truth)));
+        let bindings = self.bindings(source, param.extent)?;
+        let rest = |binder: &mut Self| {
+            binder
+                .parameters(operator, slot + 1, here, keep)
+                .map(|()| false)
+        };
+        self.for_each((slot, param.extent), bindings, rest)
+            .map(drop)
+    }
+
+    /// Says whether all of `parts` may hold.
+    #[inline]
+    fn require(&mut self, parts: &[(Condition, bool)], met: Option<usize>) -> Outcome<bool> {
+        for (at, (part, truth)) in parts.iter().enumerate() {
+            if met != Some(at) && self.gather(part, *truth, true)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The step of an operator for the present bindings, unless it cannot apply.
+    pub fn step(&mut self, index: usize, trust: Trust) -> Outcome<Option<Step>> {
+        self.pace.charge(BINDING_WORK);
+        let (operator, schema) = (
+            &self.instance.domain.operators[index],
+            &self.outline.schemas[index],
+        );
+        self.draft.parts.clear();
+        let met = self
+            .mover
+            .and(schema.here)
+            .filter(|_| trust != Trust::Nothing);
+        if !self.require(&schema.tests, met.map(|(_, at)| at))?
+            || trust != Trust::Met && !self.require(&schema.listings, None)?
+        {
+            return Ok(None);
+        }
+        if schema.has_block && self.abstraction.is_none() {
+            // The grounder runs no block for a step that is out of reach, and programs rely on that.
+            if trust != Trust::Met && !self.draft.parts.is_empty() {
+                let (label, is_pending) = (self.label(index), true);
+                return Ok(Some(Step {
+                    label,
+                    is_pending,
+                    ..self.gate()
+                }));
+            }
+            self.steps.called |= 1_u128.checked_shl(index as u32).unwrap_or(0);
+        }
+        self.is_guarded = false;
+        if !self.require(&schema.block_tests, None)? {
+            return Ok(None);
+        }
+        let unknowns = self.unknowns();
+        let cost = self.number(&operator.cost)?;
+        let cost = if self.unknowns() == unknowns {
+            cost
+        } else {
+            Expr::Constant(0)
+        };
+        let draft = &mut *self.draft;
+        (draft.leaves, draft.to) = (false, None);
+        draft.writes.clear();
+        draft.whens.clear();
+        draft.guards.clear();
+        self.effects(&operator.effects, false)?;
+        // The actor must end up at exactly one place.
+        let to = self.draft.to.filter(|&to| to != self.here);
+        if self.mover.is_some_and(|it| it.argument.is_some())
+            && (to.is_some() && !self.draft.leaves || self.draft.leaves && self.draft.to.is_none())
+        {
+            return Err(Declined);
+        }
+        let mut step = Step {
+            label: self.label(index),
+            to,
+            ..self.gate()
+        };
+        self.add_writes(&mut step);
+        match cost {
+            Expr::Constant(word) if let Ok(cost) = self.steps.cost(word) => step.cost = cost,
+            cost => self.extra(&mut step).cost = Some(cost),
+        }
+        Ok(Some(step))
+    }
+
+    /// Grounds the rest of a pending step if its condition holds in `state`, at the present place.
+    /// Says whether the whole step passes its checks there.
+    #[cold]
+    pub fn passes_when_complete(&mut self, id: u32, state: &mut Vec<u64>) -> Outcome<bool> {
+        if !self.steps.admits(id, self.slots, state)? {
+            return Ok(false);
+        }
+        self.tries_left = MOST_TRIES;
+        let named = self.steps.named(self.steps.all[id as usize].label);
+        let operator = named.operator as usize;
+        self.binding = named.args.into();
+        let whole = self.step(operator, Trust::Met)?.unwrap_or_else(|| {
+            self.draft.parts.clear();
+            self.draft.parts.push(Test::FALSE);
+            self.gate()
+        });
+        self.steps.all[id as usize] = whole;
+        self.slots.widen(state);
+        Ok(self.steps.passes_checks(&whole, state))
+    }
+
+    /// Whether a state has none of these violations.
+    pub fn allows(&self, violations: [Run; 2], state: &[u64]) -> Outcome<bool> {
+        for violation in violations.into_iter().flat_map(Run::ids) {
+            self.pace.charge(2);
+            if self.steps.admits(violation, self.slots, state)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn label(&mut self, operator: usize) -> Label {
+        let labels = &mut self.steps.labels;
+        let label = labels.len() as Label;
+        labels.extend([operator as u32, self.binding.len() as u32]);
+        self.binding.iter().for_each(|&arg| labels.push(arg));
+        label
+    }
+
+    /// A step that needs the draft's parts, and does nothing.
+    #[inline]
+    fn gate(&mut self) -> Step {
+        let mut step = Step {
+            checks: Run::default(),
+            changes: Run::default(),
+            extra: None,
+            cost: 0.0,
+            to: None,
+            label: 0,
+            is_pending: false,
+        };
+        if !self.draft.parts.is_empty() {
+            self.add_tests(&mut step);
+        }
+        step
+    }
+
+    fn add_tests(&mut self, step: &mut Step) {
+        let (checks, facts) = (&mut self.steps.checks, &self.slots.vars.facts);
+        let first = checks.len();
+        self.draft.parts.retain(|part| {
+            let (word, mask, least, span) = match *part {
+                Test::Fact(fact) => {
+                    let fact = facts[fact as usize];
+                    (fact.word, fact.mask, fact.bits, 0)
+                }
+                Test::Within { word, least, most } => {
+                    (word, u64::MAX, least as u64, most.abs_diff(least))
+                }
+                _ => return true,
+            };
+            // Facts of one word are checked at once.
+            match checks[first..].last_mut() {
+                Some(last) if last.word == word && last.mask & mask == 0 => {
+                    (last.mask, last.least) = (last.mask | mask, last.least | least);
+                }
+                _ => checks.push(Check {
+                    word,
+                    mask,
+                    least,
+                    span,
+                }),
+            }
+            false
+        });
+        step.checks = Run::since(first, checks);
+        if !self.draft.parts.is_empty() {
+            let rest = Test::junction(true, self.draft.parts.drain(..));
+            self.steps.may_fail |= rest.can_fail();
+            self.extra(step).test = rest;
+        }
+    }
+
+    fn extra(&mut self, step: &mut Step) -> &mut Extra {
+        let extras = &mut self.steps.extras;
+        let at = *step.extra.get_or_insert_with(|| {
+            extras.push(Extra {
+                test: Test::TRUE,
+                whens: Box::default(),
+                cost: None,
+                overlapping: false,
+            });
+            extras.len() as u32 - 1
+        });
+        &mut extras[at as usize]
+    }
+
+    #[inline]
+    fn add_writes(&mut self, step: &mut Step) {
+        if !(self.draft.writes.is_empty() && self.draft.whens.is_empty()) {
+            self.add_some_writes(step);
+        }
+    }
+
+    fn add_some_writes(&mut self, step: &mut Step) {
+        let (draft, changes) = (&mut *self.draft, &mut self.steps.changes);
+        // The facts of a variable differ in their lowest bit, which a word's target has set.
+        let target = |write: &Write| match *write {
+            Write::Add(fact) | Write::Delete(fact) | Write::Assign(fact) => fact & !1,
+            Write::Update(word, ..) => 2 * word + 1,
+        };
+        let (mut targets, mut count, mut overlapping) = ([0; MOST_COMPARED], 0, false);
+        let mut note = |write: &Write| {
+            overlapping |= count == MOST_COMPARED || targets[..count].contains(&target(write));
+            if !overlapping {
+                (targets[count], count) = (target(write), count + 1);
+            }
+        };
+        draft.writes.iter().for_each(&mut note);
+        (draft.whens.iter()).for_each(|when| when.writes.iter().for_each(&mut note));
+        let (first, facts) = (changes.len(), &self.slots.vars.facts);
+        draft.writes.retain(|write| {
+            let (word, is_real, keep, add) = match *write {
+                _ if overlapping => return true,
+                Write::Add(fact) | Write::Delete(fact) | Write::Assign(fact) => {
+                    let fact = facts[fact as usize];
+                    (fact.word, false, !fact.mask, fact.bits as i64)
+                }
+                Write::Update(word, update, Expr::Constant(amount)) if amount != i64::MIN => {
+                    let is_real = update != update.on_integers();
+                    match update.on_integers() {
+                        Update::Set => (word, false, 0, amount),
+                        Update::Increase => (word, is_real, u64::MAX, amount),
+                        _ => (word, is_real, u64::MAX, -amount),
+                    }
+                }
+                Write::Update(..) => return true,
+            };
+            match changes[first..].last_mut() {
+                Some(last) if last.word == word => {
+                    (last.keep, last.add) = (last.keep & keep, last.add | add)
+                }
+                _ => changes.push(Change {
+                    word,
+                    is_real,
+                    keep,
+                    add,
+                }),
+            }
+            false
+        });
+        step.changes = Run::since(first, changes);
+        if !draft.writes.is_empty() {
+            let (test, writes) = (Test::TRUE, draft.writes.drain(..).collect());
+            draft.whens.push(When { test, writes });
+        }
+        if !draft.whens.is_empty() {
+            let whens = draft.whens.drain(..).collect();
+            let extra = self.extra(step);
+            (extra.whens, extra.overlapping) = (whens, overlapping);
+        }
+    }
+
+    /// They are `uncertain` if it is unknown whether they happen.
+    fn effects(&mut self, effects: &[Effect], uncertain: bool) -> Outcome<()> {
+        for effect in effects {
+            match effect {
+                Effect::If(condition, then, otherwise) => {
+                    self.branch((condition, true), then, uncertain)?;
+                    if !otherwise.is_empty() {
+                        self.branch((condition, false), otherwise, uncertain)?;
+                    }
+                }
+                Effect::For(variables, body) => {
+                    let uncertain =
+                        uncertain || variables.iter().any(|it| self.is_left_open(it.extent));
+                    self.for_bindings(variables, (filter_of(body), true), &mut |binder| {
+                        binder.effects(body, uncertain).map(|()| false)
+                    })?;
+                }
+                Effect::Add(atom)
+                | Effect::Delete(atom)
+                | Effect::Assign(atom, _)
+                | Effect::Update(atom, ..) => match self.mover {
+                    Some(mover) if mover.symbol == atom.symbol => {
+                        self.displace(effect, mover.argument)
+                    }
+                    _ => self.write(atom, effect, uncertain)?,
+                },
+            }
+        }
+        Ok(())
+    }
+
+    fn branch(
+        &mut self,
+        (condition, truth): (&Condition, bool),
+        effects: &[Effect],
+        uncertain: bool,
+    ) -> Outcome<()> {
+        let unknowns = self.unknowns();
+        let guard = self.test(condition, truth)?;
+        let uncertain = uncertain || self.unknowns() != unknowns;
+        match guard {
+            Test::Constant(false) => return Ok(()),
+            Test::Constant(true) => return self.effects(effects, uncertain),
+            _ => {}
+        }
+        let was_guarded = self.is_guarded;
+        self.is_guarded |= !matches!(guard, Test::Within { .. });
+        self.draft.guards.push(guard);
+        let outer = self.draft.writes.len();
+        self.effects(effects, uncertain)?;
+        let draft = &mut *self.draft;
+        let test = Test::junction(true, draft.guards.iter().cloned());
+        if draft.writes.len() > outer || test.can_fail() {
+            let writes = draft.writes.drain(outer..).collect();
+            draft.whens.push(When { test, writes });
+        }
+        draft.guards.pop();
+        self.is_guarded = was_guarded;
+        Ok(())
+    }
+
+    /// Notes a write to the mover, which is under no condition.
+    #[inline]
+    fn displace(&mut self, effect: &Effect, argument: Option<usize>) {
+        match (effect, argument) {
+            _ if self.abstraction.is_some() => {}
+            (&Effect::Assign(_, to), _) => self.draft.to = Some(self.object(to)),
+            (Effect::Add(atom), Some(at)) => self.draft.to = Some(self.object(atom.args[at])),
+            (Effect::Delete(atom), Some(at)) => {
+                self.draft.leaves = self.object(atom.args[at]) == self.here
+            }
+            _ => {}
+        }
+    }
+
+    fn write(&mut self, atom: &Atom, effect: &Effect, uncertain: bool) -> Outcome<()> {
+        let unknowns = self.unknowns();
+        let mut uncertain = uncertain;
+        let write = match (effect, self.read(atom)?) {
+            (Effect::Add(_), Cell::Fact(fact)) => Some(Write::Add(fact)),
+            (Effect::Delete(_), Cell::Fact(fact)) => Some(Write::Delete(fact - 1)),
+            (&Effect::Assign(_, value), Cell::Word(word)) => {
+                uncertain |= self.object(value) == UNKNOWN;
+                Some(Write::Update(
+                    word,
+                    Update::Set,
+                    Expr::Constant(self.object(value).into()),
+                ))
+            }
+            (Effect::Update(_, update, amount), Cell::Word(word)) => {
+                Some(Write::Update(word, *update, self.number(amount)?))
+            }
+            // A fact that is so for ever.
+            _ => None,
+        };
+        match &mut self.abstraction {
+            Some(it) if uncertain || it.unknowns != unknowns => {
+                it.is_dropped[atom.symbol as usize] = true
+            }
+            _ => self.draft.writes.extend(write),
+        }
+        Ok(())
+    }
+
+    /// The step whose condition is `condition` for the present bindings, unless that cannot hold.
+    pub fn condition(&mut self, condition: &Condition) -> Outcome<Option<u32>> {
+        self.draft.parts.clear();
+        self.is_guarded = false;
+        let is_false = self.gather(condition, true, true)?;
+        // A violation that cannot be evaluated bars a state, so no check may come before it.
+        if self.draft.parts.iter().any(Test::can_fail) {
+            self.draft.parts.extend(is_false.then_some(Test::FALSE));
+            let whole = Test::junction(true, self.draft.parts.drain(..));
+            self.draft.parts.push(whole);
+        } else if is_false {
+            return Ok(None);
+        }
+        let step = self.gate();
+        Ok(Some(self.steps.push(step)))
+    }
+
+    /// The violations that can arise at the present place: of the constraints that depend on it,
+    /// or of the others.
+    pub fn violations(&mut self, are_local: bool) -> Outcome<Run> {
+        let (first, constraints) = (self.steps.all.len(), &self.instance.domain.constraints);
+        for (Constraint { params, body, .. }, &is_local) in
+            constraints.iter().zip(&self.outline.local_constraints)
+        {
+            if (is_local && self.mover.is_some()) == are_local {
+                self.binding.clear();
+                self.for_bindings(params, (body, true), &mut |binder| {
+                    binder.condition(body).map(|_| false)
+                })?;
+            }
+        }
+        Ok(Run::since(first, &self.steps.all))
+    }
+}
