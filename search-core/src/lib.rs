@@ -72,6 +72,7 @@ mod pruning;
 mod situation;
 mod support;
 mod task;
+mod temporal;
 #[cfg(test)]
 mod testing;
 mod tools;
@@ -95,12 +96,15 @@ pub use tools::prompt;
 pub use api::{
     Building, FollowError, Follower, PlanCost, Planner, PlannerPlans, PlannerRun, Planning,
 };
+pub use api::{Schedule, ScheduleFor, ScheduleRun, ScheduledStep, Schedules};
 pub use explain::{Amount, Excess, Link, Missing, Rationale, Reach, Root, Shortage, WhyNot};
 pub use ground::ProblemError;
 pub use job::{Thought, ThoughtKind};
 pub use model::StepRef;
+pub use model::eval::{Breach, ScheduleError};
 pub use model::eval::{CheckError, StepError};
 pub use situation::{NamedStep, Situation, State};
+pub use temporal::After;
 #[doc(hidden)]
 pub use typed::__private;
 pub use typed::{
@@ -118,6 +122,7 @@ pub mod prelude {
         Cancel, Cost, Ending, FnProblem, Invalid, Limit, Limits, NoPlan, Plan, Problem, Reversible,
         Search, Stats, Tracer,
     };
+    pub use crate::{After, Schedule, ScheduleError};
     pub use crate::{
         Building, CheckError, FollowError, Follower, PlanCost, Planner, PlannerRun, Planning,
         ProblemError, State, StepError, WhyNot,

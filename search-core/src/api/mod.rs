@@ -6,6 +6,8 @@ pub(crate) mod plan_cost;
 pub(crate) mod planner;
 pub(crate) mod planning;
 mod run;
+mod schedule;
+mod schedule_run;
 pub(crate) mod tasks;
 
 pub use building::Building;
@@ -14,3 +16,5 @@ pub use plan_cost::PlanCost;
 pub use planner::Planner;
 pub use planning::Planning;
 pub use run::{PlannerPlans, PlannerRun};
+pub use schedule::{Schedule, ScheduleFor, ScheduledStep};
+pub use schedule_run::{ScheduleRun, Schedules};

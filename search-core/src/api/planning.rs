@@ -3,11 +3,12 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
+use super::{Schedule, ScheduleFor};
 use crate::api::{PlanCost, tasks};
 use crate::engines::Strategy;
 use crate::explain::{Rationale, WhyNot, why_missed, why_not};
 use crate::ground::ProblemError;
-use crate::model::eval::{CheckError, StepError};
+use crate::model::eval::{CheckError, ScheduleError, StepError};
 use crate::model::{Step, StepRef};
 use crate::on_demand::Itinerary;
 use crate::search::{Limits, NoPlan, Plan, PlanFor, Problem, Stats};
@@ -57,6 +58,25 @@ pub trait Planning<C: PlanCost = u64>:
     /// See [`NoPlan`].
     fn solve(&self) -> Result<PlanFor<Self>, NoPlan> {
         plan_by(self, Strategy::Optimal, &Limits::new(), 1)
+    }
+
+    /// The cheapest schedule, in which steps overlap wherever that is safe. This is
+    /// [`Planner::optimal`](crate::Planner::optimal) with the default limits. [`Schedule`] has an example.
+    ///
+    /// # Errors
+    /// See [`NoPlan`].
+    fn schedule(&self) -> Result<ScheduleFor<Self>, NoPlan> {
+        crate::Planner::optimal().schedule(self)
+    }
+
+    /// The cost of a schedule, if it is valid whenever its plain effects take place. It replays the
+    /// operators as they were written, and shares nothing with the planner.
+    /// [`Schedule::from_times`] has an example.
+    ///
+    /// # Errors
+    /// Names the first thing that could go wrong, and its time.
+    fn check_schedule(&self, schedule: &Schedule<Self::Action, C>) -> Result<C, ScheduleError> {
+        super::schedule::check(self, schedule)
     }
 
     /// A cheap copy whose plans begin in `state`.
@@ -196,6 +216,7 @@ pub(super) fn plan_by<P: Planning<C>, C: PlanCost>(
     limits: &Limits,
     threads: usize,
 ) -> Result<PlanFor<P>, NoPlan> {
+    problem.situation().check_sequential()?;
     if problem.situation().tasks().is_some() {
         return tasks::plan_by(problem, strategy, limits);
     }

@@ -42,8 +42,7 @@ use crate::support::lock;
 pub struct PlannerRun<P> {
     problem: P,
     strategy: Strategy,
-    /// The longest recent time between two pauses. A slice ends early rather than overrun by that.
-    stride: Duration,
+    stride: Stride,
     // A mutex that is never contended makes the run `Sync`, which game engines ask of components.
     core: std::sync::Mutex<Run>,
 }
@@ -54,11 +53,15 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> PlannerRun<P> {
             Some(_) => tasks::run,
             None => Run::new,
         };
+        let start = match problem.situation().check_sequential() {
+            Ok(()) => start,
+            Err(_) => refused,
+        };
         let core = start(planner.strategy, &planner.limits, problem.situation()).into();
         Self {
             problem,
             strategy: planner.strategy,
-            stride: Duration::ZERO,
+            stride: Stride::default(),
             core,
         }
     }
@@ -72,14 +75,8 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> PlannerRun<P> {
 
     /// Works for about this long, and seldom longer. Once the run has ended, every call gives its result.
     pub fn advance_for(&mut self, slice: Duration) -> Poll<Result<PlanFor<P>, NoPlan>> {
-        let (began, mut last_pause, mut stride) = (Instant::now(), Duration::ZERO, self.stride);
-        let progress = self.slice(&mut |_, _| {
-            let now = began.elapsed();
-            stride = stride.max(now - last_pause);
-            last_pause = now;
-            now + stride.min(slice / 4 * 3) >= slice
-        });
-        self.stride = stride.min(slice) / 8 * 7;
+        let progress;
+        (progress, self.stride) = for_duration(slice, self.stride, |enough| self.slice(enough));
         progress
     }
 
@@ -188,6 +185,34 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> PlannerRun<P> {
             ),
         }
     }
+}
+
+/// The longest recent time between two pauses. A slice ends early rather than overrun by that.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Stride(Duration);
+
+/// Gives `work` a test that says when a slice of this length is over.
+pub(super) fn for_duration<T>(
+    slice: Duration,
+    Stride(mut stride): Stride,
+    work: impl FnOnce(&mut dyn FnMut(&Control, bool) -> bool) -> T,
+) -> (T, Stride) {
+    let (began, mut last_pause) = (Instant::now(), Duration::ZERO);
+    let progress = work(&mut |_, _| {
+        let now = began.elapsed();
+        stride = stride.max(now - last_pause);
+        last_pause = now;
+        now + stride.min(slice / 4 * 3) >= slice
+    });
+    (progress, Stride(stride.min(slice) / 8 * 7))
+}
+
+/// The run for a problem that only `schedule` can solve.
+fn refused(_: Strategy, limits: &crate::Limits, situation: &crate::Situation) -> Run {
+    let refusal = situation.check_sequential();
+    Run::of(limits, situation, |_| async {
+        Err(refusal.expect_err("it is refused").into())
+    })
 }
 
 impl<P> fmt::Debug for PlannerRun<P> {

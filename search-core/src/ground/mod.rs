@@ -22,6 +22,7 @@ mod numbering;
 mod query;
 mod reach;
 mod reasons;
+mod snaps;
 mod steps;
 mod tuples;
 mod wishes;
@@ -34,6 +35,7 @@ pub(crate) use given::Given;
 pub(crate) use halt::finish;
 pub(crate) use layout::{Content, Layout, Slot};
 pub(crate) use search_model::meter::Meter;
+pub(crate) use snaps::{PHANTOM, SnapBinder};
 pub(crate) use tuples::{Tuples, atom_of, key, key_by};
 pub(crate) use wishes::Wishes;
 
@@ -249,6 +251,15 @@ impl Grounding {
     pub fn case_in(&self, op: OpId, state: &[u64]) -> OpId {
         self.steps
             .case_in(op, |fact| self.task.vars.var_of(fact).fact_in(state))
+    }
+
+    /// The first operator of the step that `op` is a case of.
+    #[inline]
+    pub fn first_case(&self, op: OpId) -> OpId {
+        match self.steps.assumed(op) {
+            [] => op,
+            _ => self.steps.siblings(op).start,
+        }
     }
 
     /// The price of a step from `before`, for which the task counts these units.

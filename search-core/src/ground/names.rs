@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::binder::{Binder, Context};
 use super::cases::Meanings;
 use super::knowledge::Known;
-use super::{Content, Grounding, Meter, atom_of};
+use super::{Content, Grounding, Meter, Need, ProblemError, Reader, atom_of};
 use crate::model::eval::Violation;
 use crate::model::{
     Arithmetic, Atom, Comparison, Condition, Number, Real, StepRef, SymbolId, SymbolKind, Term,
@@ -46,6 +46,26 @@ impl Grounding {
             Some(op) => format!("in `{}`, {failure}", self.step_name(op)).into(),
             None => format!("in the goal, {failure}").into(),
         }
+    }
+
+    /// The error for the first of some reads of values that the problem does not give.
+    pub fn refuse_needs(&self, needs: &[Need]) -> Result<(), ProblemError> {
+        let Some(need) = needs.first() else {
+            return Ok(());
+        };
+        let instance = self.instance();
+        let domain = &instance.domain;
+        let reader = match need.reader {
+            Reader::Step(op) => format!("`{}`", self.step_name(op)),
+            Reader::Constraint(at) => format!("`never {}`", domain.constraints[at as usize].name),
+            Reader::Rule(symbol) => format!("`derive {}`", domain.symbol(symbol).name),
+            Reader::Goal => "the goal".to_owned(),
+            Reader::Wish => "a wish".to_owned(),
+        };
+        Err(ProblemError::Unstated {
+            name: instance.atom_name(&need.atom),
+            reader,
+        })
     }
 
     /// The symbol and arguments of the atom that a fact is about.

@@ -93,22 +93,7 @@ impl GroundGoal {
 
     /// The error for the first of the `needs`, which is right if nothing has been edited.
     pub(super) fn first_need(&self) -> Result<(), ProblemError> {
-        let Some(need) = self.needs.first() else {
-            return Ok(());
-        };
-        let instance = self.grounding.instance();
-        let domain = &instance.domain;
-        let reader = match need.reader {
-            Reader::Step(op) => format!("`{}`", self.grounding.step_name(op)),
-            Reader::Constraint(at) => format!("`never {}`", domain.constraints[at as usize].name),
-            Reader::Rule(symbol) => format!("`derive {}`", domain.symbol(symbol).name),
-            Reader::Goal => "the goal".to_owned(),
-            Reader::Wish => "a wish".to_owned(),
-        };
-        Err(ProblemError::Unstated {
-            name: instance.atom_name(&need.atom),
-            reader,
-        })
+        self.grounding.refuse_needs(&self.needs)
     }
 
     /// Whether it is plain that nothing reached from `start` has this need.

@@ -52,6 +52,8 @@ pub(crate) enum Failure {
     Conflict,
     #[error("the cost is negative")]
     NegativeCost,
+    #[error("the duration is negative or too long")]
+    BadDuration,
     #[error("a value is read that was never given")]
     Unstated,
     /// See [`Test::UNKNOWN`].
@@ -267,6 +269,15 @@ impl Task {
     pub fn derive(&self, state: &mut [u64], scratch: &mut Scratch) {
         if !self.rules.is_empty() {
             self.rules.derive(&self.vars, state, &mut scratch.stack);
+        }
+    }
+
+    /// Likewise, for a state that was a copy of `before` and has had some writes.
+    #[inline]
+    pub fn rederive(&self, before: &[u64], after: &mut [u64], scratch: &mut Scratch) {
+        if !self.rules.is_empty() {
+            self.rules
+                .update(&self.vars, before, after, &mut scratch.stack);
         }
     }
 

@@ -66,7 +66,7 @@ pub(crate) struct When {
 }
 
 impl When {
-    pub(super) fn for_each_read(&self, visit: &mut dyn FnMut(Read)) {
+    pub fn for_each_read(&self, visit: &mut dyn FnMut(Read)) {
         self.test.for_each_read(visit);
         self.writes
             .iter()

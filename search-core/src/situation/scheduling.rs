@@ -1,0 +1,117 @@
+//! Runs the temporal planner on a situation.
+
+use std::sync::Arc;
+
+use super::{Run, Situation};
+use crate::engines::Strategy;
+use crate::job::{Route, fault};
+use crate::model::Instance;
+use crate::search::{Invalid, Limits, NoPlan};
+use crate::support::lock;
+use crate::temporal::{self, Best, Order, Timetable};
+
+pub(crate) struct Scheduling {
+    pub run: Run,
+    strategy: Strategy,
+    best: Arc<Best>,
+}
+
+impl Situation {
+    /// The problem as it stands. Deadlines belong to its own goal, and to no other.
+    pub(crate) fn to_timed_instance(&self) -> Instance {
+        let mut instance = self.to_instance();
+        if instance.goal != self.instance().goal {
+            instance.deadlines.clear();
+        }
+        instance
+    }
+
+    /// Refuses a problem whose steps cannot be taken one at a time.
+    #[inline]
+    pub(crate) fn check_sequential(&self) -> Result<(), Invalid> {
+        match self.instance().needs_schedule() {
+            Some("deadlines") if *self.goal() != self.instance().goal => Ok(()),
+            Some(construct) => Err(Invalid::message(format_args!(
+                "it has {construct}, so its steps cannot be taken one at a time; use `schedule`"
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Scheduling {
+    pub fn of(strategy: Strategy, limits: &Limits, situation: &Situation) -> Self {
+        let order = Order {
+            problem: Arc::new(situation.to_timed_instance()),
+            lasting: situation.violations().to_vec(),
+            strategy,
+            limits: limits.clone(),
+        };
+        Self::new(order, situation)
+    }
+
+    /// A run for a problem that is made from the situation's.
+    pub fn new(order: Order, situation: &Situation) -> Self {
+        let (best, strategy, limits) =
+            (Arc::<Best>::default(), order.strategy, order.limits.clone());
+        let (shared, has_tasks) = (Arc::clone(&best), situation.tasks().is_some());
+        let run = Run::of(&limits, situation, |control| async move {
+            if has_tasks {
+                return Err(Invalid::message("a problem with `tasks` cannot be scheduled").into());
+            }
+            temporal::schedule(&order, &control, &shared)
+                .await
+                .map(|()| Route::new())
+        });
+        Self {
+            run,
+            strategy,
+            best,
+        }
+    }
+
+    pub fn best(&self) -> Option<Arc<Timetable>> {
+        lock(&self.best).clone()
+    }
+
+    pub fn result(&self) -> Option<Result<Arc<Timetable>, NoPlan>> {
+        let takes_any = matches!(self.strategy, Strategy::Fast | Strategy::Anytime);
+        Some(match (self.run.result()?, self.best()) {
+            (Ok(_), Some(best)) => Ok(best),
+            (Err(NoPlan::Stopped(_) | NoPlan::GaveUp), Some(best)) if takes_any => Ok(best),
+            (Ok(_), None) => Err(fault("the search for a schedule ended with none").into()),
+            (Err(verdict), _) => Err(verdict.clone()),
+        })
+    }
+
+    pub fn finish(&mut self) -> Result<Arc<Timetable>, NoPlan> {
+        self.run.work(&mut |_, _| false);
+        self.result()
+            .expect("a slice with no end lasts until the run's")
+    }
+
+    pub fn is_proved_optimal(&self) -> bool {
+        self.strategy != Strategy::Fast && matches!(self.run.result(), Some(Ok(_)))
+    }
+
+    /// The next schedule that is cheaper than `last`, or why there is none.
+    pub fn next_after(&mut self, last: Option<&Timetable>) -> Result<Arc<Timetable>, NoPlan> {
+        let is_new =
+            |next: &Arc<Timetable>| last.is_none_or(|last| next.objective < last.objective);
+        let is_anytime = self.strategy == Strategy::Anytime;
+        loop {
+            match (self.result(), self.run.result()) {
+                (Some(Ok(next)), _) if is_new(&next) => return Ok(next),
+                (Some(Err(verdict)), _) => return Err(verdict),
+                (_, Some(Err(verdict))) => return Err(verdict.clone()),
+                (Some(_), _) if self.is_proved_optimal() => return Err(NoPlan::Unsolvable),
+                (Some(_), _) => return Err(NoPlan::GaveUp),
+                (None, _) => {}
+            }
+            if let Some(next) = self.best().filter(|next| is_anytime && is_new(next)) {
+                return Ok(next);
+            }
+            self.run.work(&mut |_, improved| improved);
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! The ground moments of one step.
+
+use smallvec::SmallVec;
+
+use super::change::{self, Deltas, Resource};
+use super::gauges::Need;
+use super::ground::Timed;
+use crate::ground::{ProblemError, SnapBinder};
+use crate::model::{Condition, Effect};
+use crate::task::{Expr, Failure, Read, Test, Variables, When, Write};
+
+/// A condition and the effects that follow it.
+#[derive(Debug)]
+pub(super) struct Moment {
+    pub pre: Test,
+    pub whens: Vec<When>,
+    /// Its changes, if they depend on nothing.
+    pub fixed: Option<Deltas>,
+    /// All that it reads, sorted.
+    pub reads: Vec<Resource>,
+    /// The same, but for what only its `needs` read.
+    pub exact_reads: Vec<Resource>,
+    /// The parts of its condition that only ask for enough of something.
+    pub needs: SmallVec<[Need; 1]>,
+}
+
+impl Moment {
+    pub fn new(
+        timed: &Timed,
+        binder: &mut SnapBinder<'_>,
+        (pre, effects): (&Condition, &[Effect]),
+        args: &[u32],
+    ) -> Result<Self, ProblemError> {
+        let (pre, whens) = binder.snap(pre, effects, args)?;
+        let (mut reads, mut exact_reads, mut needs) = (Vec::new(), Vec::new(), SmallVec::new());
+        for when in &whens {
+            when.for_each_read(&mut |read| timed.sources(read, &mut exact_reads));
+        }
+        let fixed = exact_reads
+            .is_empty()
+            .then(|| change::resolve(&whens, timed.vars(), &timed.start));
+        for part in pre.conjuncts() {
+            let known = timed.gauges.needs(part, timed.vars());
+            let list = if known.is_some() {
+                &mut reads
+            } else {
+                &mut exact_reads
+            };
+            part.for_each_read(&mut |read| timed.sources(read, list));
+            needs.extend(known.into_iter().flatten());
+        }
+        let mut moment = Self {
+            pre,
+            whens,
+            fixed: fixed.and_then(Result::ok),
+            reads,
+            exact_reads,
+            needs,
+        };
+        moment.sort_reads();
+        Ok(moment)
+    }
+
+    fn also_read(&mut self, timed: &Timed, number: &Expr) {
+        number.for_each_read(&mut |read| timed.sources(read, &mut self.exact_reads));
+        self.sort_reads();
+    }
+
+    fn sort_reads(&mut self) {
+        self.reads.extend_from_slice(&self.exact_reads);
+        for list in [&mut self.reads, &mut self.exact_reads] {
+            list.sort_unstable();
+            list.dedup();
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.whens.is_empty() && self.reads.is_empty() && self.pre == Test::TRUE
+    }
+
+    /// The resources that it may write.
+    pub fn written(&self, timed: &Timed) -> impl Iterator<Item = Resource> {
+        self.whens
+            .iter()
+            .flat_map(|when| &when.writes)
+            .filter_map(|write| match *write {
+                Write::Update(word, ..) => Some(timed.resource(Read::Number(word))),
+                _ => Some(timed.vars().facts.get(write.fact()? as usize)?.var),
+            })
+    }
+
+    pub fn deltas(&self, vars: &Variables, state: &[u64]) -> Result<Deltas, Failure> {
+        (self.fixed.clone()).map_or_else(|| change::resolve(&self.whens, vars, state), Ok)
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Activity {
+    pub uses: Moment,
+    /// What undoes `uses`, if that depends on nothing.
+    pub gives: Option<Deltas>,
+    pub start: Moment,
+    pub during: Moment,
+    pub plain: Moment,
+    pub end: Moment,
+    pub duration: Expr,
+    /// Only if it is written.
+    pub cost: Option<Expr>,
+    pub has_exact_moments: bool,
+}
+
+impl Activity {
+    pub fn new(
+        timed: &Timed,
+        binder: &mut SnapBinder<'_>,
+        operator: u32,
+        args: &[u32],
+    ) -> Result<Self, ProblemError> {
+        let lifted = &timed.problem.domain.operators[operator as usize];
+        let timing = &timed.compiled.timings[operator as usize];
+        let duration = binder.number(&timing.duration, args)?;
+        let cost = lifted
+            .is_cost_written
+            .then(|| binder.number(&lifted.cost, args))
+            .transpose()?;
+        let mut moment = |pre, effects| Moment::new(timed, binder, (pre, effects), args);
+        let uses = moment(&timing.uses.pre, &timing.uses.effects)?;
+        let mut activity = Self {
+            gives: uses.fixed.as_deref().map(change::undone),
+            uses,
+            start: moment(&timing.at_start.pre, &timing.at_start.effects)?,
+            during: moment(&timing.during, &[])?,
+            plain: moment(&timing.pre, &lifted.effects)?,
+            end: moment(&timing.at_end.pre, &timing.at_end.effects)?,
+            has_exact_moments: timing.has_exact_moments(),
+            duration,
+            cost,
+        };
+        // With plain clauses, the real start may come at any time, so it counts as their instant.
+        let reader = if activity.has_exact_moments {
+            &mut activity.start
+        } else {
+            &mut activity.plain
+        };
+        for number in activity.cost.iter().chain([&activity.duration]) {
+            reader.also_read(timed, number);
+        }
+        Ok(activity)
+    }
+
+    pub fn gives(&self, taken: &Deltas) -> Deltas {
+        self.gives.clone().unwrap_or_else(|| change::undone(taken))
+    }
+}

@@ -1,0 +1,250 @@
+//! Gives each step of a sequence its earliest safe time, as the steps come.
+//!
+//! A step waits only for the earlier ones that it interferes with, as in POPF (Coles and others,
+//! 2010). Of those that raise a [gauge](super::gauges), it waits for just enough. With plain clauses
+//! and `uses`, it is the start of a step that waits, so the order is safe for any real durations.
+
+mod clock;
+mod extract;
+mod ledger;
+mod network;
+mod place;
+
+use search_model::costs::Price;
+
+pub(super) use clock::{Clock, Time};
+
+use super::change::{Deltas, Resource};
+use super::ground::Timed;
+use crate::model::Ticks;
+use crate::pace::Pace;
+use crate::task::{OpId, Scratch};
+use ledger::Ledger;
+use network::{Kind, Network, NodeId, Point};
+
+/// One operator of the sequence.
+#[derive(Clone)]
+struct Entry {
+    op: OpId,
+    node: NodeId,
+    /// The price of the sequence up to and with it.
+    price: Price,
+    /// For the start of an envelope, what its end gives back. For the end, where its start is.
+    gives: Option<Deltas>,
+    closes: Option<usize>,
+    marks: (network::Mark, usize),
+    /// How many events came before it.
+    events: u32,
+    /// The entry before it of the same step.
+    previous: u32,
+}
+
+pub(super) struct Timeline<'a> {
+    timed: &'a Timed,
+    pace: &'a Pace,
+    clock: Clock,
+    network: Network<'a>,
+    ledger: Ledger<'a>,
+    entries: Vec<Entry>,
+    /// The state before each entry, and after the last.
+    states: Vec<u64>,
+    events: u32,
+    /// For the representative of each step, its latest entry.
+    latest: Vec<u32>,
+    /// The entries of the envelopes that are open.
+    open: Vec<usize>,
+    /// For each resource, the entries of envelopes whose ends write it. Some may have closed.
+    closers: Vec<Vec<u32>>,
+    closer_trail: Vec<(usize, Resource)>,
+    is_closed: Vec<bool>,
+    /// For each resource, the events that write it.
+    event_writers: crate::task::Lists<u32>,
+    placing: place::Buffers,
+    scratch: Scratch,
+}
+
+impl<'a> Timeline<'a> {
+    pub fn new(timed: &'a Timed, pace: &'a Pace) -> Self {
+        let clock = Clock::of(&timed.problem.domain);
+        let writes = timed.events.iter().zip(0..).flat_map(|(event, at)| {
+            let deltas = super::change::real(event.1.fixed.as_deref().unwrap_or_default());
+            deltas.iter().map(move |delta| (delta.resource, at))
+        });
+        pace.charge(8 * timed.resources() + 8 * timed.gauges.gauges.len());
+        Self {
+            timed,
+            pace,
+            clock,
+            network: Network::new(clock, &timed.windows),
+            ledger: Ledger::new(timed),
+            entries: Vec::new(),
+            states: timed.start.clone(),
+            events: 0,
+            latest: vec![u32::MAX; timed.task().ops.len()],
+            open: Vec::new(),
+            closers: vec![
+                Vec::new();
+                if timed.compiled.has_cuts {
+                    timed.resources()
+                } else {
+                    0
+                }
+            ],
+            closer_trail: Vec::new(),
+            is_closed: Vec::new(),
+            event_writers: crate::task::Lists::grouped(timed.resources(), writes),
+            placing: place::Buffers::default(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub fn ops(&self) -> impl ExactSizeIterator<Item = OpId> + DoubleEndedIterator + use<'_, 'a> {
+        self.entries.iter().map(|entry| entry.op)
+    }
+
+    #[inline]
+    pub fn state(&self) -> &[u64] {
+        &self.states[self.states.len() - self.timed.start.len()..]
+    }
+
+    pub fn makespan(&self) -> Ticks {
+        self.network.makespan
+    }
+
+    fn price(&self) -> Price {
+        (self.entries.last()).map_or(self.timed.problem.domain.costs.nothing(), |last| last.price)
+    }
+
+    /// The cost so far, without wishes.
+    pub fn cost(&self) -> f64 {
+        self.timed.objective(self.makespan(), self.price())
+    }
+
+    /// The cost if the steps lasted until `time`.
+    pub fn cost_until(&self, time: Time) -> f64 {
+        self.timed
+            .objective(self.makespan().max(Clock::ticks(time)), self.price())
+    }
+
+    /// When a variable took its value.
+    #[inline]
+    pub fn written(&self, resource: Resource) -> Time {
+        self.network
+            .time(self.ledger.usages[resource as usize].written)
+    }
+
+    /// When it has last been read since.
+    #[inline]
+    pub fn read(&self, resource: Resource) -> Time {
+        self.network
+            .time(self.ledger.usages[resource as usize].read)
+    }
+
+    /// When the operator at a position begins and ends.
+    pub fn interval(&self, at: usize) -> (Time, Time) {
+        let (entry, node) = (
+            &self.entries[at],
+            &self.network.nodes[self.entries[at].node as usize],
+        );
+        let end = match node.kind {
+            Kind::Step(_, duration) => {
+                node.time + self.clock.span(super::compile::Span::End, duration).0
+            }
+            _ => node.time,
+        };
+        match (&entry.gives, entry.closes) {
+            (Some(_), _) => (node.time, node.time),
+            (_, Some(_)) => (end, end),
+            _ => (node.time, end),
+        }
+    }
+
+    /// Appends an operator, and says whether it applies and can be given a time.
+    pub fn push(&mut self, op: OpId) -> bool {
+        let (task, words, old) = (self.timed.task(), self.timed.start.len(), self.states.len());
+        if !task.vars.all_hold(&task.ops.pre[op], self.state()) {
+            self.pace.charge(2);
+            return false;
+        }
+        self.states.extend_from_within(old - words..);
+        let (before, after) = self.states[old - words..].split_at_mut(words);
+        self.pace.charge(task.step_work());
+        if !matches!(task.step(op, before, after, &mut self.scratch), Ok(Some(_))) {
+            self.states.truncate(old);
+            return false;
+        }
+        self.entries.push(Entry {
+            op,
+            node: Point::ORIGIN.node,
+            price: self.price(),
+            gives: None,
+            closes: None,
+            marks: (self.network.mark(), self.ledger.mark()),
+            events: self.events,
+            previous: u32::MAX,
+        });
+        self.is_closed.push(false);
+        let fits = self.place(op).is_some();
+        self.pace
+            .charge(48 + std::mem::take(&mut self.network.work));
+        if !fits {
+            self.truncate(self.len() - 1);
+        }
+        fits
+    }
+
+    /// Keeps only so many operators.
+    pub fn truncate(&mut self, length: usize) {
+        let Some(first) = self.entries.get(length) else {
+            return;
+        };
+        self.events = first.events;
+        let marks = first.marks;
+        self.pace.charge(24 * (self.len() - length));
+        for (at, entry) in self.entries.drain(length..).enumerate().rev() {
+            if let Some(start) = entry.closes {
+                self.is_closed[start] = false;
+                self.open.push(start);
+            } else if let Kind::Step(step, _) = self.network.nodes[entry.node as usize].kind {
+                self.latest[step as usize] = entry.previous;
+                if entry.gives.is_some() {
+                    self.open.retain(|&open| open != length + at);
+                }
+            }
+        }
+        while let Some((_, resource)) = self.closer_trail.pop_if(|last| last.0 >= length) {
+            self.closers[resource as usize].pop();
+        }
+        self.network.undo(marks.0);
+        self.ledger.undo(marks.1);
+        self.is_closed.truncate(length);
+        self.states.truncate((length + 1) * self.timed.start.len());
+    }
+
+    /// Becomes these operators, and says whether all of them fit. It keeps those that do.
+    pub async fn replace(&mut self, ops: &[OpId]) -> bool {
+        let kept = self
+            .ops()
+            .zip(ops)
+            .take_while(|(own, op)| own == *op)
+            .count();
+        self.truncate(kept);
+        for &op in &ops[kept..] {
+            if !self.push(self.timed.grounding.case_in(op, self.state())) {
+                return false;
+            }
+            self.pace.work(0).await;
+        }
+        true
+    }
+
+    pub fn bytes(&self) -> usize {
+        let own =
+            size_of_val(&*self.entries) + size_of_val(&*self.states) + size_of_val(&*self.latest);
+        own + self.network.bytes() + self.ledger.bytes()
+    }
+}
