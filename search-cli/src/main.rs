@@ -1,6 +1,7 @@
 //! `search-plan`: solves PDDL planning tasks and validates plans.
 
 mod args;
+mod found;
 mod output_file;
 mod progress;
 mod repl;

@@ -2,19 +2,16 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::task::Poll;
 use std::time::Instant;
 
-use search_core::model::Step;
-use search_core::model::eval::Interpreter;
 use search_core::pddl::Score;
 use search_core::search::PlanFor;
-use search_core::{Ending, NoPlan, Planner, Situation, Stats, pddl, picture};
+use search_core::{Ending, NoPlan, Planner, ScheduleFor, Situation, Stats};
 use serde_json::json;
 
 use crate::args::Solve;
+use crate::found::Found;
 use crate::output_file::OutputFile;
-use crate::progress::REFRESH;
 use crate::report::{Report, Status, counted, worded};
 use crate::task::{self, Phases};
 use crate::watchdog::{Standing, Watchdog};
@@ -45,22 +42,11 @@ pub fn solve(options: &Solve, watchdog: &Watchdog) -> Result<Report, Report> {
         phases,
         began: Instant::now(),
     };
-    let (report, plan) = solver.search()?;
-    let Some(page_file) = page_file else {
-        // Freeing a long plan would only delay the exit.
-        std::mem::forget(plan);
-        return Ok(report);
-    };
-    watchdog.standing().report = Some(report.clone().note("the report was not written"));
-    let page = picture::plan_page(task, plan.actions()).map_err(|error| error.to_string());
-    let done = |standing: &mut Standing| standing.report = Some(report.clone());
-    match page.and_then(|page| page_file.write(&page, watchdog, done)) {
-        Ok(()) => Ok(report),
-        Err(complaint) => Err(report.failed(complaint)),
+    match task.instance().is_timed() {
+        true => solver.solve::<ScheduleFor<Situation>>(page_file),
+        false => solver.solve::<PlanFor<Situation>>(page_file),
     }
 }
-
-type Solved = (Report, PlanFor<Situation>);
 
 struct Solver<'a> {
     options: &'a Solve,
@@ -73,7 +59,22 @@ struct Solver<'a> {
 }
 
 impl Solver<'_> {
-    fn search(&self) -> Result<Solved, Report> {
+    fn solve<F: Found>(&self, page_file: Option<OutputFile>) -> Result<Report, Report> {
+        let (report, plan) = self.search::<F>()?;
+        let Some(page_file) = page_file else {
+            // Freeing a long plan would only delay the exit.
+            std::mem::forget(plan);
+            return Ok(report);
+        };
+        self.watchdog.standing().report = Some(report.clone().note("the report was not written"));
+        let done = |standing: &mut Standing| standing.report = Some(report.clone());
+        match (plan.page(self.task)).and_then(|page| page_file.write(&page, self.watchdog, done)) {
+            Ok(()) => Ok(report),
+            Err(complaint) => Err(report.failed(complaint)),
+        }
+    }
+
+    fn search<F: Found>(&self) -> Result<(Report, F), Report> {
         let mode = &self.options.mode;
         let planner = match (mode.fast, mode.anytime) {
             (true, _) => Planner::fast(),
@@ -87,63 +88,54 @@ impl Solver<'_> {
         if mode.anytime {
             return self.improve(&planner);
         }
-        let (plan, is_optimal) = self.first_plan(&planner)?;
+        let (plan, is_optimal) = self.first_plan::<F>(&planner)?;
         let score = self.validated(&plan)?;
         let conclude = |report| {
             let report = concluded(report, &plan, &score, is_optimal);
-            self.measured(report, Some(*plan.stats()))
+            self.measured(report, Some(plan.work()))
         };
         Ok((conclude(self.accept(&plan, &score, conclude)?), plan))
     }
 
     /// A plan, and whether it is proved to be the cheapest.
-    fn first_plan(&self, planner: &Planner) -> Result<(PlanFor<Situation>, bool), Report> {
+    fn first_plan<F: Found>(&self, planner: &Planner) -> Result<(F, bool), Report> {
         // A sliced run has one thread.
         if self.options.threads.get() > 1 && self.options.mode.fast {
-            return planner
-                .run(self.task)
-                .map(|plan| (plan, false))
-                .map_err(|why| self.no_plan(why, None));
+            let plan = F::at_once(planner, self.task).map_err(|why| self.no_plan(why, None))?;
+            return Ok((plan, false));
         }
-        let mut run = planner.start(self.task);
-        loop {
-            if let Poll::Ready(result) = run.advance_for(REFRESH) {
-                let plan = result.map_err(|why| self.no_plan(why, Some(run.stats())))?;
-                return Ok((plan, run.is_proved_optimal()));
-            }
-            self.stand_by(Some(run.stats()));
-            self.watchdog
-                .progress
-                .show(format!("searching: {}", run.stats()));
-        }
+        let report = |stats| {
+            self.stand_by(Some(stats));
+            self.watchdog.progress.show(format!("searching: {stats}"));
+        };
+        F::in_slices(planner, self.task, &report).map_err(|(why, stats)| self.no_plan(why, stats))
     }
 
-    fn improve(&self, planner: &Planner) -> Result<Solved, Report> {
-        let mut plans = planner.plans(self.task);
+    fn improve<F: Found>(&self, planner: &Planner) -> Result<(Report, F), Report> {
         let mut best = None;
-        for plan in &mut plans {
+        let (ending, stats) = F::improve(planner, self.task, &mut |plan| {
             let score = self.validated(&plan)?;
             let message = format!("cost {score}; searching for a cheaper plan");
             self.watchdog.progress.show(message);
-            let for_now = |report| {
-                self.measured(concluded(report, &plan, &score, false), Some(*plan.stats()))
-            };
+            let for_now =
+                |report| self.measured(concluded(report, &plan, &score, false), Some(plan.work()));
             best = Some((self.accept(&plan, &score, for_now)?, plan, score));
-        }
-        let ending = match plans.ending().cloned() {
+            Ok(())
+        })?;
+        let ending = match ending {
             Some(Ending::Exhausted) => NoPlan::Unsolvable,
             Some(Ending::Stopped(limit)) => limit.into(),
             Some(Ending::Invalid(fault)) => fault.into(),
             _ => NoPlan::GaveUp,
         };
         let Some((report, plan, score)) = best else {
-            return Err(self.no_plan(ending, Some(plans.stats())));
+            return Err(self.no_plan(ending, Some(stats)));
         };
         let report = match ending {
             NoPlan::Unsolvable => concluded(report, &plan, &score, true),
             ending => concluded(report, &plan, &score, false).note(ending),
         };
-        Ok((self.measured(report, Some(plans.stats())), plan))
+        Ok((self.measured(report, Some(stats)), plan))
     }
 
     /// Leaves the figures so far, in case the watchdog ends the search.
@@ -166,42 +158,26 @@ impl Solver<'_> {
         }
     }
 
-    fn validated(&self, plan: &PlanFor<Situation>) -> Result<Score, Report> {
-        let (instance, steps) = (self.task.instance(), steps_of(plan));
-        let (judge, tree) = (Interpreter::new(instance), plan.decomposition());
-        let follows_tasks = self.task.tasks().zip(tree).map_or(Ok(0), |(tasks, tree)| {
-            judge.validate_tree(&judge.start(), tasks, tree, &instance.goal)
-        });
-        let fault = match follows_tasks.and_then(|_| pddl::score(instance, &steps)) {
-            Ok(score) if score.cost.is_none_or(|cost| cost == plan.cost()) => return Ok(score),
-            Ok(score) => format!("it costs {score}"),
-            Err(error) => error.to_string(),
-        };
-        let reason = format!("internal error: the plan that was found is wrong: {fault}");
-        Err(Report::new(Status::GaveUp).reason(reason))
+    fn validated(&self, plan: &impl Found) -> Result<Score, Report> {
+        plan.score(self.task).map_err(|fault| {
+            let reason = format!("internal error: the plan that was found is wrong: {fault}");
+            Report::new(Status::GaveUp).reason(reason)
+        })
     }
 
     /// Saves a plan. One that cannot be saved is still printed. From then on,
     /// what `conclude` makes of its report stands.
     fn accept(
         &self,
-        plan: &PlanFor<Situation>,
+        plan: &impl Found,
         score: &Score,
         conclude: impl Fn(Report) -> Report,
     ) -> Result<Report, Report> {
-        let text = Arc::new(pddl::write_plan(self.task, plan).map_err(Report::error)?);
-        let mut report = Report::new(Status::Solved);
-        let bare = (plan.decomposition())
-            .map(|_| pddl::write_steps(self.task.instance(), &steps_of(plan)));
-        if bare.is_some() {
-            let tree = text.lines().take_while(|line| !line.starts_with(';'));
-            report = report.list("decomposition", &Vec::from_iter(tree));
-        }
-        let steps = bare.as_ref().unwrap_or(&text).lines().take(plan.len());
-        let report = report
-            .list("plan", &Vec::from_iter(steps))
+        let text = Arc::new(plan.text(self.task).map_err(Report::error)?);
+        let report = plan
+            .list(self.task, &text, Report::new(Status::Solved))
             .scored(score)
-            .field("length", plan.len())
+            .field("length", plan.length())
             .output(Arc::clone(&text));
         let stand = |standing: &mut Standing| standing.report = Some(conclude(report.clone()));
         match &self.plan_file {
@@ -216,27 +192,28 @@ impl Solver<'_> {
 
     /// Adds the size of the task, the work done and the time taken.
     fn measured(&self, mut report: Report, stats: Option<Stats>) -> Report {
-        let size = self.task.step_count();
+        let size = task::ground_actions(self.task);
         if let Some(stats) = stats {
             let fields = json!({
                 "expanded": stats.expanded,
                 "generated": stats.generated,
                 "evaluated": stats.evaluated,
             });
-            let note = format!("{}; {stats}", counted(size, "ground action"));
-            report = report.figures(note).field("stats", fields);
+            let size = size.map(|size| counted(size, "ground action") + "; ");
+            report = report
+                .figures(format!("{}{stats}", size.unwrap_or_default()))
+                .field("stats", fields);
+        }
+        if let Some(size) = size {
+            report = report.field("ground_actions", size);
         }
         let phases = self.phases.with("search", self.began.elapsed());
-        phases.add_to(report.field("ground_actions", size))
+        phases.add_to(report)
     }
 }
 
-fn steps_of(plan: &PlanFor<Situation>) -> Vec<Step> {
-    plan.iter().map(|action| action.step().clone()).collect()
-}
-
-fn concluded(report: Report, plan: &PlanFor<Situation>, score: &Score, is_optimal: bool) -> Report {
-    let (length, cost) = (counted(plan.len(), "step"), worded(score));
+fn concluded(report: Report, plan: &impl Found, score: &Score, is_optimal: bool) -> Report {
+    let (length, cost) = (counted(plan.length(), "step"), worded(score));
     let proof = if is_optimal {
         "optimal"
     } else {

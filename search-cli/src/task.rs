@@ -58,10 +58,19 @@ pub fn ground(
     Ok(Box::leak(Box::new(task)))
 }
 
+/// A timed task has no such figure, since each run that schedules grounds it anew.
+pub fn ground_actions(task: &Situation) -> Option<usize> {
+    (!task.instance().is_timed()).then(|| task.step_count())
+}
+
 pub fn check(files: &Files, watchdog: &Watchdog) -> Result<Report, Report> {
     let mut phases = Phases::default();
     let task = ground(files, watchdog, &mut phases)?;
-    let (name, actions) = (&task.instance().name, task.step_count());
+    let name = &task.instance().name;
+    let Some(actions) = ground_actions(task) else {
+        let report = Report::new(Status::Valid).output(format!("{name}: a timed task\n"));
+        return Ok(phases.add_to(report));
+    };
     let report = Report::new(Status::Valid)
         .output(format!("{name}: {}\n", counted(actions, "ground action")))
         .field("ground_actions", actions);

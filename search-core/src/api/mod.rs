@@ -6,7 +6,7 @@ pub(crate) mod plan_cost;
 pub(crate) mod planner;
 pub(crate) mod planning;
 mod run;
-mod schedule;
+pub(crate) mod schedule;
 mod schedule_run;
 pub(crate) mod tasks;
 

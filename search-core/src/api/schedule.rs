@@ -87,7 +87,7 @@ impl<Action, Time: Copy> ScheduledStep<Action, Time> {
 }
 
 /// A time in the user's type.
-pub(super) fn time_of<C: PlanCost>(domain: &Domain, ticks: Ticks) -> C {
+pub(crate) fn time_of<C: PlanCost>(domain: &Domain, ticks: Ticks) -> C {
     C::from_price(match domain.costs {
         Costs::Real if !domain.follows_pddl() || is_real::<C>() => Price::Real(domain.units(ticks)),
         _ => Price::Units(ticks),
@@ -99,7 +99,7 @@ fn is_real<C: PlanCost>() -> bool {
 }
 
 /// The inverse, unless the time is negative or too late.
-pub(super) fn ticks_of<C: PlanCost>(domain: &Domain, time: C) -> Option<Ticks> {
+pub(crate) fn ticks_of<C: PlanCost>(domain: &Domain, time: C) -> Option<Ticks> {
     match time.to_price() {
         Price::Units(ticks) => Some(ticks).filter(|&ticks| ticks <= search_model::LATEST),
         Price::Real(units) => domain.ticks(units),
@@ -254,11 +254,12 @@ impl<Action, Time: PlanCost> Schedule<Action, Time> {
     }
 }
 
-pub(super) fn check<P: Planning<C>, C: PlanCost>(
+/// A schedule's steps in the model of `problem`, wherever the schedule came from.
+pub(crate) fn timed_steps_of<P: Planning<C>, C: PlanCost>(
     problem: &P,
     schedule: &Schedule<P::Action, C>,
-) -> Result<C, ScheduleError> {
-    let instance = problem.situation().to_timed_instance();
+) -> Result<Vec<TimedStep>, ScheduleError> {
+    let instance = problem.situation().instance();
     let (domain, mut steps) = (&*instance.domain, Vec::new());
     for own in &schedule.steps {
         let refused = |reason: String| {
@@ -286,6 +287,15 @@ pub(super) fn check<P: Planning<C>, C: PlanCost>(
     {
         steps.clone_from(&schedule.model.0);
     }
+    Ok(steps)
+}
+
+pub(super) fn check<P: Planning<C>, C: PlanCost>(
+    problem: &P,
+    schedule: &Schedule<P::Action, C>,
+) -> Result<C, ScheduleError> {
+    let instance = problem.situation().to_timed_instance();
+    let (domain, steps) = (&*instance.domain, timed_steps_of(problem, schedule)?);
     let judge = Interpreter::new(&instance);
     let totals = judge.check_schedule(&judge.start(), &steps, &instance.goal)?;
     Ok(cost_of(domain, totals.makespan, totals.price))

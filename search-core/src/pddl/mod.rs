@@ -12,11 +12,13 @@
 
 mod planning;
 mod reader;
+mod schedules;
 #[cfg(test)]
 mod tests;
 
 pub use planning::{export, load, read_plan, write_plan};
 pub use reader::Reader;
+pub use schedules::{read_schedule, write_schedule};
 pub use search_model::pddl::{
     DeclaredType, DomainFile, Error, ErrorKind, Export, Location, Score, Source, Validation,
     Verdict, Warning, WarningKind, read, read_domain, read_steps, read_timed_steps, score,

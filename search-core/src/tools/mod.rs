@@ -11,4 +11,6 @@ pub mod picture;
 #[cfg(feature = "prompt")]
 pub mod prompt;
 #[cfg(any(feature = "explorer", feature = "picture"))]
+mod waits;
+#[cfg(any(feature = "explorer", feature = "picture"))]
 mod wishes;

@@ -19,7 +19,7 @@ impl Explorer {
             "do" | "why" | "actions" => true,
             "find" | "set" | "unset" | "goal" | "prefer" => false,
             "state" => return Completion::of_last_word(line, ["all"]),
-            "plan" => return Completion::of_last_word(line, ["fast", "optimal"]),
+            "plan" | "schedule" => return Completion::of_last_word(line, ["fast", "optimal"]),
             _ => return Completion::default(),
         };
         let start = line.len() - text.len();

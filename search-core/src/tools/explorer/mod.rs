@@ -16,6 +16,7 @@ mod find;
 mod formula;
 mod names;
 mod planning;
+mod schedule;
 mod walk;
 mod wishes;
 
@@ -110,7 +111,7 @@ macro_rules! commands {
     };
 }
 
-const COMMANDS: [Command; 17] = commands! {
+const COMMANDS: [Command; 18] = commands! {
     "state"   "[all]"        "show what holds now; `all` adds every unchanging fact" |e, text, _| e.show(text);
     "actions" "[OPERATOR]"   "list the actions that apply" |e, text, _| e.actions(text);
     "do"      "ACTION"       "take an action, by its name or its number in `actions`" |e, text, _| e.take(text);
@@ -121,6 +122,7 @@ const COMMANDS: [Command; 17] = commands! {
     "goal"    "[CONDITION]"  "show the goal, or replace it" |e, text, _| e.goal(text);
     "prefer"  "[WISH]"       "list the wishes, add one as in fed worth 50, or prefer `nothing`" |e, text, _| e.prefer(text);
     "plan"    "[fast]"       "plan from here: the cheapest plan, or with `fast` any plan" |e, text, cancel| e.plan(text, cancel);
+    "schedule" "[fast]"      "schedule from here, so that steps overlap in time" |e, text, cancel| e.schedule(text, cancel);
     "next"    ""             "take the next step of the plan" |e, _, cancel| e.next(cancel);
     "explain" ""             "say what each step is for, or why there is no plan" |e, _, cancel| e.explain(cancel);
     "missed"  "NUMBER"       "say why the plan misses a wish, by its number in `prefer`" |e, text, cancel| e.missed(text, cancel);

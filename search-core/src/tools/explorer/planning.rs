@@ -11,6 +11,16 @@ use crate::{Cancel, NoPlan, Planner, Planning, Situation};
 pub(super) const NO_PLAN: &str = "no plan exists from here; `explain` says why";
 const ARRIVED: &str = "the goal is reached, so there is nothing to do";
 
+/// The planner that an option asks for, and what it promises.
+pub(super) fn chosen_planner(option: &str) -> Answer<(Planner, &'static str)> {
+    Ok(
+        match !option.eq_ignore_ascii_case("optimal") && flag(option, "fast")? {
+            true => (Planner::fast(), "not proved optimal"),
+            false => (Planner::optimal(), "optimal"),
+        },
+    )
+}
+
 impl Explorer {
     /// What to say of a plan with no steps.
     fn arrived(&self) -> String {
@@ -47,6 +57,7 @@ impl Explorer {
 
     /// What is left of the last plan, or else the cheapest one.
     pub(super) fn current_plan(&mut self, cancel: &Cancel) -> Answer<Option<Ahead>> {
+        self.one_at_a_time()?;
         if self.now.plan.is_none() {
             self.search(Planner::optimal(), cancel)?;
         }
@@ -54,12 +65,10 @@ impl Explorer {
     }
 
     pub(super) fn plan(&mut self, option: &str, cancel: &Cancel) -> Answer {
-        let (planner, quality) = if !option.eq_ignore_ascii_case("optimal") && flag(option, "fast")?
-        {
-            (Planner::fast(), "not proved optimal")
-        } else {
-            (Planner::optimal(), "optimal")
-        };
+        if self.needs_schedule() {
+            return self.schedule(option, cancel);
+        }
+        let (planner, quality) = chosen_planner(option)?;
         Ok(match self.search(planner, cancel)? {
             None => NO_PLAN.to_owned(),
             Some(plan) if plan.is_empty() => self.arrived(),
@@ -82,17 +91,21 @@ impl Explorer {
         self.take_step(plan.steps().first().ok_or(refusal(self.arrived()))?.step())
     }
 
+    fn why_not(&self, cancel: &Cancel) -> Answer {
+        let reason = Planner::fast().cancel_on(cancel).why_not(&self.here()?);
+        Ok(reason.map_err(refusal)?.map_or_else(
+            || NoPlan::Unsolvable.to_string(),
+            |reason| reason.to_string(),
+        ))
+    }
+
     pub(super) fn explain(&mut self, cancel: &Cancel) -> Answer {
+        if self.needs_schedule() {
+            return (self.explain_schedule(cancel)?).map_or_else(|| self.why_not(cancel), Ok);
+        }
         let here = self.here()?;
         let Some(plan) = self.current_plan(cancel)? else {
-            let reason = Planner::fast()
-                .cancel_on(cancel)
-                .why_not(&here)
-                .map_err(refusal)?;
-            return Ok(reason.map_or_else(
-                || NoPlan::Unsolvable.to_string(),
-                |reason| reason.to_string(),
-            ));
+            return self.why_not(cancel);
         };
         if plan.steps().is_empty() {
             return Ok(self.arrived());

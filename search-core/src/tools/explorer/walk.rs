@@ -16,7 +16,10 @@ const LINE_WIDTH: usize = 78;
 impl Explorer {
     pub(super) fn show(&self, option: &str) -> Answer {
         let (instance, is_complete) = (self.names.instance(), flag(option, "all")?);
-        let written = instance.domain.written_symbols();
+        let mut written = instance.domain.written_symbols();
+        for (atom, _) in instance.events.iter().flat_map(|event| &event.writes) {
+            written[atom.symbol as usize] = true;
+        }
         let entries = self.now.state.entries().into_iter();
         let (changing, unchanging): (Vec<_>, Vec<_>) =
             entries.partition(|(atom, _)| written[atom.symbol as usize]);
@@ -52,6 +55,7 @@ impl Explorer {
 
     /// Each step that applies, with its cost.
     pub(super) fn applicable(&self) -> Answer<Vec<(Step, Price)>> {
+        self.one_at_a_time()?;
         let mut steps = Vec::new();
         let Moment { problem, state, .. } = &self.now;
         match problem.expand(state, &mut |step, _, cost| steps.push((step.into(), cost))) {
@@ -94,6 +98,7 @@ impl Explorer {
 
     /// The step that is named, or numbered as in `actions`.
     fn chosen(&self, text: &str) -> Answer<Step> {
+        self.one_at_a_time()?;
         let Ok(number) = text.parse::<usize>() else {
             return self.names.step(text);
         };

@@ -1,4 +1,4 @@
-//! Draws what a search explored and why a plan works, with no outside program.
+//! Draws what a search explored, why a plan works and when steps run, with no outside program.
 //!
 //! ```
 //! use search_core::picture::Explored;
@@ -15,6 +15,7 @@
 
 mod dot;
 mod explored;
+mod gantt;
 mod layout;
 mod page;
 mod plan;
@@ -22,6 +23,7 @@ mod svg;
 mod text;
 
 pub use explored::Explored;
+pub use gantt::{Gantt, gantt, schedule_page};
 pub use page::plan_page;
 pub use plan::plan_graph;
 

@@ -121,14 +121,7 @@ impl fmt::Display for Svg<'_> {
         let columns = ((width - 2.0 * MARGIN) / Block::column_width(CAPTION_FONT)) as usize;
         let caption = Block::new(&self.picture.caption, CAPTION_FONT, columns, usize::MAX);
         let height = (graph_height + caption.height() + MARGIN / 2.0).ceil();
-        writeln!(
-            f,
-            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="{FONTS}" text-anchor="middle">"#
-        )?;
-        writeln!(
-            f,
-            r##"<rect width="{width}" height="{height}" rx="8" fill="#fff"/>"##
-        )?;
+        open(f, [width, height])?;
         let indent = (width - graph_width) / 2.0;
         writeln!(f, r#"<g transform="translate({indent:.0})">"#)?;
         (0..self.labels.len()).try_for_each(|at| self.arrow(f, at))?;
@@ -140,8 +133,25 @@ impl fmt::Display for Svg<'_> {
     }
 }
 
+/// Begins a document with a white ground.
+pub(super) fn open(f: &mut Formatter<'_>, [width, height]: Pair) -> fmt::Result {
+    writeln!(
+        f,
+        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="{FONTS}" text-anchor="middle">"#
+    )?;
+    writeln!(
+        f,
+        r##"<rect width="{width}" height="{height}" rx="8" fill="#fff"/>"##
+    )
+}
+
 /// Centred lines, below a point.
-fn lines(f: &mut Formatter<'_>, block: &Block, [x, top]: Pair, colour: &str) -> fmt::Result {
+pub(super) fn lines(
+    f: &mut Formatter<'_>,
+    block: &Block,
+    [x, top]: Pair,
+    colour: &str,
+) -> fmt::Result {
     let size = block.font_size;
     (0..).zip(&block.lines).try_for_each(|(row, line)| {
         let (y, line) = (top + f64::from(row) * block.line_height() + size, Markup(line));

@@ -237,7 +237,7 @@ impl fmt::Display for Page<'_> {
             unchanged = counted(unchanged, "fact"),
             unchanging = fmt::from_fn(|f| self.write_facts(f, false)),
             graph = self.graph.svg(),
-            style = include_str!("page.css"),
+            style = concat!(include_str!("common.css"), include_str!("page.css")),
             script = include_str!("page.js"),
         )
     }
