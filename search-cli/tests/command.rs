@@ -367,6 +367,8 @@ fn a_validation_that_is_too_long_gives_no_verdict() {
 #[path = "command/unix.rs"]
 mod unix;
 
+#[path = "command/timed.rs"]
+mod timed;
 #[path = "command/tools.rs"]
 mod tools;
 

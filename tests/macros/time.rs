@@ -17,9 +17,8 @@ ops! {
             uses: free(oven), 3 of power;
             at_start { pre: dough(loaf); del: dough(loaf); }
             during: hot(oven);
-            at_end { add: baked(loaf); set: price += 1; }
+            at_end { add: baked(loaf); if urgent(loaf) { set: price += 1; } }
         }
-        op hurry(loaf: Loaf) { pre: !urgent(loaf), false; add: urgent(loaf); }
     }
 }
 
@@ -34,6 +33,36 @@ problem! {
                 at time { if time < 100 { hot(Large) } else { !hot(Large), price = 9 } }
             };
         goal: all(loaf: Loaf) { baked(loaf) }, for (loaf, time) in (0..).zip(due) { baked(loaf) by time };
+    }
+}
+
+#[test]
+fn power_windows_and_deadlines_shape_the_schedule() {
+    let makespan = |power, due| {
+        Morning::new(power, due)
+            .unwrap()
+            .schedule()
+            .map(|it| it.makespan())
+    };
+    assert_eq!([makespan(6, &[]), makespan(5, &[])], [Ok(35), Ok(65)]);
+    assert_eq!(makespan(6, &[15, 25]), Ok(45));
+    assert_eq!(makespan(5, &[15, 25]), Err(NoPlan::Unsolvable));
+}
+
+#[test]
+fn a_filter_excuses_the_deadlines_inside_it() {
+    problem! {
+        struct Rush(urgent: u8) for bakery {
+            objects { Loaf: 0..2; }
+            init: free(Small), hot(Small), power = 3, urgent(urgent),
+                dough(0), minutes(0) = 10, dough(1), minutes(1) = 20;
+            goal: all(loaf: Loaf) { baked(loaf) }, all(loaf: Loaf if urgent(loaf)) { baked(loaf) by 20 };
+        }
+    }
+    for urgent in 0..2 {
+        let schedule = Rush::new(urgent).unwrap().schedule().unwrap();
+        let first = schedule.steps()[0].action();
+        assert!(matches!(first, &bakery::Action::Bake { loaf, .. } if loaf == urgent));
     }
 }
 

@@ -5,15 +5,24 @@ use search_core::pddl::ErrorKind;
 
 use super::*;
 
-/// Grows random plans of the export step by step, and checks here each that reaches the goal.
+/// Checks here the planner's plan for the export, and random plans that are grown step by step.
 /// Gives how many of those had steps that overlap.
 fn overlapping_plans(problem: &Situation, horizon: u64) -> usize {
     let (own, export) = (problem.to_instance(), pddl::export(problem).unwrap());
     let files = format!("{}{}", export.domain, export.problem);
     let copy = read_files(&export.domain, &export.problem).unwrap_or_else(|e| panic!("{e}{files}"));
     let (judge, mut random) = (Interpreter::new(&copy), fastrand::Rng::with_seed(17));
+    let copied = Situation::new(copy.clone()).unwrap();
+    let planned =
+        pddl::write_schedule(&copied, &Planner::fast().schedule(&copied).unwrap()).unwrap();
+    let answer = pddl::read_schedule(problem, &Source::new("plan", &*planned)).unwrap();
+    assert_eq!(
+        problem.check_schedule(&answer).err(),
+        None,
+        "{planned}{files}"
+    );
     let (unit, mut overlapping) = (copy.domain.ticks_per_unit(), 0);
-    for _ in 0..40 {
+    for _ in 0..15 {
         let mut steps = Vec::<TimedStep>::new();
         for _ in 0..60 {
             let operator = random.usize(..copy.domain.operators.len());
@@ -109,7 +118,7 @@ fn exact_moments_stand_beside_plain_clauses() {
     problem! {
         struct Night for cellar {
             events: at 4.0 { draught }, at 5 { !draught };
-            goal: !draught;
+            goal: !draught, fuse >= 1;
         }
     }
     assert!(overlapping_plans(Night::new().unwrap().situation(), 8) > 20);

@@ -7,4 +7,5 @@ mod pictures;
 mod problems;
 mod prompt;
 mod queries;
+mod schedules;
 mod wishes;

@@ -1,0 +1,61 @@
+//! A timed domain, its problem, and a plan after the word `PLAN`. The plan must be written back as it
+//! was read, and a schedule that is found must pass the validator as text.
+
+#![no_main]
+
+use libfuzzer_sys::{fuzz_mutator, fuzz_target};
+use search_core::Situation;
+use search_core::pddl::{self, ErrorKind, Source, Verdict};
+use search_core::prelude::*;
+use search_fuzz::{check_error, mutate, read, small_limits};
+
+fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    mutate(data, size, max_size, seed)
+});
+
+fuzz_target!(|data: &[u8]| {
+    let text = String::from_utf8_lossy(data);
+    let (files, plan) = text.split_once("PLAN").unwrap_or((&text, ""));
+    let second = files.to_ascii_lowercase().rfind("(define").unwrap_or(0);
+    let (domain, problem) = files.split_at(second);
+    let instance = match read(domain, problem) {
+        Ok(instance) if instance.is_timed() => instance,
+        Ok(_) => return,
+        Err(error) => return check_error(&error, &text),
+    };
+    let judge = |plan: &str| {
+        let [domain, problem, plan] = [domain, problem, plan].map(|text| Source::new("file", text));
+        pddl::validate(&domain, &problem, &plan).map(|validation| validation.verdict)
+    };
+
+    let mut has_plan = false;
+    match pddl::read_timed_steps(&instance, &Source::new("plan", plan)) {
+        Err(error) => check_error(&error, plan),
+        Ok(steps) => {
+            let written = pddl::write_timed_steps(&instance, &steps);
+            // Later times have more digits than an `f64`.
+            if steps.iter().all(|step| step.end < 1 << 48) {
+                let again = pddl::read_timed_steps(&instance, &Source::new("plan", &*written));
+                assert_eq!(again, Ok(steps));
+            }
+            has_plan = matches!(judge(&written), Ok(Verdict::Valid { .. }));
+        }
+    }
+
+    let Ok(task) = Situation::within(instance, &small_limits()) else {
+        return;
+    };
+    match Planner::fast().limits(&small_limits()).schedule(&task) {
+        Ok(schedule) if schedule.makespan() < 1 << 48 => {
+            let written = pddl::write_schedule(&task, &schedule).unwrap();
+            let verdict = judge(&written);
+            assert!(matches!(verdict, Ok(Verdict::Valid { .. })), "{verdict:?}\n{written}");
+        }
+        Err(NoPlan::Unsolvable) => assert!(!has_plan, "the plan is valid"),
+        _ => {}
+    }
+    match pddl::export(&task) {
+        Ok(export) => drop(read(&export.domain, &export.problem).unwrap()),
+        Err(error) => assert_ne!(error.kind(), ErrorKind::Syntax),
+    }
+});

@@ -1,0 +1,16 @@
+(define (domain cellar)
+  (:requirements :typing :durative-actions :fluents :timed-initial-literals)
+  (:types match fuse)
+  (:predicates (unused ?m - match) (light ?m - match) (mended ?f - fuse) (hands-free) (open))
+  (:functions (work ?f - fuse) (speed) (soot))
+  (:durative-action strike
+    :parameters (?m - match)
+    :duration (= ?duration 5)
+    :condition (and (at start (unused ?m)) (at start (open)))
+    :effect (and (at start (not (unused ?m))) (at start (light ?m))
+                 (at end (not (light ?m))) (at end (increase (soot) (* 0.5 ?duration)))))
+  (:durative-action mend
+    :parameters (?f - fuse ?m - match)
+    :duration (= ?duration (/ (work ?f) (speed)))
+    :condition (and (at start (hands-free)) (over all (light ?m)))
+    :effect (and (at start (not (hands-free))) (at end (hands-free)) (at end (mended ?f)))))

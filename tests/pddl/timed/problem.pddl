@@ -1,0 +1,6 @@
+(define (problem night) (:domain cellar)
+  (:objects m1 m2 - match f1 f2 - fuse)
+  (:init (unused m1) (unused m2) (hands-free) (at 1.5 (open))
+         (= (work f1) 6) (= (work f2) 4) (= (speed) 3) (= (soot) 0))
+  (:goal (and (mended f1) (mended f2)))
+  (:metric minimize (+ (total-time) (soot))))
