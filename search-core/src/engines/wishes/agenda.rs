@@ -3,7 +3,8 @@
 //! Nothing here takes a step, so all of it is a guess until the agenda has been walked.
 
 use super::legs::{LEEWAY, Legs};
-use super::survey::{Place, Toll};
+use super::survey::Place;
+use super::tariff::Toll;
 use crate::pace::Pace;
 
 /// A detour counts as at least this much effort, so that worth still ranks those that are free.

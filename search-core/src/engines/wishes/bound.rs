@@ -3,20 +3,33 @@
 //! A wish that does not hold has landmarks: sets of steps of which any way to it takes one. Each
 //! step's cost and its use of the budgets are shared evenly among the landmarks that have it (Karpas
 //! and Domshlak, 2009), so the wishes' needs add up. Which wishes fit a budget is then a knapsack
-//! problem, whose Lagrangian bound is taken. It is admissible for every feature.
+//! problem, whose Lagrangian bound is taken. A wish that a [`Projection`] shows to be too far away is
+//! lost whatever the others take. It is admissible for every feature.
 
 use rustc_hash::FxHashMap;
 
 use super::WishJob;
 use super::budgets::{Amounts, Budgets, MOST_BUDGETS};
+use super::projection::Projection;
 use super::valuation::Valuation;
 use crate::job::Job;
-use crate::task::{FactId, Guard, Lists, OpId, Read, Task, Test};
+use crate::task::{FactId, Guard, Lists, OpId, Read, Task, Test, Var};
 
 /// Preconditions are followed back until a wish has this many landmarks.
 const MOST_NEEDS: usize = 16;
 /// The sums are of `f64`s, so the bound is lowered by this fraction of the greatest.
 const SLACK: f64 = 1e-11;
+
+/// Projections get at most this much work, some 0.1 s.
+const MOST_PROJECTING: u64 = 1 << 25;
+
+/// What a [`Projection`] says that a budget must have left.
+struct Range {
+    budget: usize,
+    var: Var,
+    /// For each value, what the goal takes and then what each wish does while its first need counts.
+    amounts: Vec<f64>,
+}
 
 /// What some steps take at least.
 #[derive(Clone, Copy, Default)]
@@ -66,6 +79,7 @@ pub(super) struct Bound<'a> {
     /// Of each wish, and then of the goal.
     needs: Lists<Need>,
     shares: Vec<Share>,
+    ranges: Vec<Range>,
     /// For each budget, the wishes by falling profit for what they take of it at the start.
     orders: Vec<Vec<u32>>,
     /// The work of one estimate.
@@ -76,7 +90,8 @@ pub(super) struct Bound<'a> {
 pub(super) type Profits = Vec<(f64, Amounts)>;
 
 impl<'a> Bound<'a> {
-    pub async fn new(WishJob { job, wishes, .. }: WishJob<'a>, budgets: &'a Budgets) -> Self {
+    /// Only one that `is_thorough` makes projections.
+ pub async fn new(WishJob { job, wishes, .. }: WishJob<'a>, budgets: &'a Budgets, is_thorough: bool) -> Self {
         let Job { task, pace, .. } = job;
         let mut finder = Finder {
             task,
@@ -110,6 +125,14 @@ impl<'a> Bound<'a> {
             shares.push(least.unwrap_or(Share::UNREACHABLE));
             pace.work(4).await;
         }
+        let mut ranges = Vec::new();
+        for budget in (0..budgets.len()).filter(|_| is_thorough) {
+            if let Some(projection) = Projection::new(job, budgets, budget).await
+                && projection.work() * wishes.len() as u64 <= MOST_PROJECTING
+            {
+                ranges.push(finder.range(&projection, &needs).await);
+            }
+        }
         let mut bound = Self {
             task,
             goal: job.goal,
@@ -118,6 +141,7 @@ impl<'a> Bound<'a> {
             work: wishes.work + 3 * needs.items().len() + 3 * wishes.len() * budgets.len(),
             needs,
             shares,
+ranges,
             orders: Vec::new(),
         };
         for budget in 0..budgets.len() {
@@ -148,18 +172,27 @@ impl<'a> Bound<'a> {
 
     #[inline]
     fn share_in(&self, wish: u32, guard: &Guard, state: &[u64]) -> Share {
-        let vars = &self.task.vars;
-        self.share(wish, |fact| match fact {
-            Some(fact) => !vars.holds(fact, state),
-            None => guard.rest.holds(vars, state) != Ok(true),
-        })
+        self.share(wish, |fact| self.lacks(guard, fact, state))
+    }
+
+    #[inline]
+    fn lacks(&self, guard: &Guard, fact: Option<FactId>, state: &[u64]) -> bool {
+        match fact {
+            Some(fact) => !self.task.vars.holds(fact, state),
+            None => guard.rest.holds(&self.task.vars, state) != Ok(true),
+        }
     }
 
     /// The worth that a state misses, and the bound there unless no plan leads on from it.
-    pub fn estimate(&self, state: &[u64], profits: &mut Profits) -> (u64, Option<u64>) {
+    pub fn estimate<'s>(&'s self, state: &[u64], profits: &mut Profits) -> (u64, Option<u64>) {
         let wishes = self.wishes;
         let due = self.share_in(wishes.len() as u32, self.goal, state);
         let mut left = self.budgets.left(state);
+        let row = |range: &'s Range| {
+            let from = range.var.value_in(state) as usize * (1 + wishes.len());
+            (&range.amounts[from..][..=wishes.len()], left[range.budget])
+        };
+        let rows: smallvec::SmallVec<[_; MOST_BUDGETS]> = self.ranges.iter().map(row).collect();
         (left.iter_mut().zip(due.uses)).for_each(|(left, due)| *left -= due);
         let (mut missed, mut lost, mut paid) = (0_u64, 0_u64, due.cost);
         profits.clear();
@@ -167,7 +200,14 @@ impl<'a> Bound<'a> {
         for wish in wishes.ids().filter(|&wish| !wishes.holds(wish, state)) {
             let worth = wishes.worth(wish);
             missed = missed.saturating_add(worth);
-            let Share { cost, uses } = self.share_in(wish, wishes.guards[wish as usize], state);
+            let guard = wishes.guards[wish as usize];
+            if rows.iter().any(|(row, left)| row[1 + wish as usize] > *left)
+                && self.lacks(guard, self.needs[wish][0].fact, state)
+            {
+                lost = lost.saturating_add(worth);
+                continue;
+            }
+            let Share { cost, uses } = self.share_in(wish, guard, state);
             let is_beyond = uses.iter().zip(left).any(|(&uses, left)| uses > left);
             if is_beyond || cost * (1.0 - SLACK) >= worth as f64 {
                 lost = lost.saturating_add(worth);
@@ -176,7 +216,8 @@ impl<'a> Bound<'a> {
                 profits[wish as usize] = ((worth as f64 - cost).max(0.0), uses);
             }
         }
-        if due.cost == f64::INFINITY || left.iter().any(|&left| left < 0.0) {
+        let is_stranded = rows.iter().any(|(row, left)| row[0] > *left);
+        if is_stranded || due.cost == f64::INFINITY || left.iter().any(|&left| left < 0.0) {
             return (missed, None);
         }
         let forgone = (0..self.orders.len()).map(|at| self.forgone(at, left[at], profits));
@@ -203,7 +244,8 @@ impl<'a> Bound<'a> {
     }
 
     pub fn bytes(&self) -> usize {
-        self.needs.bytes() + size_of_val(&*self.shares)
+        let ranges = self.ranges.iter().map(|range| size_of_val(&*range.amounts));
+ self.needs.bytes() + size_of_val(&*self.shares) + ranges.sum::<usize>()
     }
 }
 
@@ -226,6 +268,26 @@ impl Finder<'_> {
             .iter()
             .flat_map(|&cause| &self.makers[cause])
             .copied()
+    }
+
+    async fn range(&self, projection: &Projection<'_>, needs: &Lists<Need>) -> Range {
+        let (values, columns) = (projection.var.size as usize, needs.len());
+        let mut amounts = vec![0.0; values * columns];
+        let mut fill = |column: usize, distances: &[f64]| {
+            (0..values).for_each(|value| amounts[value * columns + column] = distances[value]);
+        };
+        fill(0, &projection.to_goal);
+        for wish in 0..columns - 1 {
+            if let Some(first) = needs[wish as u32].first() {
+                let steps = self.steps(&self.landmarks[first.landmark].causes);
+                fill(1 + wish, &projection.through(steps).await);
+            }
+        }
+        Range {
+            budget: projection.budget,
+            var: projection.var,
+            amounts,
+        }
     }
 
     async fn needs_of(&mut self, guard: &Guard, job: Job<'_>) -> Vec<Need> {

@@ -6,19 +6,19 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::WishJob;
-use super::budgets::Budgets;
 use super::subsets::FAST;
-use super::survey::{Errand, Place, Surveyor, Toll};
+use super::survey::{Errand, Place, Surveyor};
+use super::tariff::{Tariff, Toll};
 use super::valuation::Valuation;
 use super::walk::Walk;
-use crate::job::{Job, Route};
+use crate::job::Job;
 use crate::search::NoPlan;
 use crate::task::{Guard, OpId, Packed, Scratch, Test};
 
 /// Searches that fail may take one part in this many of all the work.
 const FAILING_SHARE: u64 = 4;
-/// They may also take the work of this many of a planner's searches.
-const FREE_FAILURES: u64 = 3;
+/// They may also take the work of so many of a planner's searches.
+const FREE_FAILURES: u64 = 1;
 /// A toll is taken to fit a budget that it passes by this fraction, which rounding may explain.
 pub(super) const LEEWAY: f32 = 1e-5;
 
@@ -42,8 +42,8 @@ pub(super) struct Row {
 }
 
 pub(super) struct Legs<'a> {
-    pub surveyor: Surveyor<'a>,
-    budgets: &'a Budgets,
+    surveyor: Surveyor<'a>,
+    tariff: &'a Tariff<'a>,
     /// The place of the start and of the goal.
     pub ends: Place,
     legs: FxHashMap<(Place, Place), Leg>,
@@ -52,7 +52,7 @@ pub(super) struct Legs<'a> {
     visited: Vec<Place>,
     leg_bytes: usize,
     /// Some way was found only by a wide search, so all are wide now.
-    is_wide: bool,
+    pub is_wide: bool,
     search_work: u64,
     /// The work of the searches that have failed, and of those that have not.
     failing: u64,
@@ -67,12 +67,12 @@ impl<'a> Legs<'a> {
     pub fn new(
         job: Job<'a>,
         wishes: &'a Valuation<'a>,
-        budgets: &'a Budgets,
+        tariff: &'a Tariff<'a>,
         search_work: u64,
     ) -> Self {
         Self {
-            surveyor: Surveyor::new(job, wishes, budgets),
-            budgets,
+            surveyor: Surveyor::new(job, wishes, tariff),
+tariff,
             ends: wishes.len() as Place,
             legs: FxHashMap::default(),
             rows: (0..=wishes.len()).map(|_| None).collect(),
@@ -132,7 +132,7 @@ impl<'a> Legs<'a> {
     /// Remembers some steps as the way between two places.
     pub fn adopt(&mut self, job: Job<'_>, places: (Place, Place), route: &[OpId]) {
         let tolls =
-            (route.iter()).map(|&op| self.surveyor.toll(op, job.task.ops.costs[op as usize]));
+            (route.iter()).map(|&op| self.tariff.toll(op, job.task.ops.costs[op as usize]));
         let toll = tolls.fold(Toll::default(), |sum, toll| sum + toll);
         self.learn(places, route, toll);
     }
@@ -157,7 +157,7 @@ impl<'a> Legs<'a> {
     /// A state with its budgets as they were at the start, so that the ways from it serve any tour.
     fn replenished(&mut self, job: Job<'_>, state: &[u64]) -> Packed {
         let mut state = Packed::from_slice(state);
-        (self.budgets.words()).for_each(|word| state[word] = job.start[word]);
+        (self.tariff.budgets.words()).for_each(|word| state[word] = job.start[word]);
         job.task.derive(&mut state, &mut self.scratch);
         state
     }
@@ -180,6 +180,12 @@ impl<'a> Legs<'a> {
     /// Whether searches that may well fail have had less than their share.
     pub fn may_persist(&self) -> bool {
         self.failing <= FREE_FAILURES * self.search_work + self.succeeding / (FAILING_SHARE - 1)
+    }
+
+    /// Counts the work of a search that succeeded as if it had failed.
+    pub fn regret(&mut self, work: u64) {
+        self.succeeding = self.succeeding.saturating_sub(work);
+        self.failing += work;
     }
 
     /// Goes on to a place, if it finds a way. Otherwise the walk stays as it is.
@@ -207,7 +213,7 @@ impl<'a> Legs<'a> {
     }
 
     fn is_too_far(&mut self, places: (Place, Place), walk: &Walk) -> bool {
-        let left = self.surveyor.left(&walk.state);
+        let left = self.tariff.left(&walk.state);
         let passes =
             |leg: &Leg| (leg.toll.uses.iter().zip(left)).any(|(&uses, left)| uses > left + LEEWAY);
         let is_too_far = self.legs.get(&places).is_some_and(passes);
@@ -272,22 +278,15 @@ impl<'a> Legs<'a> {
         let Some(leg) = self.legs.get(&(from, to)) else {
             return false;
         };
-        let (mut state, mut cost, mut taken) = (walk.state.clone(), walk.cost, Route::new());
+        let (steps, cost, state) = (walk.route.len(), walk.cost, walk.state.clone());
         for &op in &leg.ops {
-            pace.charge(8 + task.step_work());
-            let op = it.job.case_in(op, &state);
-            // What the step was for may be done already.
-            if let Ok(Some(more)) = task.try_step(op, &state, &mut self.next, &mut self.scratch) {
-                state.copy_from_slice(&self.next);
-                cost = cost.saturating_add(more);
-                taken.push(op);
-            }
+            // If it does not apply, what it was for may be done already.
+            walk.take(it.job, op, (&mut self.next, &mut self.scratch));
         }
-        if !has_arrived(&state) {
+        if !has_arrived(&walk.state) {
+            walk.go_back(steps, cost, &state);
             return false;
         }
-        walk.route.extend(taken);
-        (walk.state, walk.cost) = (state, cost);
         true
     }
 

@@ -1,26 +1,34 @@
 //! Plans for a problem with wishes, which the field calls net-benefit or oversubscription planning.
 //!
-//! Every method hands its plans to one [`Record`]. [`tour`] and [`subsets`] find good ones.
+//! Every method hands its plans to one [`Record`]. [`tour`], [`weave`] and [`subsets`] find good ones.
 //! [`branch`] and the ordinary planners, on a [`compiled`] task, prove that none is better.
 
 mod agenda;
+mod annealing;
 mod bound;
 mod branch;
 mod budgets;
 mod compiled;
+mod contest;
 mod legs;
+mod projection;
+mod recipes;
 mod record;
+mod relaxed;
+mod roads;
 mod subsets;
 mod survey;
+mod tariff;
 #[cfg(test)]
 mod tests;
 mod tour;
 mod valuation;
 mod walk;
+mod weave;
 
 use super::patient::Patience;
 use super::safeguard::{Aim, safeguarded};
-use super::{Strategy, Worker, blind, means_ends, optimal, satisficing};
+use super::{Strategy, Worker, blind, means_ends, satisficing};
 use crate::ground::Wishes;
 use crate::job::lanes::Lanes;
 use crate::job::log::decided;
@@ -30,7 +38,11 @@ use crate::search::NoPlan;
 use bound::Bound;
 use budgets::Budgets;
 use compiled::Compiled;
+use contest::{Contest, Shape};
 use record::Record;
+use tariff::Tariff;
+use weave::Weaver;
+use relaxed::Relaxed;
 use subsets::Subsets;
 use tour::Tours;
 use valuation::Valuation;
@@ -44,10 +56,10 @@ const BOUNDED_WORK: u64 = 1 << 17;
 const IMPROVING_WORK: (u64, u64) = (1 << 21, 32);
 /// What one search for a part of the problem gets: some 2 ms, and so many passes over the task.
 const SEARCH_WORK: (u64, u64) = (1 << 20, 1024);
-/// Tours get this many times the work of a proof in `anytime`, for about their first second.
-const TOUR_SHARE: (u64, u64) = (8, 1 << 29);
-/// The method of proof that suits the problem gets this many times the work of the other.
-const FAVOURED_SHARE: u64 = 6;
+/// Weaving gets this many times as much, since it begins far from its best.
+const WEAVING_SHARE: u64 = 4;
+/// A blind search gets this many times the work of the arguments about numbers beside it.
+const BLIND_SHARE: u64 = 6;
 
 /// A job with its wishes, and the best plan so far.
 #[derive(Clone, Copy)]
@@ -68,12 +80,16 @@ impl<'a> WishJob<'a> {
     }
 }
 
+/// Gives `None` if the wishes are worth nothing, and so make no difference.
 pub(super) async fn pursue(
     strategy: Strategy,
     job: Job<'_>,
     wishes: &Wishes,
-) -> Result<Route, NoPlan> {
+) -> Result<Option<Route>, NoPlan> {
     let (worths, repriced) = job.grounding.in_common_units(&wishes.worths);
+    if worths.iter().all(|&worth| worth == 0) {
+        return Ok(None);
+    }
     let _held = job.pace.hold(repriced.as_ref().map_or(0, |it| it.bytes()));
     let task = repriced.as_ref().unwrap_or(job.task);
     let hands_out = matches!(
@@ -92,13 +108,13 @@ pub(super) async fn pursue(
         Strategy::Patient(patience) => apart(patiently(it, patience)).await?,
         _ => apart(informed(it, strategy)).await?,
     }
-    it.trimmed_record().await
+    it.trimmed_record().await.map(Some)
 }
 
 async fn blindly(it: WishJob<'_>) -> Result<(), NoPlan> {
     let [own, other] = <[Pace; 2]>::default();
     let mut lanes = Lanes::new(it.job.pace);
-    lanes.add(&own, FAVOURED_SHARE, async {
+    lanes.add(&own, BLIND_SHARE, async {
         branch::exhaust(it.on(&own), None, u64::MAX).await.map(drop)
     });
     if !it.job.task.numbers.is_empty() {
@@ -119,7 +135,8 @@ async fn blindly(it: WishJob<'_>) -> Result<(), NoPlan> {
 async fn by_means_ends(it: WishJob<'_>) -> Result<(), NoPlan> {
     it.submit_first(&means_ends::means_ends(it.job).await?)
         .await?;
-    let mut subsets = Subsets::new(it, &|job| apart(means_ends::means_ends(job))).await;
+    let relaxed = Relaxed::new(it).await;
+    let mut subsets = Subsets::new(it, &|job| apart(means_ends::means_ends(job)), &relaxed);
     subsets.grow(it.allowance(SEARCH_WORK), u64::MAX).await
 }
 
@@ -145,66 +162,43 @@ async fn informed(it: WishJob<'_>, strategy: Strategy) -> Result<(), NoPlan> {
     }
     let search_work = it.allowance(SEARCH_WORK) + 4 * (job.pace.spent() - began);
     let budgets = Budgets::new(job).await;
-    let bound = Bound::new(it, &budgets).await;
+    let bound = Bound::new(it, &budgets, false).await;
     let _held = job.pace.hold(budgets.bytes() + bound.bytes());
     if branch::exhaust(it, Some(&bound), BOUNDED_WORK).await? {
         return Ok(());
     }
 
-    let improving = it.allowance(IMPROVING_WORK);
+    let (tariff, improving) = (&Tariff::new(it, &budgets), it.allowance(IMPROVING_WORK));
     decided!(job, "touring the wishes, with {} budgets", budgets.len());
-    let mut tours = Tours::new(job, it.wishes, &budgets, search_work);
+    let mut tours = Tours::new(job, it.wishes, tariff, search_work);
     tours.begin(it).await?;
-    tours.improve(it, improving).await?;
-    // Where a budget decides, planning for a set of wishes mostly fails, and slowly.
-    let is_oversubscribed = tours.is_short_of_budget();
-    if !is_oversubscribed {
-        let mut subsets = Subsets::new(it, &subsets::FAST).await;
-        subsets.grow(search_work, improving).await?;
+    if !tours.has_errands() {
+        tours.improve(it, improving).await?;
     }
-    let proof_work = match strategy {
-        Strategy::Fast => return Ok(()),
-        Strategy::Patient(_) => Patience::alone(job),
-        _ => u64::MAX,
+    eprintln!("tours {:?} {}", it.record.cost(), job.pace.spent() >> 20);
+    let shape = Shape {
+        is_oversubscribed: tours.is_short_of_budget(),
+        has_errands: tours.has_errands(),
     };
-
-    let [branching, compiling, touring, choosing, waiting] = <[Pace; 5]>::default();
-    let (own, other) = match is_oversubscribed {
-        true => (FAVOURED_SHARE, 1),
-        false => (1, FAVOURED_SHARE),
-    };
-    let is_anytime = strategy == Strategy::Anytime;
-    let mut lanes = Lanes::new(job.pace);
-    lanes.add_by(&branching, move |spent| spent * other, async {
-        let proof = branch::exhaust(it.on(&branching), Some(&bound), u64::MAX);
-        proof.await.map(drop)
-    });
-    lanes.add_by(&compiling, move |spent| spent * own, async {
-        let it = it.on(&compiling);
-        let compiled = Compiled::new(it).await;
-        if !is_anytime {
-            return (compiled.search(it, &|job| apart(optimal::optimal(job)))).await;
+    if shape.has_errands || !shape.is_oversubscribed {
+        decided!(job, "weaving wishes into the plan");
+        let relaxed = Relaxed::new(it).await;
+        let weaving = WEAVING_SHARE * improving;
+        apart(async { Weaver::new(it, tariff, &relaxed).await.improve(weaving).await }).await;
+        eprintln!("weave {:?} {}", it.record.cost(), job.pace.spent() >> 20);
+        // Where a budget decides, planning for a set of wishes mostly fails, and slowly.
+        if !shape.is_oversubscribed {
+            let mut subsets = Subsets::new(it, subsets::FAST, &relaxed);
+            apart(subsets.grow(search_work, improving)).await?;
+            eprintln!("subsets {:?} {}", it.record.cost(), job.pace.spent() >> 20);
         }
-        let first = compiled.completed(it, it.record.route());
-        (compiled.search(it, &|job| {
-            apart(satisficing::anytime_from(job, first.clone()))
-        }))
-        .await
-    });
-    if is_anytime {
-        let (share, early) = if is_oversubscribed {
-            TOUR_SHARE
-        } else {
-            (1, 0)
-        };
-        let clock = move |spent: u64| spent.min(early) / share + 2 * spent.saturating_sub(early);
-        lanes.add_by(&touring, clock, tours.improve(it.on(&touring), u64::MAX));
-        let clock = move |spent| spent * 2 * own;
-        lanes.add_by(&choosing, clock, async {
-            let mut subsets = Subsets::new(it.on(&choosing), &subsets::FAST).await;
-            subsets.vary(search_work).await
-        });
     }
-    lanes.add_by(&waiting, move |_| proof_work, async { Ok(()) });
-    lanes.next().await.unwrap_or(Err(NoPlan::GaveUp))
+    let (tours, work) = match strategy {
+        Strategy::Fast => return Ok(()),
+        Strategy::Anytime => (Some(tours), u64::MAX),
+        Strategy::Patient(_) => (None, Patience::alone(job)),
+        _ => (None, u64::MAX),
+    };
+    let contest = Contest { it, tariff, shape, search_work };
+    apart(contest.run(tours, work)).await
 }

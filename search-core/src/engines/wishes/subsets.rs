@@ -6,8 +6,8 @@
 use std::cmp::Reverse;
 
 use super::WishJob;
+use super::relaxed::Relaxed;
 use super::valuation::WishId;
-use crate::analysis::relaxation::Graph;
 use crate::engines::safeguard::Method;
 use crate::engines::shorten::Course;
 use crate::engines::{Worker, satisficing};
@@ -22,7 +22,7 @@ use crate::task::Test;
 pub(super) const FAST: Method<'static> = &|job| apart(satisficing::fast(job, Worker::ALONE));
 
 /// Growing the goal goes on for at least the work of this many searches that fail.
-const LEAST_FAILURES: u64 = 3;
+const LEAST_FAILURES: u64 = 2;
 /// A variation gives up at most this many wishes, and takes on at most this many.
 const MOST_EXCHANGED: u64 = 3;
 
@@ -30,7 +30,7 @@ pub(super) struct Subsets<'a> {
     it: WishJob<'a>,
     search: Method<'a>,
     /// Lets shortening replace one step by another.
-    graph: Graph<'a>,
+    relaxed: &'a Relaxed<'a>,
 }
 
 /// A plan with its cost and the wishes that it meets.
@@ -41,10 +41,8 @@ struct Choice {
 }
 
 impl<'a> Subsets<'a> {
-    pub async fn new(it: WishJob<'a>, search: Method<'a>) -> Self {
-        let goal = it.wishes.everything(it.job.goal);
-        let graph = apart(Graph::towards(it.job.task, &goal, it.job.pace)).await;
-        Self { it, search, graph }
+    pub fn new(it: WishJob<'a>, search: Method<'a>, relaxed: &'a Relaxed<'a>) -> Self {
+        Self { it, search, relaxed }
     }
 
     /// Plans for as many wishes as it can, the worthiest first, and gives up those that do not pay.
@@ -72,15 +70,18 @@ impl<'a> Subsets<'a> {
         if let Some(choice) = best {
             self.thin(choice, until).await;
         }
-        if let Some(record) = self.choice(self.it.record.route()).await {
-            let record = self
-                .shortened(&record.route, &record.held, search_work)
-                .await;
-            if let Some(record) = record {
-                self.thin(record, until).await;
-            }
-        }
+        self.polish(self.it.record.route(), search_work).await;
         Ok(())
+    }
+
+    /// Submits a plan, and what about `work` units make of it by leaving out steps and wishes.
+    async fn polish(&self, route: Route, work: u64) {
+        let until = self.it.job.pace.spent().saturating_add(work);
+        if let Some(plan) = self.choice(route).await
+            && let Some(shorter) = self.shortened(&plan.route, &plan.held, work).await
+        {
+            self.thin(shorter, until).await;
+        }
     }
 
     /// Exchanges a few of the record's wishes for others, again and again.
@@ -139,7 +140,7 @@ impl<'a> Subsets<'a> {
         let WishJob { job, wishes, .. } = self.it;
         let goal = &wishes.joined(job.goal, kept);
         job.pace.charge(16 * wishes.work);
-        let course = Course::shortened(Job { goal, ..job }, Some(&self.graph), route, work);
+        let course = Course::shortened(Job { goal, ..job }, Some(&self.relaxed.graph), route, work);
         let route = course.await.ok()?.route();
         self.choice(route).await
     }

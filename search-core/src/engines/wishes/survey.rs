@@ -5,11 +5,10 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::ops::{Add, Sub};
 
 use rustc_hash::FxHashSet;
 
-use super::budgets::{Budgets, MOST_BUDGETS};
+use super::tariff::{Tariff, Toll};
 use super::valuation::{Valuation, WishId};
 use crate::job::{Job, Route};
 use crate::search::{Limit, NoPlan, Stats};
@@ -23,49 +22,9 @@ const NEAREST: usize = 32;
 const WORK: (u64, u64) = (1 << 16, 64);
 /// A number is new for this many of its values. Farther ones are left to a planner.
 const MOST_VALUES: u32 = 64;
-/// The effort of a step that takes nothing, so that fewer of them are better.
-const IDLE_EFFORT: f32 = 1e-9;
 
 /// A wish, or after those the goal. As the place that a way begins at, the last is the start.
 pub(super) type Place = WishId;
-
-/// What some steps take, in fractions of the worth of all wishes and of each budget at the start.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Toll {
-    /// The sum of the others.
-    pub effort: f32,
-    pub cost: f32,
-    pub uses: [f32; MOST_BUDGETS],
-}
-
-impl Toll {
-    #[inline]
-    fn joined(self, other: Self, join: impl Fn(f32, f32) -> f32) -> Self {
-        Self {
-            effort: join(self.effort, other.effort),
-            cost: join(self.cost, other.cost),
-            uses: std::array::from_fn(|at| join(self.uses[at], other.uses[at])),
-        }
-    }
-}
-
-impl Add for Toll {
-    type Output = Self;
-
-    #[inline]
-    fn add(self, other: Self) -> Self {
-        self.joined(other, f32::add)
-    }
-}
-
-impl Sub for Toll {
-    type Output = Self;
-
-    #[inline]
-    fn sub(self, other: Self) -> Self {
-        self.joined(other, f32::sub)
-    }
-}
 
 /// What a search is for.
 #[derive(Clone, Copy)]
@@ -84,9 +43,7 @@ struct Node {
 pub(super) struct Surveyor<'a> {
     task: &'a Task,
     wishes: &'a Valuation<'a>,
-    budgets: &'a Budgets,
-    /// What turns a cost, and an amount of each budget, into a fraction.
-    rates: (f64, [f64; MOST_BUDGETS]),
+    tariff: &'a Tariff<'a>,
     /// The wishes that read each variable, and then each word.
     readers: Lists<WishId>,
     /// The numbers that are no budgets.
@@ -108,7 +65,7 @@ pub(super) struct Surveyor<'a> {
 }
 
 impl<'a> Surveyor<'a> {
-    pub fn new(job: Job<'a>, wishes: &'a Valuation<'a>, budgets: &'a Budgets) -> Self {
+    pub fn new(job: Job<'a>, wishes: &'a Valuation<'a>, tariff: &'a Tariff<'a>) -> Self {
         let (task, mut pairs) = (job.task, Vec::new());
         let first_word = task.vars.vars.len() as u32;
         for (guard, wish) in wishes.guards.iter().zip(0..) {
@@ -121,13 +78,11 @@ impl<'a> Surveyor<'a> {
         }
         job.pace.charge(8 * pairs.len() + 16 * task.words);
         let mut numbers = task.numbers.clone();
-        numbers.retain(|&word| budgets.words().all(|budget| budget != word as usize));
-        let rate = |whole: f64| if whole > 0.0 { 1.0 / whole } else { 1.0 };
+        numbers.retain(|&word| tariff.budgets.words().all(|budget| budget != word as usize));
         Self {
             task,
             wishes,
-            budgets,
-            rates: (rate(wishes.total as f64), budgets.left(job.start).map(rate)),
+tariff,
             readers: Lists::grouped(first_word as usize + task.words, pairs.iter().copied()),
             numbers,
             changes: Changes::new(&task.vars, task.words),
@@ -141,32 +96,6 @@ impl<'a> Surveyor<'a> {
             tested: vec![0; wishes.len()],
             scratch: Scratch::default(),
         }
-    }
-
-    /// An amount of cost or of worth, as a fraction.
-    #[inline]
-    pub fn fraction(&self, cost: u64) -> f32 {
-        (cost as f64 * self.rates.0) as f32
-    }
-
-    /// The fraction of each budget that is left.
-    pub fn left(&self, state: &[u64]) -> [f32; MOST_BUDGETS] {
-        let (left, rates) = (self.budgets.left(state), self.rates.1);
-        std::array::from_fn(|at| {
-            if at < self.budgets.len() {
-                (left[at] * rates[at]) as f32
-            } else {
-                1.0
-            }
-        })
-    }
-
-    #[inline]
-    pub fn toll(&self, op: OpId, cost: u64) -> Toll {
-        let (cost, amounts) = (self.fraction(cost), self.budgets.uses(op));
-        let uses = std::array::from_fn(|at| (amounts[at] * self.rates.1[at]) as f32);
-        let effort = cost + uses.iter().sum::<f32>() + IDLE_EFFORT;
-        Toll { effort, cost, uses }
     }
 
     /// The places that the last search reached, each with its way there.
@@ -227,7 +156,7 @@ impl<'a> Surveyor<'a> {
             for &op in &ops {
                 after.copy_from_slice(&before);
                 if let Ok(Some(cost)) = task.step(op, &before, &mut after, &mut self.scratch) {
-                    let toll = self.nodes[id as usize].toll + self.toll(op, cost);
+                    let toll = self.nodes[id as usize].toll + self.tariff.toll(op, cost);
                     let parent = id;
                     self.visit(job, Node { parent, op, toll }, &after, errand);
                 }
@@ -306,7 +235,7 @@ impl<'a> Surveyor<'a> {
         gained.iter().for_each(|&wish| self.note(wish, id, effort));
         // Only at the goal is a wish that has been undone sure to stay so.
         if task.satisfies(state, job.goal) == Ok(true) {
-            self.note(wishes.len() as Place, id, effort + self.fraction(lost));
+            self.note(wishes.len() as Place, id, effort + self.tariff.fraction(lost));
         }
         let is_late = !gained.is_empty();
         if (errand.wanted.is_some() || !is_late) && self.is_new(id, errand.is_wide, false) {

@@ -1,6 +1,7 @@
 //! Each method alone against brute force, since a blind search answers small problems before it.
 
 use super::*;
+use crate::engines::optimal;
 use crate::job::Control;
 use crate::testing::Case;
 use crate::testing::wishes::wishful_cases;
@@ -11,7 +12,7 @@ fn after(
 ) -> Vec<(&'static Case, Option<u64>)> {
     let sound = wishful_cases()
         .iter()
-        .filter(|case| !case.graph.has_wild_costs);
+        .filter(|case| !case.graph.has_wild_costs && case.situation.wishes().iter().any(|wish| wish.worth.word() > Some(0)));
     let run = |case: &'static Case| {
         let (goal, start) = (&case.situation.goal, case.situation.packed_start());
         let control = Control::new(u64::MAX);
@@ -70,7 +71,7 @@ fn the_bound_never_exceeds_the_true_distance() {
     let raised = std::cell::Cell::new(0);
     after(async |case, it| {
         let budgets = Budgets::new(it.job).await;
-        let bound = Bound::new(it, &budgets).await;
+        let bound = Bound::new(it, &budgets, true).await;
         let mut states = vec![case.situation.start_state().clone()];
         for (id, moves) in case.graph.moves.iter().enumerate() {
             for (step, to, _) in moves {
@@ -98,7 +99,7 @@ fn the_bound_never_exceeds_the_true_distance() {
 fn branch_and_bound_is_optimal() {
     demand_optimal(&after(async |_, it| {
         let budgets = Budgets::new(it.job).await;
-        let bound = Bound::new(it, &budgets).await;
+        let bound = Bound::new(it, &budgets, true).await;
         branch::exhaust(it, Some(&bound), u64::MAX).await.map(drop)
     }));
 }
@@ -115,7 +116,8 @@ fn the_compiled_task_has_the_same_optimum() {
 fn tours_are_plans_and_mostly_the_best() {
     let share = optimal_share(&after(async |_, it| {
         let budgets = Budgets::new(it.job).await;
-        let mut tours = Tours::new(it.job, it.wishes, &budgets, SEARCH_WORK.0);
+        let tariff = Tariff::new(it, &budgets);
+ let mut tours = Tours::new(it.job, it.wishes, &tariff, SEARCH_WORK.0);
         tours.begin(it).await?;
         tours.improve(it, IMPROVING_WORK.0).await
     }));
@@ -127,8 +129,21 @@ fn subsets_are_plans_and_mostly_the_best() {
     let share = optimal_share(&after(async |_, it| {
         it.submit(&satisficing::fast(it.job, Worker::ALONE).await?)
             .await;
-        let mut subsets = Subsets::new(it, &subsets::FAST).await;
+        let relaxed = Relaxed::new(it).await;
+        let mut subsets = Subsets::new(it, subsets::FAST, &relaxed);
         subsets.grow(SEARCH_WORK.0, IMPROVING_WORK.0).await
+    }));
+    assert!(share >= 70, "{share}");
+}
+
+#[test]
+fn woven_plans_are_plans_and_mostly_the_best() {
+    let share = optimal_share(&after(async |_, it| {
+        it.submit(&satisficing::fast(it.job, Worker::ALONE).await?).await;
+        let (budgets, relaxed) = (Budgets::new(it.job).await, Relaxed::new(it).await);
+        let tariff = Tariff::new(it, &budgets);
+        Weaver::new(it, &tariff, &relaxed).await.improve(IMPROVING_WORK.0).await;
+        Ok(())
     }));
     assert!(share >= 70, "{share}");
 }

@@ -6,23 +6,21 @@
 
 use super::WishJob;
 use super::agenda::{Agenda, Candidate};
-use super::budgets::Budgets;
+use super::annealing::{Annealing, Standing};
 use super::legs::Legs;
 use super::survey::Place;
+use super::tariff::Tariff;
 use super::valuation::Valuation;
 use super::walk::{Trail, Walk};
 use crate::job::Job;
 use crate::search::NoPlan;
-use crate::support::Dice;
 
-/// The first cooling takes this many tours, and each later one twice as many up to the last.
-const COOLING: (u64, u64) = (64, 4096);
-/// A tour is at first accepted that is worse by up to this many of its average wishes.
-const FIRST_THRESHOLD: f32 = 1.0;
-/// A budget that is left over counts as this much of what the same amount has gained on average.
-const THRIFT: f32 = 0.5;
+/// The first cooling takes this many tours.
+const FIRST_COOLING: u64 = 64;
+/// Once the ways need wide searches, the first tour gets one part in this many of a search's work.
+const WIDE_SHARE: u64 = 4;
 /// A ruin takes up to this many stops, or a third of them.
-const RUIN: u64 = 6;
+const RUIN: usize = 6;
 /// The appeal of a wish is its worth, changed by up to this fraction.
 const NOISE: f32 = 0.4;
 /// Looking around from places a second time takes one part in this many of the work.
@@ -35,8 +33,7 @@ const PATIENCE: u64 = 16;
 struct Tour {
     stops: Vec<Place>,
     walk: Walk,
-    /// With the missed wishes.
-    cost: u64,
+    standing: Standing,
 }
 
 pub(super) struct Tours<'a> {
@@ -44,8 +41,9 @@ pub(super) struct Tours<'a> {
     /// Of each wish, as a fraction.
     worths: Vec<f32>,
     best: Option<Tour>,
-    dice: Dice,
-    cooling: u64,
+    tariff: &'a Tariff<'a>,
+ search_work: u64,
+ annealing: Annealing,
     refreshing: u64,
 }
 
@@ -53,20 +51,12 @@ impl<'a> Tours<'a> {
     pub fn new(
         job: Job<'a>,
         wishes: &'a Valuation<'a>,
-        budgets: &'a Budgets,
+        tariff: &'a Tariff<'a>,
         search_work: u64,
     ) -> Self {
-        let legs = Legs::new(job, wishes, budgets, search_work);
         Self {
-            worths: (wishes
-                .worths
-                .iter()
-                .map(|&worth| legs.surveyor.fraction(worth)))
-            .collect(),
-            legs,
-            best: None,
-            dice: Dice::default(),
-            cooling: COOLING.0,
+worths: wishes.worths.iter().map(|&worth| tariff.fraction(worth)).collect(),
+legs: Legs::new(job, wishes, tariff, search_work), tariff, search_work, best: None, annealing: Annealing::new(FIRST_COOLING),
             refreshing: 0,
         }
     }
@@ -76,6 +66,11 @@ impl<'a> Tours<'a> {
         self.legs.has_run_short
     }
 
+    /// Whether some wish has needed more than going somewhere and acting there.
+    pub fn has_errands(&self) -> bool {
+        self.legs.is_wide
+    }
+
     /// Goes on to the wish that gives the most for the effort while there is one, and keeps the best
     /// beginning of that.
     pub async fn begin(&mut self, it: WishJob<'_>) -> Result<(), NoPlan> {
@@ -83,7 +78,8 @@ impl<'a> Tours<'a> {
         let (mut trail, mut stops, mut held) = (Trail::new(job), Vec::new(), job.pace.hold(0));
         self.legs.open_row(ends);
         let mut waiting: Vec<Place> = it.wishes.ids().collect();
-        loop {
+ let until = job.pace.spent() + self.search_work / WIDE_SHARE;
+        while !self.legs.is_wide || job.pace.spent() < until {
             let (here, mut walk) = (stops.last().copied().unwrap_or(ends), trail.walk.clone());
             let began = job.pace.spent();
             self.legs.look_around(job, here, &walk.state, true).await?;
@@ -100,6 +96,7 @@ impl<'a> Tours<'a> {
                 if it.wishes.holds(wish, &walk.state) {
                     continue;
                 }
+                let began = job.pace.spent();
                 if self.legs.travel(it, (here, wish), &mut walk).await? {
                     job.pace.work(it.wishes.work).await;
                     // What held at the start may have to wait for the end, as being at home does.
@@ -108,6 +105,7 @@ impl<'a> Tours<'a> {
                         break;
                     }
                     walk.clone_from(&trail.walk);
+ self.legs.regret(job.pace.spent() - began);
                 }
             }
             let Some(at) = next else {
@@ -127,10 +125,10 @@ impl<'a> Tours<'a> {
         let Some(tour) = tour else {
             return false;
         };
-        if it.record.is_beaten_by(tour.cost) {
+        if it.record.is_beaten_by(tour.standing.cost) {
             it.submit(&tour.walk.route).await;
         }
-        let is_better = self.best.as_ref().is_none_or(|best| tour.cost < best.cost);
+        let is_better = self.best.as_ref().is_none_or(|best| tour.standing.cost < best.standing.cost);
         if is_better {
             self.best = Some(tour.clone());
         }
@@ -177,18 +175,17 @@ impl<'a> Tours<'a> {
             let here = stops.last().copied().unwrap_or(ends);
             let price = |walk: &Walk| walk.cost.saturating_add(it.wishes.missed(&walk.state));
             let beats =
-                |cost, best: &Option<Tour>| best.as_ref().is_none_or(|best| cost < best.cost);
+                |cost, best: &Option<Tour>| best.as_ref().is_none_or(|best| cost < best.standing.cost);
             it.job.pace.work(it.wishes.work).await;
             if beats(price(&trail.walk), &best) {
                 let mut walk = trail.walk.clone();
                 if self.legs.travel(it, (here, ends), &mut walk).await?
-                    && let cost = price(&walk)
-                    && beats(cost, &best)
+                    && let standing = Standing::of(it, self.tariff, &walk)
+                    && beats(standing.cost, &best)
                 {
                     let stops = stops.clone();
-                    best = Some(Tour { stops, walk, cost });
+                    best = Some(Tour { stops, walk, standing });
                 }
-                it.job.pace.charge(it.wishes.work);
             }
             // Without a cost to save, fewer stops only miss more.
             if stops.pop().is_none() || best.is_some() && trail.walk.cost == 0 {
@@ -201,11 +198,12 @@ impl<'a> Tours<'a> {
     /// Looks for better tours for about `work` units. With no limit on that, it never ends.
     pub async fn improve(&mut self, it: WishJob<'_>, work: u64) -> Result<(), NoPlan> {
         let (pace, began) = (it.job.pace, it.job.pace.spent());
-        let (mut held, mut fruitless) = (pace.hold(0), 0);
+        let (mut held, mut fruitless, mut is_first) = (pace.hold(0), 0, true);
         self.refreshing = 0;
         loop {
             let mut current = self.best.clone();
-            for round in 0..self.cooling {
+            let mut is_restart = !std::mem::take(&mut is_first) && self.annealing.below(2) == 0;
+            for heat in self.annealing.cooling() {
                 let (before, spent) = (pace.spent(), pace.spent() - began);
                 if spent > work
                     || work < u64::MAX && fruitless > PATIENCE * self.worths.len() as u64
@@ -213,46 +211,22 @@ impl<'a> Tours<'a> {
                     return Ok(());
                 }
                 let may_refresh = self.refreshing * REFRESHING_SHARE < spent;
-                let is_restart = round == 0 && self.cooling > COOLING.0 && self.dice.below(2) == 0;
-                let old = current.as_ref().filter(|_| !is_restart);
+                let old = current.as_ref().filter(|_| !std::mem::take(&mut is_restart));
                 let tour = self.vary(it, old, may_refresh).await?;
                 fruitless = if self.submit(it, tour.as_ref()).await {
                     0
                 } else {
                     fruitless + 1
                 };
-                let heat = 1.0 - round as f32 / self.cooling as f32;
-                if tour
-                    .as_ref()
-                    .is_some_and(|new| old.is_none_or(|old| self.accepts(old, new, heat)))
+                if let Some(new) = &tour
+                    && old.is_none_or(|old| self.annealing.accepts(self.tariff, [old.standing, new.standing], heat))
                 {
                     current = tour;
                 }
                 self.legs.succeeding += (pace.spent() - before) / 2;
                 held.set(self.legs.bytes());
             }
-            self.cooling = (2 * self.cooling).min(COOLING.1);
         }
-    }
-
-    fn fraction(&mut self) -> f32 {
-        self.dice.below(1 << 16) as f32 / (1 << 16) as f32
-    }
-
-    fn accepts(&mut self, old: &Tour, new: &Tour, heat: f32) -> bool {
-        let gain: f32 = old.stops.iter().map(|&it| self.worths[it as usize]).sum();
-        let surveyor = &self.legs.surveyor;
-        let left = |tour: &Tour| {
-            surveyor
-                .left(&tour.walk.state)
-                .into_iter()
-                .fold(1.0, f32::min)
-        };
-        let saved = THRIFT * gain * (left(new) - left(old));
-        let dearer = surveyor.fraction(new.cost.saturating_sub(old.cost))
-            - surveyor.fraction(old.cost.saturating_sub(new.cost));
-        let average = gain / old.stops.len().max(1) as f32;
-        dearer - saved <= FIRST_THRESHOLD * average * heat * self.fraction()
     }
 
     /// Another tour, like `old`.
@@ -265,26 +239,26 @@ impl<'a> Tours<'a> {
         let WishJob { job, wishes, .. } = it;
         let mut stops = old.map(|old| old.stops.clone()).unwrap_or_default();
         let mut is_free = vec![true; wishes.len()];
-        let count = self.dice.below(1 + RUIN.max(stops.len() as u64 / 3)) as usize;
-        let (count, is_stretch) = (count.min(stops.len()), self.dice.below(4) > 0);
-        let mut at = self.dice.below((stops.len() - count + 1) as u64) as usize;
+        let count = self.annealing.below(1 + RUIN.max(stops.len() / 3));
+        let (count, is_stretch) = (count.min(stops.len()), self.annealing.below(4) > 0);
+        let mut at = self.annealing.below(stops.len() - count + 1);
         for _ in 0..count {
             if !is_stretch {
-                at = self.dice.below(stops.len() as u64) as usize;
+                at = self.annealing.below(stops.len());
             }
             // Now and then the wish has to stay out, or the same tour would come back.
-            is_free[stops.remove(at) as usize] = self.dice.below(4) > 0;
+            is_free[stops.remove(at) as usize] = self.annealing.below(4) > 0;
         }
         stops
             .iter()
             .for_each(|&stop| is_free[stop as usize] = false);
 
         let end = old.map_or(job.start, |old| &old.walk.state);
-        let (is_greedy, mut candidates) = (self.dice.below(2) == 0, Vec::new());
+        let (is_greedy, mut candidates) = (self.annealing.below(2) == 0, Vec::new());
         for wish in wishes.ids().filter(|&wish| is_free[wish as usize]) {
             if !(wishes.holds(wish, job.start) && wishes.holds(wish, end)) {
                 let worth = self.worths[wish as usize];
-                let appeal = worth * (1.0 + NOISE * (2.0 * self.fraction() - 1.0));
+                let appeal = worth * (1.0 + NOISE * (2.0 * self.annealing.fraction() - 1.0));
                 candidates.push(Candidate::new(
                     wish,
                     if is_greedy {
@@ -297,15 +271,15 @@ impl<'a> Tours<'a> {
         }
         job.pace.work(64 + 2 * wishes.work).await;
 
-        let is_forced = !candidates.is_empty() && (old.is_none() || self.dice.below(3) == 0);
+        let is_forced = !candidates.is_empty() && (old.is_none() || self.annealing.below(3) == 0);
         let forced = is_forced.then(|| {
-            let at = self.dice.below(candidates.len() as u64);
-            candidates.swap_remove(at as usize).wish
+            let at = self.annealing.below(candidates.len());
+            candidates.swap_remove(at).wish
         });
         // Wishes that exclude each other spoil any tour that takes on all that seem to fit.
-        let most = [usize::MAX, usize::MAX, count + 1, 1][self.dice.below(4) as usize];
-        let optimism = [1.0, 1.0, 2.0, 4.0][self.dice.below(4) as usize];
-        let untangles = self.dice.below(2) == 0;
+        let most = [usize::MAX, usize::MAX, count + 1, 1][self.annealing.below(4)];
+        let optimism = [1.0, 1.0, 2.0, 4.0][self.annealing.below(4)];
+        let untangles = self.annealing.below(2) == 0;
         let mut agenda = Agenda::new(&stops, &mut self.legs, &self.worths, job.pace);
         forced.inspect(|&wish| agenda.force(wish));
         if untangles {
@@ -318,7 +292,7 @@ impl<'a> Tours<'a> {
         }
         let stops = agenda.stops().to_vec();
 
-        let fresh = may_refresh.then(|| self.dice.below(stops.len() as u64 + 1) as usize);
+        let fresh = may_refresh.then(|| self.annealing.below(stops.len() + 1));
         let Some(tour) = self.walk(it, &stops, fresh).await? else {
             return Ok(None);
         };
@@ -328,6 +302,6 @@ impl<'a> Tours<'a> {
             return Ok(Some(tour));
         }
         let shorter = self.walk(it, &lasting, None).await?;
-        Ok(shorter.filter(|it| it.cost <= tour.cost).or(Some(tour)))
+        Ok(shorter.filter(|it| it.standing.cost <= tour.standing.cost).or(Some(tour)))
     }
 }
