@@ -12,7 +12,7 @@ mod day;
 mod shapes;
 
 use day::{Day, Jobs};
-use shapes::{Haul, Restack, forage};
+use shapes::{Haul, Orders, Restack, Sale, forage};
 
 const SECOND: Duration = Duration::from_secs(1);
 /// The best known is the most that `anytime` or this much annealing finds.
@@ -88,6 +88,10 @@ fn shapes() -> Result<(), ProblemError> {
     shape("40 parcels in 25 towns", &Haul::new(5, 40)?);
     shape("10 wishes for 8 crates", &Restack::new(8, 10)?);
     shape("60 wishes for 30 crates", &Restack::new(30, 60)?);
+    shape("5 wares in 60 hours", &Orders::new(5, 60)?);
+    shape("40 wares in 300 hours", &Orders::new(40, 300)?);
+    shape("20 lots at an auction", &Sale::new(20)?);
+    shape("5,000 lots at an auction", &Sale::new(5000)?);
     Ok(())
 }
 

@@ -130,3 +130,59 @@ problem! {
         };
     }
 }
+
+ops! {
+    pub mod smithy {
+        type Ware = usize;
+        state {
+            hours: i64; ore: i64 = 0; wood: i64 = 0; iron: i64 = 0; pickaxe;
+            iron_for(Ware): i64; wood_for(Ware): i64; made(Ware);
+        }
+
+        op chop() { pre: hours >= 2; set: hours -= 2, wood += 3; }
+        op dig() { pre: hours >= 4; set: hours -= 4, ore += 1; }
+        op mine() { pre: pickaxe, hours >= 3; set: hours -= 3, ore += 2; }
+        op smelt() { pre: ore >= 2, wood >= 1, hours >= 1; set: hours -= 1, ore -= 2, wood -= 1, iron += 1; }
+        op forge_pickaxe() { pre: !pickaxe, iron >= 1, wood >= 2; add: pickaxe; set: iron -= 1, wood -= 2; }
+        op forge(ware: Ware) {
+            pre: !made(ware), iron >= iron_for(ware), wood >= wood_for(ware), hours >= 1;
+            add: made(ware);
+            set: hours -= 1, iron -= iron_for(ware), wood -= wood_for(ware);
+        }
+    }
+}
+
+problem! {
+    /// Each wish takes a long chain of steps on numbers, and a tool pays only for several.
+    pub struct Orders(wares: usize, hours: i64) for smithy {
+        let mut rng = Rng::with_seed(4);
+        objects { Ware: 0..wares; }
+        init: hours = hours,
+              for ware in 0..wares { iron_for(ware) = rng.i64(1..5), wood_for(ware) = rng.i64(0..6) };
+        prefer: for ware in 0..wares { made(ware) worth rng.u32(20..100) };
+    }
+}
+
+ops! {
+    pub mod auction {
+        type Lot = usize;
+        state { purse: i64; price(Lot): i64; bought(Lot); }
+
+        op buy(lot: Lot) {
+            pre: !bought(lot), purse >= price(lot);
+            add: bought(lot);
+            set: purse -= price(lot);
+            cost: 0;
+        }
+    }
+}
+
+problem! {
+    /// A knapsack problem, with money for about a third of the lots.
+    pub struct Sale(lots: usize) for auction {
+        let mut rng = Rng::with_seed(5);
+        objects { Lot: 0..lots; }
+        init: purse = 17 * lots as i64, for lot in 0..lots { price(lot) = rng.i64(1..100) };
+        prefer: for lot in 0..lots { bought(lot) worth rng.u32(1..100) };
+    }
+}

@@ -127,10 +127,17 @@ impl Strategy {
         }
         let job = request.job(control);
         decided!(job, "planning by {self:?}");
+        if !request.wishes.is_empty() && job.goal.rest != Test::FALSE {
+            match apart(wishes::pursue(self, job, request.wishes)).await {
+                Ok(Some(route)) => return Ok(route),
+                Ok(None) => {}
+                Err(NoPlan::GaveUp) if self != Self::MeansEnds => return Err(NoPlan::GaveUp),
+                Err(verdict) => return Err(job.qualified(verdict)),
+            }
+        }
         match self.search(job, request, worker).await {
             Ok(route)
                 if trim::may_be_padded(job, &route)
-                    && request.wishes.is_empty()
                     && !matches!(self, Self::Fast | Self::MeansEnds) =>
             {
                 Ok(apart(trim::trimmed(job, route)).await)
@@ -150,9 +157,6 @@ impl Strategy {
     ) -> Result<Route, NoPlan> {
         if job.goal.rest == Test::FALSE {
             return Err(NoPlan::Unsolvable);
-        }
-        if !request.wishes.is_empty() {
-            return apart(wishes::pursue(self, job, request.wishes)).await;
         }
         match self {
             Self::Optimal | Self::InOrder | Self::Patient(_) => {

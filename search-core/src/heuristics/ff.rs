@@ -199,7 +199,8 @@ impl<'a> Ff<'a> {
     /// Likewise, the best action for a proposition that does not hold, and how often it is needed.
     pub fn supporter(&self, prop: Prop) -> Option<(Action, u32)> {
         let action = self.supporters[prop as usize];
-        (self.distance(prop).is_some() && action != NONE).then(|| (action, self.repeats(action, prop)))
+        (self.distance(prop).is_some() && action != NONE)
+            .then(|| (action, self.repeats(action, prop)))
     }
 
     /// The additive cost of a part of the goal, from the last state, if it can be reached.

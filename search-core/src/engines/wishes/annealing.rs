@@ -27,8 +27,12 @@ impl Standing {
     pub fn of(it: WishJob<'_>, tariff: &Tariff<'_>, walk: &Walk) -> Self {
         let wishes = it.wishes;
         let held = wishes.ids().filter(|&wish| wishes.holds(wish, &walk.state));
-        let (count, gain) = held.fold((0, 0_u64), |sum, wish| (sum.0 + 1, sum.1.saturating_add(wishes.worth(wish))));
-        let usual = gain.checked_div(count).unwrap_or(wishes.total / wishes.len() as u64);
+        let (count, gain) = held.fold((0, 0_u64), |sum, wish| {
+            (sum.0 + 1, sum.1.saturating_add(wishes.worth(wish)))
+        });
+        let usual = gain
+            .checked_div(count)
+            .unwrap_or(wishes.total / wishes.len() as u64);
         it.job.pace.charge(wishes.work);
         Self {
             cost: walk.cost.saturating_add(wishes.total - gain),

@@ -91,7 +91,11 @@ pub(super) type Profits = Vec<(f64, Amounts)>;
 
 impl<'a> Bound<'a> {
     /// Only one that `is_thorough` makes projections.
- pub async fn new(WishJob { job, wishes, .. }: WishJob<'a>, budgets: &'a Budgets, is_thorough: bool) -> Self {
+    pub async fn new(
+        WishJob { job, wishes, .. }: WishJob<'a>,
+        budgets: &'a Budgets,
+        is_thorough: bool,
+    ) -> Self {
         let Job { task, pace, .. } = job;
         let mut finder = Finder {
             task,
@@ -141,7 +145,7 @@ impl<'a> Bound<'a> {
             work: wishes.work + 3 * needs.items().len() + 3 * wishes.len() * budgets.len(),
             needs,
             shares,
-ranges,
+            ranges,
             orders: Vec::new(),
         };
         for budget in 0..budgets.len() {
@@ -201,7 +205,9 @@ ranges,
             let worth = wishes.worth(wish);
             missed = missed.saturating_add(worth);
             let guard = wishes.guards[wish as usize];
-            if rows.iter().any(|(row, left)| row[1 + wish as usize] > *left)
+            if rows
+                .iter()
+                .any(|(row, left)| row[1 + wish as usize] > *left)
                 && self.lacks(guard, self.needs[wish][0].fact, state)
             {
                 lost = lost.saturating_add(worth);
@@ -245,7 +251,7 @@ ranges,
 
     pub fn bytes(&self) -> usize {
         let ranges = self.ranges.iter().map(|range| size_of_val(&*range.amounts));
- self.needs.bytes() + size_of_val(&*self.shares) + ranges.sum::<usize>()
+        self.needs.bytes() + size_of_val(&*self.shares) + ranges.sum::<usize>()
     }
 }
 

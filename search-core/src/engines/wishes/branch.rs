@@ -46,7 +46,9 @@ pub(super) async fn exhaust(
             let Some(left @ 1..) = until.checked_sub(job.pace.spent()) else {
                 return Ok(false);
             };
-            search.open.to_beat = it.record.cost();
+            search.open.to_beat = (search.open.to_beat.into_iter())
+                .chain(it.record.cost())
+                .min();
             match driver.drive(&mut search, left.min(TURN)).await? {
                 Outcome::Found(route) => _ = it.submit(&route).await,
                 Outcome::Unfinished => {}
@@ -76,6 +78,8 @@ struct OpenList<'a> {
     /// The priority of the state that was taken last. No plan through its successors is cheaper.
     floor: u64,
     to_beat: Option<u64>,
+    /// The states that have been reached more cheaply than before, and have yet to be weighed.
+    reached: Vec<Id>,
     /// A state that beats the record, and has yet to be reported.
     better: Option<Id>,
     has_overflowed: bool,
@@ -99,6 +103,7 @@ impl<'a> Search<'a> {
             queue: Queue::default(),
             floor: 0,
             to_beat: it.record.cost(),
+            reached: Vec::new(),
             better: None,
             has_overflowed: false,
         };
@@ -142,10 +147,11 @@ impl OpenList<'_> {
         self.to_beat.is_none_or(|best| cost < best)
     }
 
-    /// Weighs stopping in a state that has just been reached at this cost, and going on from it.
+    /// Weighs stopping in a state that has just been reached, and going on from it.
     #[inline]
-    fn reach(&mut self, id: Id, state: &[u64], cost: u64) -> Result<(), Invalid> {
+    fn weigh(&mut self, id: Id, state: &[u64]) -> Result<(), Invalid> {
         let WishJob { job, wishes, .. } = self.it;
+        let cost = self.costs.get(id);
         if !self.would_beat(cost) {
             return Ok(());
         }
@@ -172,16 +178,25 @@ impl OpenList<'_> {
 }
 
 impl Frontier<TaskSpace<'_>> for OpenList<'_> {
-    fn start(&mut self, space: &mut TaskSpace<'_>, _: &mut Tree, id: Id) -> Result<(), Invalid> {
+    fn start(&mut self, _: &mut TaskSpace<'_>, _: &mut Tree, id: Id) -> Result<(), Invalid> {
         self.costs.push(0);
-        self.reach(id, space.state(id), 0)
+        self.reached.push(id);
+        Ok(())
     }
 
     fn take(&mut self, space: &mut TaskSpace<'_>, tree: &mut Tree) -> Result<Next, Invalid> {
+        let pace = space.job.pace;
+        let until = pace.spent() + QUANTUM / 2;
+        while let Some(id) = self.reached.pop() {
+            tree.stats.evaluated += u64::from(self.bound.is_some());
+            self.weigh(id, space.state(id))?;
+            if pace.spent() > until && !self.reached.is_empty() {
+                return Ok(Next::Skip);
+            }
+        }
         if let Some(id) = self.better.take() {
             return Ok(Next::Goal(id));
         }
-        let pace = space.job.pace;
         for _ in 0..MOST_DISCARDED {
             pace.charge(16);
             let next = self.queue.pop_with_priority(None::<fn(Id, u64) -> u32>);
@@ -212,7 +227,7 @@ impl Frontier<TaskSpace<'_>> for OpenList<'_> {
         parent: Id,
     ) -> Result<(), Invalid> {
         let so_far = self.costs.get(parent);
-        space.expand(parent, |id, state, step| {
+        space.expand(parent, |id, _, step| {
             tree.stats.generated += 1;
             let cost = so_far.saturating_add(step);
             if tree.add(id, parent) {
@@ -223,12 +238,11 @@ impl Frontier<TaskSpace<'_>> for OpenList<'_> {
             } else {
                 return Ok(());
             }
-            if so_far.checked_add(step).is_none() {
-                self.has_overflowed = true;
-                return Ok(());
+            match so_far.checked_add(step) {
+                Some(_) => self.reached.push(id),
+                None => self.has_overflowed = true,
             }
-            tree.stats.evaluated += u64::from(self.bound.is_some());
-            self.reach(id, state, cost)
+            Ok(())
         })
     }
 }

@@ -22,6 +22,9 @@ const FREE_FAILURES: u64 = 1;
 /// A toll is taken to fit a budget that it passes by this fraction, which rounding may explain.
 pub(super) const LEEWAY: f32 = 1e-5;
 
+/// The rows may hold this many tolls in each direction, some 300 MB in all with their ways.
+const MOST_TOLLS: usize = 1 << 21;
+
 const UNKNOWN: Toll = Toll {
     effort: f32::INFINITY,
     cost: 0.0,
@@ -72,7 +75,7 @@ impl<'a> Legs<'a> {
     ) -> Self {
         Self {
             surveyor: Surveyor::new(job, wishes, tariff),
-tariff,
+            tariff,
             ends: wishes.len() as Place,
             legs: FxHashMap::default(),
             rows: (0..=wishes.len()).map(|_| None).collect(),
@@ -131,8 +134,7 @@ tariff,
 
     /// Remembers some steps as the way between two places.
     pub fn adopt(&mut self, job: Job<'_>, places: (Place, Place), route: &[OpId]) {
-        let tolls =
-            (route.iter()).map(|&op| self.tariff.toll(op, job.task.ops.costs[op as usize]));
+        let tolls = (route.iter()).map(|&op| self.tariff.toll(op, job.task.ops.costs[op as usize]));
         let toll = tolls.fold(Toll::default(), |sum, toll| sum + toll);
         self.learn(places, route, toll);
     }
@@ -175,6 +177,10 @@ tariff,
             (self.survey(job, from, &state, Errand { wanted, is_wide })).await?;
         }
         Ok(())
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.visited.len() * self.rows.len() > MOST_TOLLS
     }
 
     /// Whether searches that may well fail have had less than their share.

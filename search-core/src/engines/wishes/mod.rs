@@ -40,12 +40,12 @@ use budgets::Budgets;
 use compiled::Compiled;
 use contest::{Contest, Shape};
 use record::Record;
-use tariff::Tariff;
-use weave::Weaver;
 use relaxed::Relaxed;
 use subsets::Subsets;
+use tariff::Tariff;
 use tour::Tours;
 use valuation::Valuation;
+use weave::Weaver;
 
 /// The work of the blind search that answers tiny problems before any analysis.
 const BLIND_WORK: u64 = 1 << 15;
@@ -54,6 +54,8 @@ const BOUNDED_WORK: u64 = 1 << 17;
 /// What each method may spend on bettering its first result in `fast`: some 5 ms, and so many
 /// passes over the task.
 const IMPROVING_WORK: (u64, u64) = (1 << 21, 32);
+/// What each method may spend on that first result: some 50 ms, and so many passes over the task.
+const FIRST_PASS_WORK: (u64, u64) = (1 << 24, 1024);
 /// What one search for a part of the problem gets: some 2 ms, and so many passes over the task.
 const SEARCH_WORK: (u64, u64) = (1 << 20, 1024);
 /// Weaving gets this many times as much, since it begins far from its best.
@@ -171,27 +173,27 @@ async fn informed(it: WishJob<'_>, strategy: Strategy) -> Result<(), NoPlan> {
     let (tariff, improving) = (&Tariff::new(it, &budgets), it.allowance(IMPROVING_WORK));
     decided!(job, "touring the wishes, with {} budgets", budgets.len());
     let mut tours = Tours::new(job, it.wishes, tariff, search_work);
-    tours.begin(it).await?;
-    if !tours.has_errands() {
+    let first_pass = it.allowance(FIRST_PASS_WORK);
+    let is_whole = tours.begin(it, [first_pass, improving]).await?;
+    if is_whole && !tours.has_errands() {
         tours.improve(it, improving).await?;
     }
-    eprintln!("tours {:?} {}", it.record.cost(), job.pace.spent() >> 20);
     let shape = Shape {
         is_oversubscribed: tours.is_short_of_budget(),
         has_errands: tours.has_errands(),
     };
+    // Choosing and ordering stops under a budget is what tours are best at.
     if shape.has_errands || !shape.is_oversubscribed {
         decided!(job, "weaving wishes into the plan");
         let relaxed = Relaxed::new(it).await;
-        let weaving = WEAVING_SHARE * improving;
-        apart(async { Weaver::new(it, tariff, &relaxed).await.improve(weaving).await }).await;
-        eprintln!("weave {:?} {}", it.record.cost(), job.pace.spent() >> 20);
-        // Where a budget decides, planning for a set of wishes mostly fails, and slowly.
-        if !shape.is_oversubscribed {
-            let mut subsets = Subsets::new(it, subsets::FAST, &relaxed);
-            apart(subsets.grow(search_work, improving)).await?;
-            eprintln!("subsets {:?} {}", it.record.cost(), job.pace.spent() >> 20);
+        let (before, work) = (it.record.cost(), [first_pass, WEAVING_SHARE * improving]);
+        let mut weaver = apart(Weaver::new(it, tariff, &relaxed)).await;
+        apart(weaver.improve(work)).await;
+        if it.record.cost() == before && shape.has_errands && !is_whole {
+            tours.begin(it, [first_pass; 2]).await?;
         }
+        let mut subsets = Subsets::new(it, subsets::FAST, &relaxed);
+        apart(subsets.grow(search_work, improving)).await?;
     }
     let (tours, work) = match strategy {
         Strategy::Fast => return Ok(()),
@@ -199,6 +201,11 @@ async fn informed(it: WishJob<'_>, strategy: Strategy) -> Result<(), NoPlan> {
         Strategy::Patient(_) => (None, Patience::alone(job)),
         _ => (None, u64::MAX),
     };
-    let contest = Contest { it, tariff, shape, search_work };
+    let contest = Contest {
+        it,
+        tariff,
+        shape,
+        search_work,
+    };
     apart(contest.run(tours, work)).await
 }

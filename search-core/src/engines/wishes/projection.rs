@@ -44,9 +44,14 @@ impl<'a> Projection<'a> {
             incoming: Lists::default(),
             to_goal: Vec::new(),
         };
-        let mut edges: Vec<_> = (0..var.size).map(|value| (var.size, (value, 0.0))).collect();
+        let mut edges: Vec<_> = (0..var.size)
+            .map(|value| (var.size, (value, 0.0)))
+            .collect();
         for op in task.ops.ids() {
-            let edge = (projection.value_among(&task.ops.pre[op]), budgets.uses(op)[budget]);
+            let edge = (
+                projection.value_among(&task.ops.pre[op]),
+                budgets.uses(op)[budget],
+            );
             edges.extend(projection.written(op).map(|value| (value, edge)));
             pace.work(12).await;
         }
@@ -74,9 +79,18 @@ impl<'a> Projection<'a> {
             self.job.pace.charge(12);
             let from = self.value_among(&ops.pre[op]);
             let stays = (self.value_among(&ops.effects[op]) == any).then_some(from);
-            let onward = |to: u32| if to == any { 0.0 } else { self.to_goal[to as usize] };
+            let onward = |to: u32| {
+                if to == any {
+                    0.0
+                } else {
+                    self.to_goal[to as usize]
+                }
+            };
             let onward = self.written(op).chain(stays).map(onward);
-            (from, self.budgets.uses(op)[self.budget] + onward.fold(f64::INFINITY, f64::min))
+            (
+                from,
+                self.budgets.uses(op)[self.budget] + onward.fold(f64::INFINITY, f64::min),
+            )
         };
         self.distances(steps.map(end)).await
     }
@@ -85,12 +99,13 @@ impl<'a> Projection<'a> {
     async fn distances(&self, ends: impl Iterator<Item = (u32, f64)>) -> Vec<f64> {
         let mut distances = vec![f64::INFINITY; self.incoming.len()];
         let mut open = BinaryHeap::new();
-        let lower = |distances: &mut [f64], open: &mut BinaryHeap<_>, (value, distance): (u32, f64)| {
-            if distance < distances[value as usize] {
-                distances[value as usize] = distance;
-                open.push(Reverse((distance.to_bits(), value)));
-            }
-        };
+        let lower =
+            |distances: &mut [f64], open: &mut BinaryHeap<_>, (value, distance): (u32, f64)| {
+                if distance < distances[value as usize] {
+                    distances[value as usize] = distance;
+                    open.push(Reverse((distance.to_bits(), value)));
+                }
+            };
         ends.for_each(|end| lower(&mut distances, &mut open, end));
         while let Some(Reverse((bits, value))) = open.pop() {
             let distance = distances[value as usize];

@@ -54,8 +54,13 @@ impl<'a> Recipes<'a> {
                 };
                 let op = graph.ops[action as usize];
                 if is_ready && op != NONE && !roads.is_passage(op) && !recipe.contains(&op) {
-                    recipe.extend(std::iter::repeat_n(op, (repeats as usize).min(MOST_STEPS + 1)));
-                } else if !is_ready && std::mem::replace(&mut self.seen[prop as usize], self.count) != self.count {
+                    recipe.extend(std::iter::repeat_n(
+                        op,
+                        (repeats as usize).min(MOST_STEPS + 1),
+                    ));
+                } else if !is_ready
+                    && std::mem::replace(&mut self.seen[prop as usize], self.count) != self.count
+                {
                     open.push((prop, true));
                     open.extend(graph.pre[action].iter().map(|&need| (need, false)));
                 }

@@ -61,7 +61,6 @@ impl WishJob<'_> {
         let (cost, _) = self.outcome(route).await?;
         if self.record.is_beaten_by(cost) {
             decided!(self.job, "found a plan of cost {cost}, in the task's units");
-if std::env::var("V").is_ok() { eprintln!("    record {cost} {}", self.job.pace as *const _ as usize / 24 % 100); }
             *lock(&self.record.best) = Some((cost, route.into()));
             match self.record.hands_out {
                 true => self.job.improve(route.into()).await,

@@ -41,7 +41,9 @@ fn road(task: &Task, op: OpId) -> Option<(FactId, FactId)> {
     match task.ops.effects[op] {
         [to] if var(to) == var(from) && task.vars.var_of(to).size > 2 => Some((from, to)),
         [gone, to] | [to, gone]
-            if var(gone) == var(from) && [from, to].map(|it| task.vars.value_of(it)) == [1, 1] && task.vars.var_of(from).size == 2 =>
+            if var(gone) == var(from)
+                && [from, to].map(|it| task.vars.value_of(it)) == [1, 1]
+                && task.vars.var_of(from).size == 2 =>
         {
             Some((from, to))
         }
@@ -55,7 +57,14 @@ impl<'a> Roads<'a> {
         let (mut edges, mut joined) = (Vec::new(), DisjointSets::new(facts));
         for op in task.ops.ids() {
             if let Some((from, to)) = road(task, op) {
-                edges.push((to, (from, op, tariff.toll(op, task.ops.costs[op as usize]).effort)));
+                edges.push((
+                    to,
+                    (
+                        from,
+                        op,
+                        tariff.toll(op, task.ops.costs[op as usize]).effort,
+                    ),
+                ));
                 joined.join(from, to);
             }
             pace.work(12).await;
@@ -71,7 +80,12 @@ impl<'a> Roads<'a> {
             networks,
             ways: FxHashMap::default(),
             entries: 0,
-wished: wishes.guards.iter().flat_map(|guard| &guard.facts).copied().collect(),
+            wished: wishes
+                .guards
+                .iter()
+                .flat_map(|guard| &guard.facts)
+                .copied()
+                .collect(),
         }
     }
 
@@ -101,8 +115,12 @@ wished: wishes.guards.iter().flat_map(|guard| &guard.facts).copied().collect(),
             let (effort, own) = (f32::from_bits(bits), entries.len() as u32);
             efforts.insert(place, effort);
             entries.push((place, op, next));
-            let unseen = self.incoming[place].iter().filter(|road| !efforts.contains_key(&road.0));
-            open.extend(unseen.map(|&(from, op, more)| Reverse(((effort + more).to_bits(), from, op, own))));
+            let unseen = self.incoming[place]
+                .iter()
+                .filter(|road| !efforts.contains_key(&road.0));
+            open.extend(
+                unseen.map(|&(from, op, more)| Reverse(((effort + more).to_bits(), from, op, own))),
+            );
             self.job.pace.charge(8 * self.incoming[place].len());
         }
         self.entries += entries.len();
@@ -116,12 +134,21 @@ wished: wishes.guards.iter().flat_map(|guard| &guard.facts).copied().collect(),
     }
 
     /// The nearest place that holds in `state`, and the steps from it to one that has been charted.
-    pub fn way(&self, state: &[u64], to: FactId) -> Option<(FactId, impl Iterator<Item = OpId> + use<'_>)> {
+    pub fn way(
+        &self,
+        state: &[u64],
+        to: FactId,
+    ) -> Option<(FactId, impl Iterator<Item = OpId> + use<'_>)> {
         let (entries, vars) = (&self.ways[&to].entries, &self.job.task.vars);
         let nearest = entries.iter().position(|entry| vars.holds(entry.0, state));
-        self.job.pace.charge(8 + nearest.unwrap_or(entries.len()) / 2);
-        let path = std::iter::successors(nearest, |&at| Some(entries[at].2  as usize));
-        Some((entries[nearest?].0, path.take_while(|&at| at > 0).map(|at| entries[at].1)))
+        self.job
+            .pace
+            .charge(8 + nearest.unwrap_or(entries.len()) / 2);
+        let path = std::iter::successors(nearest, |&at| Some(entries[at].2 as usize));
+        Some((
+            entries[nearest?].0,
+            path.take_while(|&at| at > 0).map(|at| entries[at].1),
+        ))
     }
 
     pub fn bytes(&self) -> usize {

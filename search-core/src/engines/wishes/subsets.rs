@@ -42,7 +42,11 @@ struct Choice {
 
 impl<'a> Subsets<'a> {
     pub fn new(it: WishJob<'a>, search: Method<'a>, relaxed: &'a Relaxed<'a>) -> Self {
-        Self { it, search, relaxed }
+        Self {
+            it,
+            search,
+            relaxed,
+        }
     }
 
     /// Plans for as many wishes as it can, the worthiest first, and gives up those that do not pay.
@@ -53,8 +57,17 @@ impl<'a> Subsets<'a> {
         let work = work.saturating_add(LEAST_FAILURES * search_work);
         let until = job.pace.spent().saturating_add(work);
         let mut order: Vec<_> = wishes.ids().collect();
+        let (mut chosen, mut best) = (Vec::new(), self.plan_for(&order, search_work).await?);
+        if best.is_some() {
+            order.clear();
+        } else if let Some(record) = self.choice(self.it.record.route()).await {
+            // Planned together, the record's wishes may leave room for more.
+            best = self.plan_for(&record.held, search_work).await?;
+            chosen = best.as_ref().map(|_| record.held).unwrap_or_default();
+            order.retain(|wish| chosen.binary_search(wish).is_err());
+        }
         order.sort_by_key(|&wish| Reverse(wishes.worth(wish)));
-        let (mut chosen, mut waiting, mut best) = (Vec::new(), vec![&order[..]], None);
+        let mut waiting = Vec::from_iter(order.chunks(order.len() / 2 + 1).rev());
         while let Some(more) = waiting.pop().filter(|_| job.pace.spent() < until) {
             let wanted = [&chosen, more].concat();
             match self.plan_for(&wanted, search_work).await? {

@@ -82,7 +82,7 @@ impl<'a> Surveyor<'a> {
         Self {
             task,
             wishes,
-tariff,
+            tariff,
             readers: Lists::grouped(first_word as usize + task.words, pairs.iter().copied()),
             numbers,
             changes: Changes::new(&task.vars, task.words),
@@ -235,7 +235,11 @@ tariff,
         gained.iter().for_each(|&wish| self.note(wish, id, effort));
         // Only at the goal is a wish that has been undone sure to stay so.
         if task.satisfies(state, job.goal) == Ok(true) {
-            self.note(wishes.len() as Place, id, effort + self.tariff.fraction(lost));
+            self.note(
+                wishes.len() as Place,
+                id,
+                effort + self.tariff.fraction(lost),
+            );
         }
         let is_late = !gained.is_empty();
         if (errand.wanted.is_some() || !is_late) && self.is_new(id, errand.is_wide, false) {

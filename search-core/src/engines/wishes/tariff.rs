@@ -56,7 +56,10 @@ pub(super) struct Tariff<'a> {
 impl<'a> Tariff<'a> {
     pub fn new(it: WishJob<'_>, budgets: &'a Budgets) -> Self {
         let rate = |whole: f64| if whole > 0.0 { 1.0 / whole } else { 1.0 };
-        let rates = (rate(it.wishes.total as f64), budgets.left(it.job.start).map(rate));
+        let rates = (
+            rate(it.wishes.total as f64),
+            budgets.left(it.job.start).map(rate),
+        );
         Self { budgets, rates }
     }
 
@@ -85,5 +88,4 @@ impl<'a> Tariff<'a> {
         let effort = cost + uses.iter().sum::<f32>() + IDLE_EFFORT;
         Toll { effort, cost, uses }
     }
-
 }

@@ -10,9 +10,14 @@ use crate::testing::wishes::wishful_cases;
 fn after(
     method: impl AsyncFn(&Case, WishJob<'_>) -> Result<(), NoPlan>,
 ) -> Vec<(&'static Case, Option<u64>)> {
-    let sound = wishful_cases()
-        .iter()
-        .filter(|case| !case.graph.has_wild_costs && case.situation.wishes().iter().any(|wish| wish.worth.word() > Some(0)));
+    let sound = wishful_cases().iter().filter(|case| {
+        !case.graph.has_wild_costs
+            && case
+                .situation
+                .wishes()
+                .iter()
+                .any(|wish| wish.worth.word() > Some(0))
+    });
     let run = |case: &'static Case| {
         let (goal, start) = (&case.situation.goal, case.situation.packed_start());
         let control = Control::new(u64::MAX);
@@ -117,8 +122,8 @@ fn tours_are_plans_and_mostly_the_best() {
     let share = optimal_share(&after(async |_, it| {
         let budgets = Budgets::new(it.job).await;
         let tariff = Tariff::new(it, &budgets);
- let mut tours = Tours::new(it.job, it.wishes, &tariff, SEARCH_WORK.0);
-        tours.begin(it).await?;
+        let mut tours = Tours::new(it.job, it.wishes, &tariff, SEARCH_WORK.0);
+        tours.begin(it, [u64::MAX; 2]).await?;
         tours.improve(it, IMPROVING_WORK.0).await
     }));
     assert!(share >= 85, "{share}");
@@ -139,10 +144,14 @@ fn subsets_are_plans_and_mostly_the_best() {
 #[test]
 fn woven_plans_are_plans_and_mostly_the_best() {
     let share = optimal_share(&after(async |_, it| {
-        it.submit(&satisficing::fast(it.job, Worker::ALONE).await?).await;
+        it.submit(&satisficing::fast(it.job, Worker::ALONE).await?)
+            .await;
         let (budgets, relaxed) = (Budgets::new(it.job).await, Relaxed::new(it).await);
         let tariff = Tariff::new(it, &budgets);
-        Weaver::new(it, &tariff, &relaxed).await.improve(IMPROVING_WORK.0).await;
+        Weaver::new(it, &tariff, &relaxed)
+            .await
+            .improve([IMPROVING_WORK.0; 2])
+            .await;
         Ok(())
     }));
     assert!(share >= 70, "{share}");

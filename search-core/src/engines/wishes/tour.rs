@@ -17,8 +17,8 @@ use crate::search::NoPlan;
 
 /// The first cooling takes this many tours.
 const FIRST_COOLING: u64 = 64;
-/// Once the ways need wide searches, the first tour gets one part in this many of a search's work.
-const WIDE_SHARE: u64 = 4;
+/// A tour takes on at most this many more wishes than the last.
+const MOST_ADDED: usize = 64;
 /// A ruin takes up to this many stops, or a third of them.
 const RUIN: usize = 6;
 /// The appeal of a wish is its worth, changed by up to this fraction.
@@ -42,8 +42,7 @@ pub(super) struct Tours<'a> {
     worths: Vec<f32>,
     best: Option<Tour>,
     tariff: &'a Tariff<'a>,
- search_work: u64,
- annealing: Annealing,
+    annealing: Annealing,
     refreshing: u64,
 }
 
@@ -55,8 +54,15 @@ impl<'a> Tours<'a> {
         search_work: u64,
     ) -> Self {
         Self {
-worths: wishes.worths.iter().map(|&worth| tariff.fraction(worth)).collect(),
-legs: Legs::new(job, wishes, tariff, search_work), tariff, search_work, best: None, annealing: Annealing::new(FIRST_COOLING),
+            worths: wishes
+                .worths
+                .iter()
+                .map(|&worth| tariff.fraction(worth))
+                .collect(),
+            legs: Legs::new(job, wishes, tariff, search_work),
+            tariff,
+            best: None,
+            annealing: Annealing::new(FIRST_COOLING),
             refreshing: 0,
         }
     }
@@ -72,52 +78,99 @@ legs: Legs::new(job, wishes, tariff, search_work), tariff, search_work, best: No
     }
 
     /// Goes on to the wish that gives the most for the effort while there is one, and keeps the best
-    /// beginning of that.
-    pub async fn begin(&mut self, it: WishJob<'_>) -> Result<(), NoPlan> {
-        let (job, ends) = (it.job, self.legs.ends);
+    /// beginning of that. Says whether it could look around from each stop in about `work` units, or in
+    /// `wide_work` if it needs wide searches.
+    pub async fn begin(
+        &mut self,
+        it: WishJob<'_>,
+        [work, wide_work]: [u64; 2],
+    ) -> Result<bool, NoPlan> {
+        let (job, mut here) = (it.job, self.legs.ends);
         let (mut trail, mut stops, mut held) = (Trail::new(job), Vec::new(), job.pace.hold(0));
-        self.legs.open_row(ends);
-        let mut waiting: Vec<Place> = it.wishes.ids().collect();
- let until = job.pace.spent() + self.search_work / WIDE_SHARE;
-        while !self.legs.is_wide || job.pace.spent() < until {
-            let (here, mut walk) = (stops.last().copied().unwrap_or(ends), trail.walk.clone());
+        let (mut waiting, first) = (Vec::from_iter(it.wishes.ids()), job.pace.spent());
+        let is_whole = loop {
             let began = job.pace.spent();
-            self.legs.look_around(job, here, &walk.state, true).await?;
+            (self.legs.look_around(job, here, &trail.walk.state, true)).await?;
             let (out, worths) = (&self.legs.row(here).out, &self.worths);
             let rank = |&wish: &Place| {
                 let worth = worths[wish as usize];
                 (worth / out[wish as usize].effort, worth)
             };
             waiting.sort_by(|a, b| rank(b).partial_cmp(&rank(a)).unwrap_or(a.cmp(b)));
-            job.pace.work(16 * waiting.len() + walk.route.len()).await;
+            job.pace.work(16 * waiting.len()).await;
             self.legs.succeeding += job.pace.spent() - began;
-            let (missed, mut next) = (it.wishes.missed(&walk.state), None);
-            for (at, &wish) in waiting.iter().enumerate() {
-                if it.wishes.holds(wish, &walk.state) {
-                    continue;
-                }
-                let began = job.pace.spent();
-                if self.legs.travel(it, (here, wish), &mut walk).await? {
-                    job.pace.work(it.wishes.work).await;
-                    // What held at the start may have to wait for the end, as being at home does.
-                    if stops.is_empty() || it.wishes.missed(&walk.state) < missed {
-                        next = Some(at);
-                        break;
-                    }
-                    walk.clone_from(&trail.walk);
- self.legs.regret(job.pace.spent() - began);
-                }
+            if job.pace.spent() - first > if self.legs.is_wide { wide_work } else { work } {
+                break false;
             }
-            let Some(at) = next else {
-                break;
+            let Some(at) = self.advance(it, here, &waiting, &mut trail).await? else {
+                break true;
             };
-            stops.push(waiting.remove(at));
-            trail.walk = walk;
-            trail.mark();
+            here = waiting.remove(at);
+            stops.push(here);
             held.set(self.legs.bytes() + trail.bytes());
+        };
+        if !is_whole {
+            self.hurry(it, here, &waiting, trail.walk.clone()).await?;
         }
         let tour = self.close(it, stops, trail).await?;
         self.submit(it, tour.as_ref()).await;
+        Ok(is_whole)
+    }
+
+    /// Goes to the first of some wishes that can be reached and is a gain, and gives its position.
+    async fn advance(
+        &mut self,
+        it: WishJob<'_>,
+        here: Place,
+        waiting: &[Place],
+        trail: &mut Trail,
+    ) -> Result<Option<usize>, NoPlan> {
+        let (WishJob { job, wishes, .. }, is_first) = (it, trail.walk.route.is_empty());
+        let missed = wishes.missed(&trail.walk.state);
+        for (at, &wish) in waiting.iter().enumerate() {
+            let began = job.pace.spent();
+            if !wishes.holds(wish, &trail.walk.state)
+                && self.legs.travel(it, (here, wish), &mut trail.walk).await?
+            {
+                trail.mark();
+                job.pace.work(2 * wishes.work).await;
+                // What held at the start may have to wait for the end, as being at home does.
+                if is_first || wishes.missed(&trail.walk.state) < missed {
+                    return Ok(Some(at));
+                }
+                trail.retreat();
+                self.legs.regret(job.pace.spent() - began);
+            }
+            job.pace.work(2).await;
+        }
+        Ok(None)
+    }
+
+    /// Takes the ways from one place to each wish in turn, where they still work and pay. That is all
+    /// that it needs to meet thousands of wishes that have little to do with each other.
+    async fn hurry(
+        &mut self,
+        it: WishJob<'_>,
+        here: Place,
+        waiting: &[Place],
+        mut walk: Walk,
+    ) -> Result<(), NoPlan> {
+        for &wish in waiting {
+            let (steps, cost, state) = (walk.route.len(), walk.cost, walk.state.clone());
+            if self.legs.follow(it, (here, wish), &mut walk)
+                && walk.cost - cost >= it.wishes.worth(wish)
+            {
+                walk.go_back(steps, cost, &state);
+            }
+            it.job.pace.work(state.len()).await;
+        }
+        if self
+            .legs
+            .travel(it, (here, self.legs.ends), &mut walk)
+            .await?
+        {
+            it.submit(&walk.route).await;
+        }
         Ok(())
     }
 
@@ -128,7 +181,10 @@ legs: Legs::new(job, wishes, tariff, search_work), tariff, search_work, best: No
         if it.record.is_beaten_by(tour.standing.cost) {
             it.submit(&tour.walk.route).await;
         }
-        let is_better = self.best.as_ref().is_none_or(|best| tour.standing.cost < best.standing.cost);
+        let is_better = self
+            .best
+            .as_ref()
+            .is_none_or(|best| tour.standing.cost < best.standing.cost);
         if is_better {
             self.best = Some(tour.clone());
         }
@@ -174,8 +230,9 @@ legs: Legs::new(job, wishes, tariff, search_work), tariff, search_work, best: No
         loop {
             let here = stops.last().copied().unwrap_or(ends);
             let price = |walk: &Walk| walk.cost.saturating_add(it.wishes.missed(&walk.state));
-            let beats =
-                |cost, best: &Option<Tour>| best.as_ref().is_none_or(|best| cost < best.standing.cost);
+            let beats = |cost, best: &Option<Tour>| {
+                best.as_ref().is_none_or(|best| cost < best.standing.cost)
+            };
             it.job.pace.work(it.wishes.work).await;
             if beats(price(&trail.walk), &best) {
                 let mut walk = trail.walk.clone();
@@ -184,7 +241,11 @@ legs: Legs::new(job, wishes, tariff, search_work), tariff, search_work, best: No
                     && beats(standing.cost, &best)
                 {
                     let stops = stops.clone();
-                    best = Some(Tour { stops, walk, standing });
+                    best = Some(Tour {
+                        stops,
+                        walk,
+                        standing,
+                    });
                 }
             }
             // Without a cost to save, fewer stops only miss more.
@@ -195,23 +256,27 @@ legs: Legs::new(job, wishes, tariff, search_work), tariff, search_work, best: No
         }
     }
 
-    /// Looks for better tours for about `work` units. With no limit on that, it never ends.
+    /// Looks for better tours for about `work` units. It ends sooner if it has no room for more ways.
     pub async fn improve(&mut self, it: WishJob<'_>, work: u64) -> Result<(), NoPlan> {
         let (pace, began) = (it.job.pace, it.job.pace.spent());
         let (mut held, mut fruitless, mut is_first) = (pace.hold(0), 0, true);
         self.refreshing = 0;
+        self.legs.open_row(self.legs.ends);
         loop {
             let mut current = self.best.clone();
             let mut is_restart = !std::mem::take(&mut is_first) && self.annealing.below(2) == 0;
             for heat in self.annealing.cooling() {
                 let (before, spent) = (pace.spent(), pace.spent() - began);
                 if spent > work
+                    || self.legs.is_full()
                     || work < u64::MAX && fruitless > PATIENCE * self.worths.len() as u64
                 {
                     return Ok(());
                 }
                 let may_refresh = self.refreshing * REFRESHING_SHARE < spent;
-                let old = current.as_ref().filter(|_| !std::mem::take(&mut is_restart));
+                let old = current
+                    .as_ref()
+                    .filter(|_| !std::mem::take(&mut is_restart));
                 let tour = self.vary(it, old, may_refresh).await?;
                 fruitless = if self.submit(it, tour.as_ref()).await {
                     0
@@ -219,7 +284,10 @@ legs: Legs::new(job, wishes, tariff, search_work), tariff, search_work, best: No
                     fruitless + 1
                 };
                 if let Some(new) = &tour
-                    && old.is_none_or(|old| self.annealing.accepts(self.tariff, [old.standing, new.standing], heat))
+                    && old.is_none_or(|old| {
+                        self.annealing
+                            .accepts(self.tariff, [old.standing, new.standing], heat)
+                    })
                 {
                     current = tour;
                 }
@@ -277,7 +345,7 @@ legs: Legs::new(job, wishes, tariff, search_work), tariff, search_work, best: No
             candidates.swap_remove(at).wish
         });
         // Wishes that exclude each other spoil any tour that takes on all that seem to fit.
-        let most = [usize::MAX, usize::MAX, count + 1, 1][self.annealing.below(4)];
+        let most = [count + MOST_ADDED, count + MOST_ADDED, count + 1, 1][self.annealing.below(4)];
         let optimism = [1.0, 1.0, 2.0, 4.0][self.annealing.below(4)];
         let untangles = self.annealing.below(2) == 0;
         let mut agenda = Agenda::new(&stops, &mut self.legs, &self.worths, job.pace);
@@ -302,6 +370,8 @@ legs: Legs::new(job, wishes, tariff, search_work), tariff, search_work, best: No
             return Ok(Some(tour));
         }
         let shorter = self.walk(it, &lasting, None).await?;
-        Ok(shorter.filter(|it| it.standing.cost <= tour.standing.cost).or(Some(tour)))
+        Ok(shorter
+            .filter(|it| it.standing.cost <= tour.standing.cost)
+            .or(Some(tour)))
     }
 }

@@ -22,7 +22,12 @@ impl Walk {
 
     /// Takes a step if it applies, and says whether it did. `next` is room for a state.
     #[inline]
-    pub fn take(&mut self, job: Job<'_>, op: OpId, (next, scratch): (&mut [u64], &mut Scratch)) -> bool {
+    pub fn take(
+        &mut self,
+        job: Job<'_>,
+        op: OpId,
+        (next, scratch): (&mut [u64], &mut Scratch),
+    ) -> bool {
         job.pace.charge(8 + job.task.step_work());
         let op = job.case_in(op, &self.state);
         let Ok(Some(cost)) = job.task.try_step(op, &self.state, next, scratch) else {
@@ -53,7 +58,7 @@ pub(super) struct Trail {
 impl Trail {
     pub fn new(job: Job<'_>) -> Self {
         Self {
-walk: Walk::new(job),
+            walk: Walk::new(job),
             marks: vec![(0, 0)],
             states: job.start.to_vec(),
         }
@@ -71,7 +76,8 @@ walk: Walk::new(job),
         self.marks.pop();
         self.states.truncate(self.marks.len() * words);
         let (steps, cost) = self.marks[self.marks.len() - 1];
-self.walk.go_back(steps, cost, &self.states[self.states.len() - words..]);
+        self.walk
+            .go_back(steps, cost, &self.states[self.states.len() - words..]);
     }
 
     pub fn bytes(&self) -> usize {

@@ -55,7 +55,10 @@ pub(super) struct Weaver<'a> {
 
 impl<'a> Weaver<'a> {
     pub async fn new(it: WishJob<'a>, tariff: &'a Tariff<'a>, relaxed: &'a Relaxed<'a>) -> Self {
-        let (roads, mut recipes) = (Roads::new(it, tariff).await, Recipes::new(it, relaxed).await);
+        let (roads, mut recipes) = (
+            Roads::new(it, tariff).await,
+            Recipes::new(it, relaxed).await,
+        );
         recipes.learn(it, &roads, it.job.start).await;
         Self {
             it,
@@ -68,17 +71,24 @@ impl<'a> Weaver<'a> {
         }
     }
 
-    /// Tries each wish that the record misses once, the worthiest first, and then changes the result
-    /// for about `work` units. It ends sooner if roads cannot replay the record, as where doors matter.
-    pub async fn improve(&mut self, work: u64) {
-        let WishJob { job, wishes, record } = self.it;
+    /// Tries each wish that the record misses once, the worthiest first, for up to `sweeping` units, and
+    /// then changes the result for about `work`. It ends sooner if roads cannot replay the record, as where doors matter.
+    pub async fn improve(&mut self, [sweeping, work]: [u64; 2]) {
+        let WishJob {
+            job,
+            wishes,
+            record,
+        } = self.it;
         let Some(mut current) = self.record().await else {
             return;
         };
         let mut order: Vec<_> = wishes.ids().collect();
         order.sort_by_key(|&wish| std::cmp::Reverse(wishes.worth(wish)));
-        for wish in order {
-            if !wishes.holds(wish, &current.walk.state) && let Some(recipe) = self.recipes.of(wish).first().cloned() {
+        let until = job.pace.spent().saturating_add(sweeping);
+        for wish in order.into_iter().take_while(|_| job.pace.spent() < until) {
+            if !wishes.holds(wish, &current.walk.state)
+                && let Some(recipe) = self.recipes.of(wish).first().cloned()
+            {
                 let all: Vec<_> = (0..current.keys.len()).collect();
                 let keys = self.woven(&current, &all, &recipe, Some(wish)).await;
                 self.consider(&mut current, &keys, SWEEPING_HEAT).await;
@@ -94,7 +104,10 @@ impl<'a> Weaver<'a> {
                 }
                 if learning * LEARNING_SHARE < spent {
                     let at = self.annealing.below(current.keys.len() + 1);
-                    (self.recipes.learn(self.it, &self.roads, self.state(&current, at))).await;
+                    (self
+                        .recipes
+                        .learn(self.it, &self.roads, self.state(&current, at)))
+                    .await;
                     learning += pace.spent() - began - spent;
                 }
                 let keys = self.vary(&current).await;
@@ -105,9 +118,14 @@ impl<'a> Weaver<'a> {
                 if current.standing.cost < best.standing.cost {
                     (best, fruitless) = (current.clone(), 0);
                 }
-                held.set(self.roads.bytes() + self.recipes.bytes() + 3 * size_of_val(&*current.states));
+                held.set(
+                    self.roads.bytes() + self.recipes.bytes() + 3 * size_of_val(&*current.states),
+                );
             }
-            if record.cost() < Some(best.standing.cost) && let Some(draft) = self.record().await && draft.standing.cost < best.standing.cost {
+            if record.cost() < Some(best.standing.cost)
+                && let Some(draft) = self.record().await
+                && draft.standing.cost < best.standing.cost
+            {
                 best = draft;
             }
             current = best.clone();
@@ -117,7 +135,8 @@ impl<'a> Weaver<'a> {
     async fn record(&mut self) -> Option<Draft> {
         let steps = self.it.record.route().into_iter();
         let keys = steps.filter(|&op| !self.roads.is_passage(op));
-        self.replay(&keys.map(|op| (op, None)).collect::<Vec<_>>()).await
+        self.replay(&keys.map(|op| (op, None)).collect::<Vec<_>>())
+            .await
     }
 
     /// Replays some steps, and goes on from them if they are accepted.
@@ -128,7 +147,10 @@ impl<'a> Weaver<'a> {
         if self.it.record.is_beaten_by(draft.standing.cost) {
             self.it.submit(&draft.walk.route).await;
         }
-        if self.annealing.accepts(self.tariff, [current.standing, draft.standing], heat) {
+        if self
+            .annealing
+            .accepts(self.tariff, [current.standing, draft.standing], heat)
+        {
             *current = draft;
         }
     }
@@ -148,7 +170,7 @@ impl<'a> Weaver<'a> {
                 kept.push((op, wish));
                 states.extend_from_slice(&walk.state);
             } else {
-walk.go_back(steps, cost, &states[states.len() - job.task.words..]);
+                walk.go_back(steps, cost, &states[states.len() - job.task.words..]);
             }
             job.pace.work(8 + job.task.words).await;
         }
@@ -165,14 +187,16 @@ walk.go_back(steps, cost, &states[states.len() - job.task.words..]);
     /// Takes the roads to those of some facts that are places, and says whether they all hold then.
     async fn go_to(&mut self, facts: &[FactId], walk: &mut Walk) -> bool {
         let vars = &self.it.job.task.vars;
-        let is_within_reach = |&fact: &FactId| self.roads.network(fact).is_some() || vars.holds(fact, &walk.state);
+        let is_within_reach =
+            |&fact: &FactId| self.roads.network(fact).is_some() || vars.holds(fact, &walk.state);
         if !facts.iter().all(is_within_reach) {
             return false;
         }
         for &fact in facts {
             if !vars.holds(fact, &walk.state) {
                 self.roads.chart(fact).await;
-                let way: Option<smallvec::SmallVec<[_; 16]>> = self.roads.way(&walk.state, fact).map(|way| way.1.collect());
+                let way: Option<smallvec::SmallVec<[_; 16]>> =
+                    self.roads.way(&walk.state, fact).map(|way| way.1.collect());
                 if !way.is_some_and(|way| way.into_iter().all(|op| self.take(op, walk))) {
                     return false;
                 }
@@ -193,13 +217,18 @@ walk.go_back(steps, cost, &states[states.len() - job.task.words..]);
         if kind < 5 && !keys.is_empty() {
             let at = self.annealing.below(keys.len());
             dropped = draft.keys[at].1;
-            keys.retain(|&other| other != at && (dropped.is_none() || draft.keys[other].1 != dropped));
+            keys.retain(|&other| {
+                other != at && (dropped.is_none() || draft.keys[other].1 != dropped)
+            });
             // A step that no wish has claimed is moved by itself.
             if dropped.is_none() && kind < 2 {
                 return self.woven(draft, &keys, &[draft.keys[at].0], None).await;
             }
         }
-        let missed: Vec<_> = wishes.ids().filter(|&wish| !wishes.holds(wish, &draft.walk.state)).collect();
+        let missed: Vec<_> = wishes
+            .ids()
+            .filter(|&wish| !wishes.holds(wish, &draft.walk.state))
+            .collect();
         self.it.job.pace.work(wishes.work + keys.len()).await;
         let wish = match kind {
             0..3 if dropped.is_some() => dropped,
@@ -208,16 +237,28 @@ walk.go_back(steps, cost, &states[states.len() - job.task.words..]);
         };
         let recipes = wish.map_or(&[][..], |wish| self.recipes.of(wish));
         let recipe = recipes.get(self.annealing.below(recipes.len())).cloned();
-        self.woven(draft, &keys, &recipe.unwrap_or_default(), wish).await
+        self.woven(draft, &keys, &recipe.unwrap_or_default(), wish)
+            .await
     }
 
     /// The `kept` steps of a draft, with those of a recipe in their order at the gaps that seem best.
-    async fn woven(&mut self, draft: &Draft, kept: &[usize], recipe: &[OpId], wish: Option<WishId>) -> Vec<Key> {
+    async fn woven(
+        &mut self,
+        draft: &Draft,
+        kept: &[usize],
+        recipe: &[OpId],
+        wish: Option<WishId>,
+    ) -> Vec<Key> {
         let WishJob { job, wishes, .. } = self.it;
         let mut keys: Vec<_> = kept.iter().map(|&at| draft.keys[at]).collect();
         let usual = wishes.total / wishes.len() as u64;
-        let worth = self.tariff.fraction(wish.map_or(usual, |wish| wishes.worth(wish)));
-        let (noise, spread) = (NOISE * worth * self.annealing.fraction(), SPREAD * worth * self.annealing.fraction());
+        let worth = self
+            .tariff
+            .fraction(wish.map_or(usual, |wish| wishes.worth(wish)));
+        let (noise, spread) = (
+            NOISE * worth * self.annealing.fraction(),
+            SPREAD * worth * self.annealing.fraction(),
+        );
         // For each step and gap, the least effort up to it, and the gap of the step before.
         let mut table: Vec<Vec<(f32, usize)>> = Vec::with_capacity(recipe.len());
         for &op in recipe {
@@ -227,19 +268,34 @@ walk.go_back(steps, cost, &states[states.len() - job.task.words..]);
                 let earlier = match table.last() {
                     Some(earlier) => {
                         best.0 += spread;
-                        best = if earlier[gap].0 <= best.0 { (earlier[gap].0, gap) } else { best };
+                        best = if earlier[gap].0 <= best.0 {
+                            (earlier[gap].0, gap)
+                        } else {
+                            best
+                        };
                         best.0
                     }
-                    None if self.may_begin(op, self.state(draft, kept.get(gap).copied().unwrap_or(draft.keys.len()))) => 0.0,
+                    None if self.may_begin(
+                        op,
+                        self.state(draft, kept.get(gap).copied().unwrap_or(draft.keys.len())),
+                    ) =>
+                    {
+                        0.0
+                    }
                     None => 4.0 * worth,
                 };
-                *entry = (entry.0 + earlier + noise * self.annealing.fraction(), best.1);
+                *entry = (
+                    entry.0 + earlier + noise * self.annealing.fraction(),
+                    best.1,
+                );
             }
             job.pace.work(16 * row.len()).await;
             table.push(row);
         }
         let last = table.last().into_iter().flatten().enumerate();
-        let mut gap = last.min_by(|a, b| a.1.0.total_cmp(&b.1.0)).map_or(0, |least| least.0);
+        let mut gap = last
+            .min_by(|a, b| a.1.0.total_cmp(&b.1.0))
+            .map_or(0, |least| least.0);
         for (&op, row) in recipe.iter().zip(&table).rev() {
             keys.insert(gap, (op, wish));
             gap = row[gap].1;
@@ -250,14 +306,22 @@ walk.go_back(steps, cost, &states[states.len() - job.task.words..]);
     /// Whether a step lacks nothing but places.
     fn may_begin(&self, op: OpId, state: &[u64]) -> bool {
         let task = self.it.job.task;
-        let is_met = |&fact: &FactId| task.vars.holds(fact, state) || self.roads.network(fact).is_some();
+        let is_met =
+            |&fact: &FactId| task.vars.holds(fact, state) || self.roads.network(fact).is_some();
         task.ops.pre[op].iter().all(is_met)
-            && (task.ops.extra(op)).is_none_or(|extra| extra.test.holds(&task.vars, state) == Ok(true))
+            && (task.ops.extra(op))
+                .is_none_or(|extra| extra.test.holds(&task.vars, state) == Ok(true))
     }
 
     /// For each gap, the effort that it adds to call at the places that a step needs.
     async fn detours(&mut self, keys: &[Key], op: OpId) -> Vec<(f32, usize)> {
-        let Job { task, goal, start, pace, .. } = self.it.job;
+        let Job {
+            task,
+            goal,
+            start,
+            pace,
+            ..
+        } = self.it.job;
         let mut row = vec![(0.0, 0); keys.len() + 1];
         for &place in &task.ops.pre[op] {
             let Some(network) = self.roads.network(place) else {
@@ -267,10 +331,16 @@ walk.go_back(steps, cost, &states[states.len() - job.task.words..]);
             let Some((mut from, _)) = self.roads.way(start, place) else {
                 continue;
             };
-            let needs = keys.iter().map(|key| &task.ops.pre[key.0]).chain([&goal.facts[..]]);
+            let needs = keys
+                .iter()
+                .map(|key| &task.ops.pre[key.0])
+                .chain([&goal.facts[..]]);
             let mut first_gap = 0;
             for (at, facts) in needs.enumerate() {
-                let to = facts.iter().copied().find(|&fact| self.roads.network(fact) == Some(network));
+                let to = facts
+                    .iter()
+                    .copied()
+                    .find(|&fact| self.roads.network(fact) == Some(network));
                 let mut detour = match to.is_some() || at == keys.len() {
                     true => self.roads.effort(from, place),
                     false => continue,
@@ -278,10 +348,13 @@ walk.go_back(steps, cost, &states[states.len() - job.task.words..]);
                 if let Some(to) = to {
                     self.roads.chart(to).await;
                     let direct = self.roads.effort(from, to);
-                    detour += self.roads.effort(place, to) - if direct.is_finite() { direct } else { 0.0 };
+                    detour += self.roads.effort(place, to)
+                        - if direct.is_finite() { direct } else { 0.0 };
                     from = to;
                 }
-                row[first_gap..=at].iter_mut().for_each(|entry| entry.0 += detour);
+                row[first_gap..=at]
+                    .iter_mut()
+                    .for_each(|entry| entry.0 += detour);
                 first_gap = at + 1;
             }
             pace.work(16 * row.len()).await;
