@@ -35,6 +35,7 @@
 //! | --- | --- |
 //! | Solve a `problem!` | [`Planning::solve`], [`Planner`] |
 //! | Plan again as the world changes | [`Typed`], [`Planning`], [`Follower`], [`PlannerRun`] |
+//! | Say how things are done, with tasks and methods | [`Hierarchical`], [`Planner::in_order`], [`Tree`] |
 //! | Learn why there is no plan, or what a step is for | [`WhyNot`], [`Rationale`] |
 //! | Search a hand-written state space | [`Problem`], [`Search`] |
 //! | Read the tutorial, the language reference and the other guides | [`manual`] |
@@ -97,8 +98,11 @@ pub use api::{
     Building, FollowError, Follower, PlanCost, Planner, PlannerPlans, PlannerRun, Planning,
 };
 pub use api::{Schedule, ScheduleFor, ScheduleRun, ScheduledStep, Schedules};
-pub use explain::{Amount, Excess, Link, Missing, Rationale, Reach, Root, Shortage, WhyNot};
+pub use explain::{
+    Amount, Excess, Link, Missing, Obstacle, Rationale, Reach, Root, Shortage, WhyNot,
+};
 pub use ground::ProblemError;
+pub use hierarchy::{Node, Tree};
 pub use job::{Thought, ThoughtKind};
 pub use model::StepRef;
 pub use model::eval::{Breach, ScheduleError};
@@ -107,9 +111,12 @@ pub use situation::{NamedStep, Situation, State};
 pub use temporal::After;
 #[doc(hidden)]
 pub use typed::__private;
+#[cfg(feature = "serde")]
+pub use typed::StoredPlan;
 pub use typed::{
     Goal, IntoObject, Object, StateNumber, StateObject, Typed, Valued, Vocabulary, Worth,
 };
+pub use typed::{Hierarchical, Hierarchy};
 
 pub use search::{
     Cancel, Cost, Ending, FnProblem, Invalid, Limit, Limits, NoPlan, Plan, Problem, Reversible,
@@ -127,7 +134,7 @@ pub mod prelude {
         Building, CheckError, FollowError, Follower, PlanCost, Planner, PlannerRun, Planning,
         ProblemError, State, StepError, WhyNot,
     };
-    pub use crate::{Goal, Typed, ops, problem};
+    pub use crate::{Goal, Hierarchical, Typed, ops, problem};
 }
 
 // `docs/compiled.rs` in the repository runs the manual's code.

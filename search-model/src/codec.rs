@@ -26,6 +26,12 @@ pub struct Module {
     pub facts: Vec<String>,
     /// The variant of `Action` for each operator.
     pub actions: Vec<String>,
+    /// The variant of `Task` for each task.
+    pub tasks: Vec<String>,
+    /// The variants of `Method`, each with the positions of a task and a method that it stands for.
+    pub methods: Vec<(String, (u32, u32))>,
+    /// The position among those of each method of each task.
+    pub method_variants: Vec<Vec<u32>>,
     /// The symbols that have a value where `init` gives none.
     pub defaults: Vec<(SymbolId, Value)>,
 }
@@ -170,7 +176,7 @@ macro_rules! coded {
 coded!(words bool, u32, usize, i64);
 coded!(pointers Box, Arc);
 coded! {
-    struct Module { domain, variants, variant_ids, facts, actions, defaults }
+    struct Module { domain, variants, variant_ids, facts, actions, tasks, methods, method_variants, defaults }
     struct Domain { name, types, symbols, operators, tasks, rules, constraints, semantics, costs, unpriced_metric, makespan_weight }
     struct Symbol { name, params, kind, scale, is_fixed }
     struct Variable { name, extent }

@@ -32,7 +32,12 @@ pub enum Mark<'a> {
         args: &'a [u32],
     },
     /// An `achieve` begins.
-    Achieve,
+    Achieve {
+        /// Which of its method's it is, in the order written.
+        position: u32,
+        /// The bindings of the variables around it.
+        args: &'a [u32],
+    },
     /// The innermost of those three ends.
     End,
     /// A step is taken.
@@ -60,7 +65,7 @@ impl Decomposition {
         let (kind, first, second, args) = match mark {
             Mark::Root(args) => (0, 0, 0, args),
             Mark::Task { task, method, args } => (1, task, method, args),
-            Mark::Achieve => (2, 0, 0, &[][..]),
+            Mark::Achieve { position, args } => (2, position, 0, args),
             Mark::End => (3, 0, 0, &[][..]),
             Mark::Step(step) => (4, step.operator, 0, step.args),
             Mark::Turn(entry) => (5, entry, 0, &[][..]),
@@ -85,7 +90,10 @@ impl Decomposition {
                     method: second,
                     args,
                 },
-                2 => Mark::Achieve,
+                2 => Mark::Achieve {
+                    position: first,
+                    args,
+                },
                 3 => Mark::End,
                 4 => Mark::Step(StepRef {
                     operator: first,

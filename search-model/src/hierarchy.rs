@@ -37,6 +37,31 @@ impl CompoundTask {
         }
     }
 
+    /// For each of `tasks`, whether it can be reached from itself.
+    #[doc(hidden)]
+    pub fn are_recursive(tasks: &[Self]) -> Vec<bool> {
+        let mut callees = vec![Vec::new(); tasks.len()];
+        for (task, callees) in tasks.iter().zip(&mut callees) {
+            for method in &task.methods {
+                method.for_each_subtask(&mut |subtask| {
+                    if let Subtask::Task(callee, _) = subtask {
+                        callees.push(*callee as usize);
+                    }
+                });
+            }
+        }
+        let reaches_itself = |task: usize| {
+            let (mut is_reached, mut open) = (vec![false; tasks.len()], callees[task].clone());
+            while let Some(next) = open.pop().filter(|_| !is_reached[task]) {
+                if !std::mem::replace(&mut is_reached[next], true) {
+                    open.extend(&callees[next]);
+                }
+            }
+            is_reached[task]
+        };
+        (0..tasks.len()).map(reaches_itself).collect()
+    }
+
     /// For each of `tasks`, whether it could end if every condition went its way.
     #[doc(hidden)]
     pub fn can_end(tasks: &[Self]) -> Vec<bool> {

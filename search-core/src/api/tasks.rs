@@ -8,12 +8,10 @@ use super::PlanCost;
 use super::planning::Planning;
 use crate::engines::Strategy;
 use crate::hierarchy::{Errand, Solution, binding_for};
-use crate::job::Control;
 use crate::model::eval::{CheckError, Interpreter};
 use crate::model::{Decomposition, Step};
 use crate::search::{Limits, NoPlan, Plan, PlanFor, Stats, Trail};
 use crate::situation::{Run, Situation, State};
-use crate::support::lock;
 
 pub(super) fn plan_by<P: Planning<C>, C: PlanCost>(
     problem: &P,
@@ -21,29 +19,8 @@ pub(super) fn plan_by<P: Planning<C>, C: PlanCost>(
     limits: &Limits,
 ) -> Result<PlanFor<P>, NoPlan> {
     let errand = Errand::new(problem.situation(), binding_for(strategy));
-    let (solution, stats) = solve(errand, strategy, limits)?;
+    let (solution, stats) = errand.run(strategy, &limits.watch(), limits.expansions)?;
     Ok(plan_of(problem, solution, stats))
-}
-
-/// Not generic, so that the planners are compiled once, in this crate.
-fn solve(
-    errand: Errand<'_>,
-    strategy: Strategy,
-    limits: &Limits,
-) -> Result<(Solution, Stats), NoPlan> {
-    let (watch, control) = (limits.watch(), Control::new(limits.expansions));
-    watch.check(0, 0)?;
-    let check = || watch.check_holding(control.pace.bytes(), 0);
-    let outcome = control.pace.finish(errand.solve(strategy, &control), check);
-    let mut report = lock(&control.report);
-    match outcome.unwrap_or_else(|limit| Err(limit.into())) {
-        Ok(solution) => Ok((solution, report.stats)),
-        Err(stop @ NoPlan::Stopped(_)) => {
-            let best = report.improvement.take().ok_or(stop)?;
-            Ok((errand.replay(&best, true)?, report.stats))
-        }
-        Err(verdict) => Err(verdict),
-    }
 }
 
 /// A run whose routes are the choices of a decomposition.
@@ -93,7 +70,7 @@ pub(crate) fn decompose(
     situation.validate_steps(state, steps)?;
     let errand = Errand::new(situation, binding_for(Strategy::Optimal));
     let errand = errand.from(state, None).following(steps);
-    let reason = match solve(errand, Strategy::Optimal, &Limits::new()) {
+    let reason = match errand.run(Strategy::Optimal, &Limits::new().watch(), u64::MAX) {
         Ok((Solution { marks, .. }, _)) => {
             let price = judge(situation, state, &marks)?;
             return Ok(Solution { marks, price });

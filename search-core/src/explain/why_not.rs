@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::amounts::{self, Excess, Finding, Shortage};
 use super::chain::{Missing, Root, Tracer};
+use super::obstacle::{Obstacle, obstacle};
 use super::series;
 use crate::analysis::numeric::IntervalRelaxation;
 use crate::engines::Strategy;
@@ -78,6 +79,8 @@ pub enum WhyNot {
         /// Those that are read where such a plan first fails.
         values: Vec<String>,
     },
+    /// The problem's tasks cannot be done. This prints on several lines.
+    Stuck(Obstacle),
     /// Some parts of the goal cannot all hold in one reachable state.
     Conflict {
         /// Those parts. There may be just one.
@@ -122,6 +125,7 @@ impl fmt::Display for WhyNot {
                 let reach = chain.iter().rev().find_map(|link| link.reach.as_ref());
                 reach.map_or(Ok(()), |reach| write!(f, ": {reach}"))
             }
+            Self::Stuck(obstacle) => obstacle.fmt(f),
             Self::Short(shortage) => shortage.fmt(f),
             Self::Over(excess) => excess.fmt(f),
             Self::Blocked { constraints, .. } => {
@@ -162,6 +166,9 @@ impl fmt::Display for WhyNot {
 
 /// `None` if there is a plan.
 pub(crate) fn why_not(situation: &Situation, limits: &Limits) -> Result<Option<WhyNot>, NoPlan> {
+    if situation.tasks().is_some() {
+        return Ok(obstacle(situation, limits)?.map(WhyNot::Stuck));
+    }
     let inquiry = Inquiry {
         limits,
         watch: limits.watch(),

@@ -94,7 +94,7 @@ pub(super) async fn plan(
 }
 
 /// A condition with each variable around it replaced by its binding.
-fn closed(
+pub(crate) fn closed(
     instance: &Instance,
     condition: &Condition,
     scope: &[(u32, Extent)],

@@ -116,6 +116,9 @@ pub(super) struct Chart<'a> {
     best: Option<(u64, Option<u32>)>,
     /// No plan has been left out, as far as the search has come.
     pub is_complete: bool,
+    /// Some choice has had more than one option.
+    pub has_chosen: bool,
+    pub has_met_fatal: bool,
 }
 
 impl<'a> Chart<'a> {
@@ -153,6 +156,8 @@ impl<'a> Chart<'a> {
             seen: FxHashMap::default(),
             best: None,
             is_complete: true,
+            has_chosen: false,
+            has_met_fatal: false,
         };
         let mut line = chart.first_line(ROOT);
         if let Some(position) = errand.position {
@@ -173,13 +178,13 @@ impl<'a> Chart<'a> {
     }
 
     /// Looks only for plans that are cheaper than this.
-    pub fn below(mut self, cost: Option<u64>) -> Self {
+    pub fn look_below(&mut self, cost: Option<u64>) {
         self.best = cost.map(|cost| (cost, None));
-        self
     }
 
-    /// The first plan in its order.
-    pub async fn search(&mut self) -> Result<Found, NoPlan> {
+    /// The first plan in its order. It gives up after about so much work.
+    pub async fn search(&mut self, work: u64) -> Result<Found, NoPlan> {
+        let until = self.account.pace.spent().saturating_add(work);
         while let Some((key, id)) = self.frontier.pop() {
             let is_settled = |(cost, link): (u64, Option<u32>)| match self.order {
                 Order::Cheapest => cost <= key.0,
@@ -193,9 +198,18 @@ impl<'a> Chart<'a> {
             }
             if self.machine.work > QUANTUM as usize {
                 let bytes = self.bytes();
+                self.has_met_fatal = self.machine.fatal.is_some();
                 self.account.settle(&mut self.machine, bytes).await?;
+                if self.account.pace.spent() > until {
+                    self.is_complete = false;
+                    break;
+                }
             }
         }
+        self.has_met_fatal = self.machine.fatal.is_some();
+        self.account
+            .pace
+            .charge(std::mem::take(&mut self.machine.work));
         match self.best {
             Some((cost, Some(link))) if self.machine.fatal.is_none() => Ok(Found {
                 choices: self.choices_up_to(link),
@@ -228,6 +242,7 @@ impl<'a> Chart<'a> {
         if options.is_empty() {
             self.free_items.push(id);
         } else {
+            self.has_chosen = true;
             self.items[id as usize].next = Next::Take(options);
             match program.at(item.pc).op {
                 Op::Achieve(_) => self.frontier.put_off(key, id),

@@ -8,20 +8,26 @@ mod achieve;
 mod chart;
 mod frontier;
 mod in_order;
+mod mission;
 mod novelty;
 mod portfolio;
 mod prospects;
+mod tree;
 mod versions;
-pub(crate) mod walk;
+mod walk;
 
 use search_model::costs::Price;
+
+pub(crate) use achieve::closed;
+pub(crate) use mission::Mission;
+pub use tree::{Node, Tree};
 
 use crate::engines::Strategy;
 use crate::job::{Control, Route, fault};
 use crate::lifted::{Binding, Guard, Library, Machine, Program, Trouble};
 use crate::model::{Condition, Decomposition, Step};
 use crate::pace::{Pace, apart};
-use crate::search::{Invalid, Limit, NoPlan, Stats};
+use crate::search::{Invalid, Limit, NoPlan, Stats, Watch};
 use crate::situation::{Situation, State};
 use crate::support::lock;
 use walk::{Position, Walk};
@@ -44,6 +50,8 @@ pub(crate) struct Errand<'a> {
     /// The very steps that the plan must take.
     script: Option<&'a [Step]>,
     is_recovering: bool,
+    /// Whether a plan may end with a constraint still broken.
+    may_end_broken: bool,
 }
 
 /// When a strategy chooses a method's parameters. Its routes mean nothing in the other program.
@@ -66,6 +74,7 @@ impl<'a> Errand<'a> {
             start: situation.start_state(),
             position: None,
             script: None,
+            may_end_broken: false,
             is_recovering: !situation.violations().is_empty(),
         }
     }
@@ -83,6 +92,36 @@ impl<'a> Errand<'a> {
     pub fn following(self, script: &'a [Step]) -> Self {
         let script = Some(script);
         Self { script, ..self }
+    }
+
+    pub fn leaving_violations(self) -> Self {
+        let may_end_broken = true;
+        Self {
+            may_end_broken,
+            ..self
+        }
+    }
+
+    /// Plans to the end. It is not generic, so that the planners are compiled once, in this crate.
+    pub fn run(
+        self,
+        strategy: Strategy,
+        watch: &Watch,
+        expansions: u64,
+    ) -> Result<(Solution, Stats), NoPlan> {
+        let control = Control::new(expansions);
+        watch.check(0, 0)?;
+        let check = || watch.check_holding(control.pace.bytes(), 0);
+        let outcome = control.pace.finish(self.solve(strategy, &control), check);
+        let mut report = lock(&control.report);
+        match outcome.unwrap_or_else(|limit| Err(limit.into())) {
+            Ok(solution) => Ok((solution, report.stats)),
+            Err(stop @ NoPlan::Stopped(_)) => {
+                let best = report.improvement.take().ok_or(stop)?;
+                Ok((self.replay(&best, true)?, report.stats))
+            }
+            Err(verdict) => Err(verdict),
+        }
     }
 
     #[inline]
@@ -118,7 +157,7 @@ impl<'a> Errand<'a> {
     }
 
     /// Like [`pursue`](Self::pursue) and then [`replay`](Self::replay).
-    pub async fn solve(self, strategy: Strategy, control: &Control) -> Result<Solution, NoPlan> {
+    async fn solve(self, strategy: Strategy, control: &Control) -> Result<Solution, NoPlan> {
         if strategy != Strategy::InOrder {
             return Ok(self.replay(&apart(self.pursue(strategy, control)).await?, true)?);
         }
@@ -145,6 +184,7 @@ struct Ending {
     registers: Vec<u32>,
     /// The number of steps that must have been taken, if there is a script.
     length: usize,
+    must_be_repaired: bool,
 }
 
 impl Ending {
@@ -171,6 +211,7 @@ impl Ending {
             goal,
             wishes: wishes.collect(),
             registers: vec![0; width],
+            must_be_repaired: errand.is_recovering && !errand.may_end_broken,
             length: errand.script.map_or(0, <[Step]>::len),
         }
     }
@@ -181,7 +222,7 @@ impl Ending {
         let mut total = || {
             if machine.tally() != self.length
                 || !machine.holds(&self.goal, &mut self.registers)?
-                || machine.is_recovering && machine.is_broken()?
+                || self.must_be_repaired && machine.is_broken()?
             {
                 return Ok(None);
             }

@@ -3,70 +3,110 @@
 use super::chart::{Chart, Found};
 use super::frontier::Order;
 use super::{Account, Errand};
-use crate::engines::Strategy;
+use crate::engines::{Patience, Strategy};
 use crate::job::lanes::Lanes;
 use crate::job::{Control, Route};
-use crate::pace::Pace;
+use crate::pace::{Pace, apart};
 use crate::search::NoPlan;
 use crate::support::lock;
+
+/// The searches for any plan: each with the work that the first does before it starts, and with how
+/// many times slower than the first it then goes. The last is fair to every line, so that a plan is
+/// found even among endlessly many states.
+const LANES: [(Order, u64, u64); 4] = [
+    (Order::DepthFirst, 0, 1),
+    (Order::Wide, 1 << 16, 1),
+    (Order::Deep, 1 << 25, 2),
+    (Order::Cheapest, 1 << 20, 12),
+];
+/// Depth-first plans wander. To find a shorter one, the wide search may go on for this much work,
+/// and this many times what the first plan took.
+const SHORTENING: (u64, u64) = (1 << 21, 2);
+/// Only a search by cost weighs wishes. It gets this much work, about a tenth of a second.
+const WISHING: u64 = 1 << 25;
 
 pub(super) async fn run(
     errand: Errand<'_>,
     strategy: Strategy,
     control: &Control,
 ) -> Result<Route, NoPlan> {
-    let first = match strategy {
-        Strategy::Optimal | Strategy::Blind => None,
-        _ => Some(any(errand, control).await?),
+    let (for_cheapest, for_any) = match strategy {
+        Strategy::Optimal | Strategy::Blind => {
+            return cheapest(errand, None, u64::MAX, control).await;
+        }
+        Strategy::Anytime => {
+            let first = any(errand, u64::MAX, control).await?;
+            lock(&control.report).improvement = Some(first.choices.clone());
+            control.pace.pause().await;
+            return cheapest(errand, Some(first), u64::MAX, control).await;
+        }
+        Strategy::Patient(Patience::Short) => (1 << 21, 1 << 25),
+        Strategy::Patient(Patience::Long) => (0, 1 << 29),
+        _ => (0, u64::MAX),
     };
-    match first {
-        Some(first) if strategy != Strategy::Anytime => Ok(first.choices),
-        _ => cheapest(errand, first, control).await,
+    if for_cheapest > 0 {
+        match cheapest(errand, None, for_cheapest, control).await {
+            Err(NoPlan::GaveUp) => {}
+            outcome => return outcome,
+        }
+    }
+    let first = any(errand, for_any, control).await?;
+    match errand.situation.wishes() {
+        [] => Ok(first.choices),
+        _ => cheapest(errand, Some(first), WISHING, control).await,
     }
 }
 
-/// The cheapest plan, given any other that is known.
+/// The cheapest plan, or else the best that is known after so much work.
 async fn cheapest(
     errand: Errand<'_>,
     known: Option<Found>,
+    work: u64,
     control: &Control,
 ) -> Result<Route, NoPlan> {
-    if let Some(known) = &known {
-        lock(&control.report).improvement = Some(known.choices.clone());
-        control.pace.pause().await;
-    }
-    let chart = Chart::new(
+    let mut chart = Chart::new(
         errand,
         Order::Cheapest,
         Account::new(control, &control.pace),
     );
-    let mut chart = chart.below(known.as_ref().map(|known| known.cost));
-    let outcome = chart.search().await;
+    chart.look_below(known.as_ref().map(|known| known.cost));
+    let outcome = apart(chart.search(work)).await;
     lock(&control.report).is_unproved = !chart.is_complete;
     match (outcome, known) {
-        (Err(NoPlan::Unsolvable | NoPlan::GaveUp), Some(known)) | (Ok(known), _) => {
-            Ok(known.choices)
-        }
+        (Ok(found), _) => Ok(found.choices),
+        // What cannot be evaluated is an error only if there is no plan.
+        (Err(NoPlan::Stopped(limit)), _) => Err(limit.into()),
+        (Err(_), Some(known)) if !chart.has_met_fatal => Ok(known.choices),
         (Err(verdict), _) => Err(verdict),
     }
 }
 
-async fn any(errand: Errand<'_>, control: &Control) -> Result<Found, NoPlan> {
-    let paces: [Pace; 4] = Default::default();
+/// Some plan, if about so much work finds one.
+async fn any(errand: Errand<'_>, work: u64, control: &Control) -> Result<Found, NoPlan> {
+    let (paces, began): ([Pace; LANES.len()], _) = (Default::default(), control.pace.spent());
     let mut lanes = Lanes::new(&control.pace);
-    let wanted = std::env::var("ORDERS").unwrap_or("dw".into());
-    for (letter, pace) in wanted.chars().zip(&paces) {
-        let order = match letter {
-            'd' => Order::DepthFirst,
-            'w' => Order::Wide,
-            'e' => Order::Deep,
-            _ => Order::Cheapest,
-        };
-        lanes.add(pace, 1, async move {
-            Chart::new(errand, order, Account::new(control, pace))
-                .search()
-                .await
+    for ((order, delay, slowness), pace) in LANES.into_iter().zip(&paces) {
+        lanes.add_by(pace, move |spent| delay + spent * slowness, async move {
+            let mut chart = Chart::new(errand, order, Account::new(control, pace));
+            (
+                order,
+                apart(chart.search(work / slowness)).await,
+                chart.has_chosen,
+            )
         });
     }
-    lanes.next().await.expect("there are lanes")
+    let (order, first, has_chosen) = lanes.next().await.expect("there are lanes");
+    let first = first?;
+    if !has_chosen || matches!(order, Order::Wide | Order::Cheapest) {
+        return Ok(first);
+    }
+    lanes.retain(|pace| std::ptr::eq(pace, &paces[1]));
+    let until = control.pace.spent() + SHORTENING.0 + SHORTENING.1 * (control.pace.spent() - began);
+    lock(&control.report).improvement = Some(first.choices.clone());
+    let second = lanes.next_before(until).await;
+    lock(&control.report).improvement = None;
+    Ok(match second {
+        Some((_, Ok(second), _)) if second.cost < first.cost => second,
+        _ => first,
+    })
 }

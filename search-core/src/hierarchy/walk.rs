@@ -3,7 +3,7 @@
 use super::{Ending, Errand, Solution};
 use crate::job::Route;
 use crate::lifted::{Frame, Machine, Op, Pc, Pending, Program, Stop};
-use crate::model::{Decomposition, Mark, Step};
+use crate::model::{Decomposition, Mark};
 
 /// The words of a record before the caller's registers: the record below it, the call's
 /// instruction, where the caller's mark is, and a note.
@@ -48,15 +48,19 @@ impl Position {
     }
 
     /// Goes back to the start of the innermost task that has chosen its method, if there is one
-    /// beside the problem's own. An `achieve` needs no such thing.
-    pub fn reopen(&mut self, errand: Errand<'_>) -> bool {
-        let program = errand.program;
+    /// beside the problem's own.
+    pub fn reopen(&mut self, program: Program<'_>) -> bool {
         if matches!(program.at(self.frame.pc).op, Op::Methods(..)) && !self.leave(program) {
             return false;
         }
         let task = program.owner(self.frame.pc).map(|(task, _)| task);
         task.map(|task| self.frame.pc = program.tasks.entries[task])
             .is_some()
+    }
+
+    /// Whether all of the problem's own tasks are done.
+    pub fn is_at_the_end(&self, program: Program<'_>) -> bool {
+        self.top == BOTTOM && matches!(program.at(self.frame.pc).op, Op::Return)
     }
 
     /// Goes back to the instruction that called the frame's task, if any did.
@@ -226,6 +230,21 @@ impl<'a> Walk<'a> {
         }
         self.machine.options(program, frame, &mut rows, None);
         rows.chunks(option.len()).any(|row| row == option)
+    }
+
+    /// Where it has come to, once it has left each method that has nothing more to do.
+    pub(super) fn into_position(mut self) -> Position {
+        let program = self.errand.program;
+        while self.machine.skip_to_work(program, &mut self.position.frame)
+            && self.position.top != BOTTOM
+        {
+            let record = self.position.top;
+            self.end();
+            self.position.records.truncate(record as usize);
+        }
+        self.position.pending = std::mem::take(&mut self.machine.pending);
+        self.position.frame.cost = 0;
+        self.position
     }
 
     /// Makes some choices, and says whether that does all the tasks.

@@ -53,7 +53,17 @@ impl<'a, T> Lanes<'a, T> {
 
     /// The result of the next lane to end, unless all have.
     pub async fn next(&mut self) -> Option<T> {
-        loop {
+        self.next_before(u64::MAX).await
+    }
+
+    /// Drops the lanes whose paces are not wanted.
+    pub fn retain(&mut self, is_wanted: impl Fn(&Pace) -> bool) {
+        self.lanes.retain(|lane| is_wanted(lane.pace));
+    }
+
+    /// Like [`next`](Self::next), but begins no turn once this much work has been spent in all.
+    pub async fn next_before(&mut self, spent: u64) -> Option<T> {
+        while self.pace.spent() < spent {
             let lanes = self.lanes.iter().enumerate();
             let (at, lane) = lanes.min_by_key(|(_, lane)| (lane.clock)(lane.pace.spent()))?;
             let own = lane.pace;
@@ -73,5 +83,6 @@ impl<'a, T> Lanes<'a, T> {
                 }
             }
         }
+        None
     }
 }

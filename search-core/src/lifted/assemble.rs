@@ -30,7 +30,7 @@ pub(super) fn tasks(library: &Library, binding: Binding) -> Code {
     });
     let entries = entries.collect();
     let code = assembler.finish();
-    let is_recursive = recursive(&domain.tasks);
+    let is_recursive = CompoundTask::are_recursive(&domain.tasks);
     Code {
         entries,
         has_recursion: is_recursive.contains(&true),
@@ -50,29 +50,6 @@ pub(super) fn root(library: &Library, binding: Binding, tasks: &Code, root: &Met
     Code { width, ..code }
 }
 
-fn recursive(tasks: &[CompoundTask]) -> Vec<bool> {
-    let mut callees = vec![Vec::new(); tasks.len()];
-    for (task, callees) in tasks.iter().zip(&mut callees) {
-        for method in &task.methods {
-            method.for_each_subtask(&mut |subtask| {
-                if let Subtask::Task(callee, _) = subtask {
-                    callees.push(*callee as usize);
-                }
-            });
-        }
-    }
-    let reaches_itself = |task: usize| {
-        let (mut is_reached, mut open) = (vec![false; tasks.len()], callees[task].clone());
-        while let Some(next) = open.pop().filter(|_| !is_reached[task]) {
-            if !std::mem::replace(&mut is_reached[next], true) {
-                open.extend(&callees[next]);
-            }
-        }
-        is_reached[task]
-    };
-    (0..tasks.len()).map(reaches_itself).collect()
-}
-
 struct Assembler<'a> {
     library: &'a Library,
     domain: &'a Domain,
@@ -89,6 +66,8 @@ struct Assembler<'a> {
     read_later: u64,
     /// Those that one entry of an `any_order` chooses, and that may be bound in any other.
     undecided: u64,
+    /// How many `achieve`s the method has had so far.
+    gaps: u32,
 }
 
 impl<'a> Assembler<'a> {
@@ -108,6 +87,7 @@ impl<'a> Assembler<'a> {
             unbound: Slots::new(),
             read_later: 0,
             undecided: 0,
+            gaps: 0,
         }
     }
 
@@ -168,6 +148,7 @@ impl<'a> Assembler<'a> {
         let (start, outer) = (self.next_pc(), self.compiler.enter(&method.params));
         let (instance, count) = (self.compiler.instance, method.params.len() as Slot);
         self.unbound = (shared.len() as Slot..count).collect();
+        self.gaps = 0;
         let is_late = self.binding == Binding::Late;
         // A problem's own list may be very long, and has no choice to make early.
         let pulls_up = !self.unbound.is_empty() || is_late && self.code.first == 0;
@@ -370,7 +351,11 @@ impl<'a> Assembler<'a> {
                     guard: self.compiler.guard(condition),
                     condition: condition.clone(),
                 };
-                self.emit(Op::BeginAchieve, rest);
+                self.emit(
+                    Op::BeginAchieve(self.gaps, self.compiler.scope[..].into()),
+                    rest,
+                );
+                self.gaps += 1;
                 self.emit(Op::Achieve(gap.into()), rest);
             }
             Subtask::InOrder(body) => self.body(body, params, after),

@@ -53,7 +53,8 @@ pub(crate) enum Op {
         /// Nothing follows it in the method.
         is_last: bool,
     },
-    BeginAchieve,
+    /// With its position among those of the method, and the registers of the variables around it.
+    BeginAchieve(u32, Box<[Register]>),
     /// Goes on if its condition holds, and otherwise takes any step and stays here.
     Achieve(Box<Gap>),
     /// Jumps unless the guard holds.

@@ -12,7 +12,9 @@ use super::step::Assignment;
 use super::store::{CellId, Store};
 use crate::ground::Tuples;
 use crate::model::eval::{Fault, Interpreter, Snapshot};
-use crate::model::{Arithmetic, ArithmeticError, Condition, Decomposition, GroundAtom, Instance};
+use crate::model::{
+    Arithmetic, ArithmeticError, Condition, Decomposition, GroundAtom, Instance, Step,
+};
 use crate::search::Invalid;
 
 /// Beyond this many, the results of Rust blocks are forgotten.
@@ -65,6 +67,8 @@ pub(crate) struct Machine<'a> {
     pub pending: Pending,
     /// Records what is carried out, if that is wanted.
     pub marks: Option<Decomposition>,
+    /// Likewise for the steps alone.
+    pub steps: Option<Vec<Step>>,
     /// The start may break constraints.
     pub is_recovering: bool,
     /// The work that has not been put on a pace yet.
@@ -126,6 +130,7 @@ impl<'a> Machine<'a> {
             memory: Some(memory),
             pending: Pending::default(),
             marks: None,
+            steps: None,
             is_recovering: false,
             work: 0,
             fault: None,

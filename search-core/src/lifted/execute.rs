@@ -188,8 +188,9 @@ impl<'a> Machine<'a> {
                     )?;
                     frame.pc + 1
                 }
-                Op::BeginAchieve => {
-                    self.mark(Mark::Achieve);
+                &Op::BeginAchieve(position, ref scope) => {
+                    let args: &Args = &scope.iter().map(|&at| registers[at as usize]).collect();
+                    self.mark(Mark::Achieve { position, args });
                     frame.pc + 1
                 }
                 Op::Achieve(gap) if self.holds(&gap.guard, registers)? => {
@@ -488,6 +489,19 @@ impl<'a> Machine<'a> {
         };
         (self.holds(&gap.guard, &mut frame.registers))
             .unwrap_or_else(|trouble| self.give_up(program, frame, trouble) != Stop::Failed)
+    }
+
+    /// Goes past the jumps, the empty loops and an `achieve` that holds, and says whether the
+    /// frame's method has nothing left to do.
+    pub fn skip_to_work(&mut self, program: Program<'a>, frame: &mut Frame) -> bool {
+        loop {
+            frame.pc = match &program.at(frame.pc).op {
+                Op::Jump(to) => *to,
+                Op::Turn(turns) if frame.registers[turns.list as usize] == 0 => turns.exit,
+                Op::Achieve(_) if self.is_achieved(program, frame) => frame.pc + 1,
+                op => return matches!(op, Op::Return),
+            };
+        }
     }
 
     /// A count that falls as a frame's method gets on.

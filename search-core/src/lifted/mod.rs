@@ -20,13 +20,13 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use analysis::{Analysis, Outcome};
 pub(crate) use bound::{Bound, Tariff};
-pub(crate) use code::{Binding, Code, Instruction, Op, Operand, Pc, Program, Source};
+pub(crate) use code::{Binding, Code, Op, Operand, Pc, Program, Source};
 pub(crate) use evaluate::{Machine, Trouble};
 pub(crate) use execute::{Frame, Options, Stop};
-pub(crate) use formula::{Guard, Register};
-pub(crate) use join::Literal;
+pub(crate) use formula::Guard;
+use join::Literal;
 pub(crate) use pending::Pending;
-pub(crate) use store::{CellId, Change, Store, TALLY, scramble};
+pub(crate) use store::{Change, Store, scramble};
 
 use crate::model::{Condition, Domain, Effect, Instance, Method, SymbolId};
 use crate::support::Spares;

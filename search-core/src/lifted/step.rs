@@ -33,6 +33,9 @@ impl Machine<'_> {
         if let (Some(marks), Some(_)) = (&mut self.marks, cost) {
             marks.push(Mark::Step(step));
         }
+        if let Some(steps) = &mut self.steps {
+            steps.push(step.into());
+        }
         registers.truncate(arity);
         self.arguments = registers;
         cost

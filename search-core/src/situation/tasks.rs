@@ -8,7 +8,7 @@ use super::variant::Wanted;
 use super::{Situation, State};
 use crate::ground::ProblemError;
 use crate::lifted::{Library, Machine, Root};
-use crate::model::{Condition, Instance, Method, StepRef, Subtask};
+use crate::model::{Condition, GroundAtom, Instance, Method, StepRef, Subtask};
 use crate::search::Invalid;
 
 /// With no more bindings of operators than this, grounding a problem with tasks takes a moment, and
@@ -160,6 +160,19 @@ impl State {
         }
         states.push(self.after(&machine));
         states
+    }
+
+    /// The atoms that a step from this state writes.
+    pub(crate) fn written_by(&self, step: StepRef<'_>) -> Vec<GroundAtom> {
+        let mut machine = self.machine(self.library());
+        (machine.is_recovering, machine.arguments) = (true, step.args.to_vec());
+        machine.step(step.operator);
+        (machine
+            .store
+            .trail
+            .iter()
+            .map(|change| machine.store.atom(change.cell)))
+        .collect()
     }
 
     /// A machine in this state, with nothing on its trail.

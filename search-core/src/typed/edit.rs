@@ -9,6 +9,7 @@ use super::objects::{Bindings, Objects};
 use super::valued::Valued;
 use super::worth::Worth;
 use crate::api::planning::steps_of;
+use crate::api::tasks::{decompose, plan_of};
 use crate::model::{GroundAtom, Step, Value, Wish};
 use crate::search::{PlanFor, Trail};
 use crate::{CheckError, Missing, Plan, PlanCost, Planning, ProblemError, Situation, State, Stats};
@@ -170,7 +171,7 @@ pub trait Typed<C: PlanCost = u64>: Planning<C> {
     }
 
     /// Makes a plan of actions that were stored or written by hand, if they lead from this
-    /// problem's start to its goal.
+    /// problem's start to its goal. With tasks, it gets the cheapest decomposition that has those steps.
     ///
     /// # Errors
     /// Names the first step that cannot be taken, or the part of the goal that is not met.
@@ -185,6 +186,15 @@ pub trait Typed<C: PlanCost = u64>: Planning<C> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     fn restore(&self, actions: Vec<Self::Action>) -> Result<PlanFor<Self>, CheckError> {
+        let situation = self.situation();
+        if situation.tasks().is_some() {
+            let solution = decompose(
+                situation,
+                situation.start_state(),
+                &steps_of(self, &actions)?,
+            )?;
+            return Ok(plan_of(self, solution, Stats::default()));
+        }
         let cost = self.check(self.situation().start_state(), &actions)?;
         let trail = trail(self.situation().clone(), steps_of(self, &actions)?);
         Ok(Plan::along(trail, actions, cost, Stats::default()))

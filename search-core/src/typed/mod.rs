@@ -28,6 +28,7 @@ mod schema;
 mod stored;
 #[doc(hidden)]
 mod summary;
+mod tasks;
 mod valued;
 mod worth;
 
@@ -35,6 +36,9 @@ pub use edit::Typed;
 pub use goal::Goal;
 pub use named::Vocabulary;
 pub use object::{IntoObject, Object};
+#[cfg(feature = "serde")]
+pub use stored::StoredPlan;
+pub use tasks::{Hierarchical, Hierarchy};
 pub use valued::{StateNumber, StateObject, Valued};
 pub use worth::Worth;
 
@@ -45,22 +49,23 @@ pub mod __private {
     #[cfg(feature = "serde")]
     pub use serde;
 
-    pub use super::builder::{AsTime, Builder, Fill, Lent, Statement, apart, integers};
+    pub use super::builder::{AsTime, Builder, Call, Fill, Lent, Statement, apart, integers};
     pub use super::candidates::{Offer, Range};
     pub use super::given::{GivenType, given};
     pub use super::junction::{Junction, Total, not, truth};
     pub use super::mention::{
-        ADerivedFact, AFact, AFormula, ANumber, AReal, AnObject, Argument, Mention,
+        ADerivedFact, AFact, AFormula, ANumber, AReal, Amount, AnObject, Argument, Mention,
         MirroredEquality, Operand, RustEquality, Sides,
     };
     pub use super::named::{
-        Assembled, Named, Part, Parts, Vocabulary, action, no_such_variant, step,
+        Assembled, Family, Named, Part, Parts, Vocabulary, action, no_such_variant, step,
     };
     pub use super::object::{ObjectType, listed};
     pub use super::objects::Bindings;
     pub use super::reals::{Beside, IntoReal, unary};
     pub use super::schema::{Block, Schema};
     pub use super::summary::{Chains, TypeSummary};
+    pub use super::tasks::{Hierarchy, NoTask};
     pub use super::valued::number;
     pub use super::worth::worth;
     pub use crate::api::plan_cost::cost_of;

@@ -10,7 +10,8 @@ use search_model::codec::Module;
 use super::object::Erased;
 use super::objects::{Bindings, Objects};
 use super::schema::Schema;
-use crate::model::{Args, Extent, ObjectId, Step, StepRef, TypeId};
+use super::tasks::Hierarchy;
+use crate::model::{Args, Extent, ObjectId, Step, StepRef, TypeId, Variable};
 use crate::{ProblemError, Situation};
 
 /// The `Fact` enum of a domain. Goals and state are tied to their domain by it. Only
@@ -21,13 +22,27 @@ pub trait Vocabulary:
     /// Names a number or an object-valued state.
     #[doc(hidden)]
     type Key: Named + Clone + Eq + Hash + fmt::Display + Send + Sync + 'static;
+    /// The domain's `Task` enum, if it has tasks.
+    type Task: Hierarchy;
+    /// Likewise its `Method` enum.
+    type Method: Hierarchy;
+}
+
+/// What the index of some [`Parts`] counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum Family {
+    State,
+    Action,
+    Task,
+    /// The variants of `Method`.
+    Method,
 }
 
 /// A value that can be taken apart.
 #[doc(hidden)]
 pub trait Named {
-    /// Whether [`Parts`] number operators rather than symbols.
-    const IS_ACTION: bool;
+    const FAMILY: Family;
 
     fn schema() -> &'static Schema;
 
@@ -35,12 +50,12 @@ pub trait Named {
 
     fn display(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.parts()
-            .display(Self::schema().decoded(), Self::IS_ACTION, f)
+            .display(Self::schema().decoded(), Self::FAMILY, f)
     }
 
     fn debug(&self, f: &mut Formatter<'_>) -> fmt::Result {
         self.parts()
-            .debug(Self::schema().decoded(), Self::IS_ACTION, f)
+            .debug(Self::schema().decoded(), Self::FAMILY, f)
     }
 }
 
@@ -114,37 +129,53 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// As the macros spell it: `stack(A, B)`.
-    fn display(&self, decoded: &Module, is_action: bool, f: &mut Formatter<'_>) -> fmt::Result {
+    /// What it is called in the macros and in Rust, and its named fields.
+    fn declaration<'m>(
+        &self,
+        decoded: &'m Module,
+        family: Family,
+    ) -> (&'m str, &'m str, &'m [Variable]) {
         let (domain, index) = (&decoded.domain, self.index as usize);
-        let name = if is_action {
-            &domain.operators[index].name
-        } else {
-            &domain.symbols[index].name
-        };
+        match family {
+            Family::State => (&domain.symbols[index].name, &decoded.facts[index], &[]),
+            Family::Action => {
+                let operator = &domain.operators[index];
+                (&operator.name, &decoded.actions[index], &operator.params)
+            }
+            Family::Task => (
+                &domain.tasks[index].name,
+                &decoded.tasks[index],
+                &domain.tasks[index].params,
+            ),
+            Family::Method => {
+                let (variant, (task, method)) = &decoded.methods[index];
+                let task = &domain.tasks[*task as usize];
+                let method = &task.methods[*method as usize];
+                (&method.name, variant, &method.params[task.params.len()..])
+            }
+        }
+    }
+
+    /// As the macros spell it: `stack(A, B)`.
+    fn display(&self, decoded: &Module, family: Family, f: &mut Formatter<'_>) -> fmt::Result {
+        let args = (self.args.iter()).map(|arg| format!("{:?}", arg.shown(decoded)));
         f.pad(&crate::model::applied(
-            name,
-            self.args
-                .iter()
-                .map(|arg| format!("{:?}", arg.shown(decoded))),
+            self.declaration(decoded, family).0,
+            args,
         ))
     }
 
     /// As `#[derive(Debug)]` would: `Stack { block: A, to: B }`.
-    fn debug(&self, decoded: &Module, is_action: bool, f: &mut Formatter<'_>) -> fmt::Result {
-        let index = self.index as usize;
-        if is_action {
-            let mut variant = f.debug_struct(&decoded.actions[index]);
-            for (param, arg) in decoded.domain.operators[index]
-                .params
-                .iter()
-                .zip(&self.args)
-            {
+    fn debug(&self, decoded: &Module, family: Family, f: &mut Formatter<'_>) -> fmt::Result {
+        let (_, name, params) = self.declaration(decoded, family);
+        if family != Family::State {
+            let mut variant = f.debug_struct(name);
+            for (param, arg) in params.iter().zip(&self.args) {
                 variant.field(&param.name, &arg.shown(decoded));
             }
             return variant.finish();
         }
-        let mut variant = f.debug_tuple(&decoded.facts[index]);
+        let mut variant = f.debug_tuple(name);
         for arg in &self.args {
             variant.field(&arg.shown(decoded));
         }
@@ -168,8 +199,21 @@ pub fn action<A: Assembled>(situation: &Situation, step: StepRef<'_>) -> A {
 pub fn step(situation: &Situation, action: &Parts<'_>) -> Result<Step, ProblemError> {
     let objects = Objects::of(situation.instance());
     let params = &objects.decoded.domain.operators[action.index as usize].params;
+    Ok(Step {
+        operator: action.index,
+        args: bindings_of(objects, params, action)?,
+    })
+}
+
+/// What some parameters are bound to by the arguments of an action or a task.
+#[inline]
+pub(super) fn bindings_of(
+    objects: &Objects,
+    params: &[Variable],
+    call: &Parts<'_>,
+) -> Result<Args, ProblemError> {
     let mut args = Args::new();
-    for (param, &arg) in params.iter().zip(&action.args) {
+    for (param, &arg) in params.iter().zip(&call.args) {
         args.push(match (param.extent, arg) {
             (Extent::Integers { first, count }, Part::Integer(value)) => {
                 let offset = value
@@ -186,8 +230,5 @@ pub fn step(situation: &Situation, action: &Parts<'_>) -> Result<Step, ProblemEr
             _ => objects.id(arg)?,
         });
     }
-    Ok(Step {
-        operator: action.index,
-        args,
-    })
+    Ok(args)
 }

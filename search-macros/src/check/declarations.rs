@@ -20,6 +20,7 @@ pub fn domain<'a>(syntax: &'a tree::Domain, report: &mut Report) -> Domain<'a> {
         givens: Vec::new(),
         symbols: Vec::new(),
         operators: Vec::new(),
+        tasks: Vec::new(),
         blocks: Vec::new(),
         unknown_type: None,
         is_sound: false,
@@ -41,6 +42,7 @@ pub fn domain<'a>(syntax: &'a tree::Domain, report: &mut Report) -> Domain<'a> {
     checker.rules();
     checker.constraints();
     checker.operators();
+    checker.tasks();
     checker.warn_of_unused_state();
     checker.warn_of_unused_givens();
     checker.domain.is_sound = checker.report.error_count() == 0;
@@ -49,11 +51,11 @@ pub fn domain<'a>(syntax: &'a tree::Domain, report: &mut Report) -> Domain<'a> {
 
 /// Names that must differ.
 #[derive(Default)]
-struct Namespace(HashMap<String, Ident>);
+pub struct Namespace(HashMap<String, Ident>);
 
 impl Namespace {
     /// Whether `name` is new. If not, that is reported.
-    fn admits(&mut self, name: &Ident, report: &mut Report) -> bool {
+    pub fn admits(&mut self, name: &Ident, report: &mut Report) -> bool {
         let Some(first) = self.clash(names::plain(name), name) else {
             return true;
         };
@@ -62,7 +64,7 @@ impl Namespace {
     }
 
     /// Whether `name` makes a new variant of the enum `of`. If not, that is reported.
-    fn admits_variant(&mut self, name: &Ident, of: &str, report: &mut Report) -> bool {
+    pub fn admits_variant(&mut self, name: &Ident, of: &str, report: &mut Report) -> bool {
         let variant = names::variant(name);
         let Some(first) = self.clash(variant.to_string(), name) else {
             return true;
@@ -107,7 +109,7 @@ impl Checker<'_, '_> {
             if !taken.admits(&syntax.name, self.report) {
                 continue;
             }
-            if matches!(text.as_str(), "Action" | "Fact") {
+            if self.domain.generates(&text) {
                 self.report.help(
                     &syntax.name,
                     format!("`ops!` generates its own `{text}`"),

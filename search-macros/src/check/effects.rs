@@ -50,6 +50,7 @@ impl<'a> Checker<'a, '_> {
             .iter()
             .chain(head.timeline.effects())
             .any(changes_state)
+            && !self.is_called(&names::plain(&syntax.name))
         {
             let name = names::plain(&syntax.name);
             let message = format!(

@@ -13,6 +13,7 @@ mod recursion;
 pub mod resolved;
 mod rust_block;
 mod scope;
+mod tasks;
 mod time;
 
 pub use declarations::domain;

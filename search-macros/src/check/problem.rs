@@ -19,6 +19,7 @@ pub fn problem(problem: &Problem, report: &mut Report) {
             }
         }
     }
+    super::tasks::problem(problem, report);
     init(&problem.init, report);
     goal(&problem.goal, report);
     (problem.goal.iter()).for_each(|part| deadlines(part, None, report));

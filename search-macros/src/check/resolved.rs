@@ -3,7 +3,7 @@
 use proc_macro2::{Group, Ident};
 use search_model::{Slot, Value};
 
-use crate::syntax::tree;
+use crate::syntax::{tasks, tree};
 
 pub type TypeId = usize;
 pub type SymbolId = usize;
@@ -15,12 +15,21 @@ pub struct Domain<'a> {
     pub givens: Vec<&'a tree::Given>,
     pub symbols: Vec<Symbol<'a>>,
     pub operators: Vec<Operator<'a>>,
+    pub tasks: Vec<Task<'a>>,
     pub blocks: Vec<Block>,
     /// The first mistake that left a type unknown. Raised inside a type, it gives rustc a type
     /// about which it makes no further complaint.
     pub unknown_type: Option<syn::Error>,
     /// Whether there was no mistake. If there was, the model means nothing.
     pub is_sound: bool,
+}
+
+impl Domain<'_> {
+    /// Whether `ops!` declares a type of this name in the module.
+    pub fn generates(&self, name: &str) -> bool {
+        matches!(name, "Action" | "Fact")
+            || matches!(name, "Task" | "Method") && !self.syntax.tasks.is_empty()
+    }
 }
 
 pub struct Type<'a> {
@@ -78,6 +87,18 @@ pub enum Extent {
 
 pub struct Operator<'a> {
     pub syntax: &'a tree::Operator,
+    pub params: Vec<Variable>,
+}
+
+pub struct Task<'a> {
+    pub syntax: &'a tasks::Task,
+    pub params: Vec<Variable>,
+    pub methods: Vec<Method<'a>>,
+}
+
+pub struct Method<'a> {
+    pub syntax: &'a tasks::Method,
+    /// Its own, without the task's.
     pub params: Vec<Variable>,
 }
 

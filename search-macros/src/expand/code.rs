@@ -27,5 +27,15 @@ pub fn of(domain: &Domain) -> String {
             .actions
             .push(variant(&operator.syntax.name).to_string());
     }
+    for task in &domain.tasks {
+        module.tasks.push(variant(&task.syntax.name).to_string());
+        module.method_variants.push(vec![0; task.methods.len()]);
+    }
+    for (it, id) in super::tasks::method_variants(domain).iter().zip(0..) {
+        module.methods.push((it.name.to_string(), it.positions[0]));
+        for &(task, method) in &it.positions {
+            module.method_variants[task as usize][method as usize] = id;
+        }
+    }
     module.encode()
 }

@@ -5,7 +5,7 @@ use quote::quote;
 use search_model::Costs;
 
 use super::attributes::documented;
-use super::{blocks, code, constructors, editor, enums, given, summary, types};
+use super::{blocks, code, constructors, editor, enums, given, summary, tasks, types};
 use crate::check::resolved::Domain;
 use crate::names;
 
@@ -32,6 +32,7 @@ pub fn domain(library: &TokenTree, domain: &Domain) -> TokenStream {
         editor::of(domain),
         blocks::of(library, domain),
     );
+    let calls = tasks::calls(domain);
     let cost = match domain.model.costs {
         Costs::Real => quote!(f64),
         _ => quote!(u64),
@@ -74,6 +75,7 @@ pub fn domain(library: &TokenTree, domain: &Domain) -> TokenStream {
                 #hidden_givens
                 #hidden_enums
                 #hidden_constructors
+                #calls
                 #summary
                 #editor
             }

@@ -6,6 +6,7 @@ use quote::quote;
 
 use crate::check::resolved::Domain;
 use crate::names::rust;
+use crate::syntax::tasks::Subtask;
 use crate::syntax::tree::{Binder, Clause, Expr, Extent, Holds, Kind, Param, Timed};
 
 pub fn of(domain: &Domain) -> TokenStream {
@@ -27,7 +28,12 @@ pub fn of(domain: &Domain) -> TokenStream {
         .operators
         .iter()
         .map(|operator| scope(&operator.params, &clauses(&operator.clauses)));
-    let bodies = states.chain(constraints).chain(operators);
+    let tasks = syntax.tasks.iter().map(|task| {
+        let methods =
+            (task.methods.iter()).map(|method| scope(&method.params, &subtasks(&method.body)));
+        scope(&task.params, &methods.collect())
+    });
+    let bodies = states.chain(constraints).chain(operators).chain(tasks);
     quote! {
         #[cfg(rust_analyzer)]
         mod editor {
@@ -89,6 +95,25 @@ fn clauses(list: &[Clause]) -> TokenStream {
         }
     };
     list.iter().map(clause).collect()
+}
+
+fn subtasks(list: &[Subtask]) -> TokenStream {
+    let subtask = |subtask: &Subtask| match subtask {
+        Subtask::Pre(_, parts) | Subtask::Achieve(parts) => parts.iter().map(expr).collect(),
+        Subtask::Cost(_, value) => expr(value),
+        Subtask::Call(name, args, _) => {
+            let (name, args) = (rust(name), args.iter().map(expr));
+            quote!(let _ = super::operators_and_tasks::#name; #(#args)*)
+        }
+        Subtask::If(condition, then, otherwise) => {
+            [expr(condition), subtasks(then), subtasks(otherwise)]
+                .into_iter()
+                .collect()
+        }
+        Subtask::For(binder, body) => bound(binder, &subtasks(body)),
+        Subtask::AnyOrder(body) => subtasks(body),
+    };
+    list.iter().map(subtask).collect()
 }
 
 fn expr(whole: &Expr) -> TokenStream {

@@ -1,4 +1,4 @@
-//! `Action`, `Fact`, and the hidden `Key` that names a number or an object-valued state.
+//! `Action`, `Fact`, `Task`, `Method`, and the hidden `Key` that names a number or an object-valued state.
 //!
 //! Each enum is taken apart by one `match` and put together by another. The library does the rest
 //! from the parts, which compiles much faster than a derive for each trait. Variants are
@@ -9,6 +9,7 @@ use quote::{format_ident, quote};
 use syn::Attribute;
 
 use super::attributes::{documented, serde};
+use super::tasks::MethodVariant;
 use crate::check::resolved::{Domain, Extent, SymbolKind, Variable};
 use crate::names;
 use crate::syntax::tree::Param;
@@ -16,9 +17,17 @@ use crate::syntax::tree::Param;
 struct Enum<'a> {
     domain: &'a Domain<'a>,
     path: TokenStream,
-    /// Whether its variants are operators, with named fields, rather than state.
-    is_action: bool,
+    family: Family,
     variants: Vec<Variant<'a>>,
+}
+
+/// What an enum's variants stand for. All but state have named fields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Family {
+    State,
+    Action,
+    Task,
+    Method,
 }
 
 struct Variant<'a> {
@@ -69,27 +78,30 @@ pub fn all(domain: &Domain) -> (TokenStream, TokenStream) {
     let action = Enum {
         domain,
         path: quote!(Action),
-        is_action: true,
+        family: Family::Action,
         variants: operators.collect(),
     };
     let fact = Enum {
         domain,
         path: quote!(Fact),
-        is_action: false,
+        family: Family::State,
         variants: states(true),
     };
     let key = Enum {
         domain,
         path: quote!(Key),
-        is_action: false,
+        family: Family::State,
         variants: states(false),
     };
 
+    let (public_hierarchy, hidden_hierarchy) = hierarchy(domain);
     let public = [
+        public_hierarchy,
         action.public("One step of a plan: an operator with its arguments."),
         fact.public("Something that is true or false of a state."),
     ];
     let hidden = [
+        hidden_hierarchy,
         key.hidden(),
         action.traits(),
         fact.traits(),
@@ -99,8 +111,70 @@ pub fn all(domain: &Domain) -> (TokenStream, TokenStream) {
     ];
     (
         public.into_iter().collect(),
-        quote!(#(#hidden)* impl __search::Vocabulary for Fact { type Key = Key; }),
+        quote!(#(#hidden)* impl __search::Vocabulary for Fact { type Key = Key; type Task = Task; type Method = Method; }),
     )
+}
+
+/// Likewise for `Task` and `Method`, which only a domain with tasks has.
+fn hierarchy(domain: &Domain) -> (TokenStream, TokenStream) {
+    if domain.syntax.tasks.is_empty() {
+        return (
+            TokenStream::new(),
+            quote!(
+                use __search::{NoTask as Task, NoTask as Method};
+            ),
+        );
+    }
+    let tasks = domain
+        .tasks
+        .iter()
+        .enumerate()
+        .map(|(index, task)| Variant {
+            index: Literal::usize_unsuffixed(index),
+            name: names::variant(&task.syntax.name),
+            declared: (&task.syntax.name, &task.syntax.attrs, &task.syntax.params),
+            fields: &task.params,
+        });
+    let methods = super::tasks::method_variants(domain)
+        .into_iter()
+        .enumerate();
+    let methods = methods.map(|(index, MethodVariant { name, method, .. })| Variant {
+        index: Literal::usize_unsuffixed(index),
+        name,
+        declared: (
+            &method.syntax.name,
+            &method.syntax.attrs,
+            &method.syntax.params,
+        ),
+        fields: &method.params,
+    });
+    let [task, method] = [
+        (quote!(Task), Family::Task, tasks.collect()),
+        (quote!(Method), Family::Method, methods.collect()),
+    ]
+    .map(|(path, family, variants)| Enum {
+        domain,
+        path,
+        family,
+        variants,
+    });
+    let public = [
+        task.public("Something to be done: a task with its arguments."),
+        method.public("One way to do a task: a method with its own arguments."),
+    ];
+    let hidden = [
+        task.traits(),
+        task.assembly(),
+        method.traits(),
+        method.assembly(),
+    ];
+    let hidden = quote! {
+        use super::{Task, Method};
+        #(#hidden)*
+        impl __search::Hierarchy for Task {}
+        impl __search::Hierarchy for Method {}
+    };
+    (public.into_iter().collect(), hidden)
 }
 
 pub fn key_variant(symbol: usize) -> Ident {
@@ -125,7 +199,7 @@ impl Enum<'_> {
             .map(|variable| names::rust(&variable.name));
         match variant.fields {
             [] => TokenStream::new(),
-            _ if self.is_action => quote!({ #(#names: #values),* }),
+            _ if self.family != Family::State => quote!({ #(#names: #values),* }),
             _ => quote!((#(#values),*)),
         }
     }
@@ -154,11 +228,16 @@ impl Enum<'_> {
         let (domain, here) = (self.domain, TokenStream::new());
         let variants = self.variants.iter().map(|variant| {
             let ((declared, attrs, params), name) = (variant.declared, &variant.name);
-            let kind = if self.is_action { "operator" } else { "fact" };
+            let kind = match self.family {
+                Family::State => "fact",
+                Family::Action => "operator",
+                Family::Task => "task",
+                Family::Method => "method",
+            };
             let attrs = documented(attrs, || {
                 format!("The {kind} `{}`.", names::plain(declared))
             });
-            if !self.is_action || variant.fields.is_empty() {
+            if self.family == Family::State || variant.fields.is_empty() {
                 let fields = self.fields(variant, |_, field| domain.rust_type(field.extent, &here));
                 return quote!(#attrs #name #fields);
             }
@@ -242,10 +321,10 @@ impl Enum<'_> {
             let copy = quote!(impl ::core::marker::Copy for #path where #(for<'any> super::#listed: ::core::marker::Copy),* {});
             (copy, clone)
         };
-        let is_action = self.is_action;
+        let family = format_ident!("{}", format!("{:?}", self.family));
         quote! {
             impl __search::Named for #path {
-                const IS_ACTION: ::core::primitive::bool = #is_action;
+                const FAMILY: __search::Family = __search::Family::#family;
                 fn schema() -> &'static __search::Schema { &SCHEMA }
                 fn parts(&self) -> __search::Parts<'_> { #parts }
             }

@@ -99,6 +99,18 @@ impl<'a> Goal<'a> {
         in_parts(list.iter().map(statement).collect())
     }
 
+    /// Expands something with more of Rust's variables in scope.
+    pub(super) fn with_rust<T>(
+        &mut self,
+        locals: &[String],
+        expand: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.with(
+            locals.iter().map(|name| (name.clone(), Local::Rust)),
+            expand,
+        )
+    }
+
     fn with<T>(
         &mut self,
         locals: impl Iterator<Item = (String, Local)>,
@@ -119,7 +131,7 @@ impl<'a> Goal<'a> {
             .map(|(_, local)| local)
     }
 
-    fn condition(&mut self, expr: &Expr) -> TokenStream {
+    pub(super) fn condition(&mut self, expr: &Expr) -> TokenStream {
         if let Some((name, args)) = expr.as_atom() {
             let args: Vec<_> = args.iter().map(|arg| self.argument(arg)).collect();
             let fact = mention(expr.bare().at, name, args.into_iter());
@@ -252,7 +264,7 @@ impl<'a> Goal<'a> {
     }
 
     /// An argument of a state: Rust, or the value of an object-valued state.
-    fn argument(&mut self, expr: &Expr) -> TokenStream {
+    pub(super) fn argument(&mut self, expr: &Expr) -> TokenStream {
         match &expr.kind {
             _ if expr.is_arithmetic() && !matches!(expr.kind, Kind::Call(..)) => self.operand(expr),
             Kind::Name(name) if self.local(name).is_none() && !names::is_capitalized(name) => {

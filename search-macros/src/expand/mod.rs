@@ -17,6 +17,7 @@ mod goal;
 mod operands;
 mod problem;
 mod summary;
+mod tasks;
 mod types;
 
 pub use domain::domain;

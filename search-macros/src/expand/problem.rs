@@ -100,6 +100,8 @@ fn constructors(library: &TokenTree, problem: &Problem, report: &mut Report) -> 
     );
     let goal = Goal::new(&problem.locals, report).conjunction(&problem.goal);
     let wishes = Goal::new(&problem.locals, report).wishes(&problem.wishes);
+    let tasks = (problem.tasks.as_ref())
+        .map(|(word, list)| Goal::new(&problem.locals, report).tasks(word, list));
     // They come last, since each may be moved.
     let given = given::supplied(problem);
     let result = quote!(::core::result::Result<Self, #library::ProblemError>);
@@ -143,6 +145,7 @@ fn constructors(library: &TokenTree, problem: &Problem, report: &mut Report) -> 
             #init
             let #goal_name = #goal;
             #wishes
+            #tasks
             #given
             #builder.finish(#goal_name)
         }

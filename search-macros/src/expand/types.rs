@@ -16,7 +16,7 @@ impl Domain<'_> {
     pub(super) fn type_ident(&self, ty: TypeId) -> Ident {
         let name = names::rust(&self.types[ty].syntax.name);
         // These are mistakes, and must not displace the generated enums.
-        if name == "Action" || name == "Fact" {
+        if self.generates(&names::plain(&name)) {
             format_ident!("{name}_")
         } else {
             name

@@ -17,7 +17,7 @@ use crate::report::with_help;
 const DECLARATIONS: Keywords = Keywords {
     kind: "declaration",
     words: &[
-        "enum", "type", "state", "derive", "never", "op", "costs", "given",
+        "enum", "type", "state", "derive", "never", "op", "task", "costs", "given",
     ],
     synonyms: &[
         ("action", "op"),
@@ -57,6 +57,7 @@ impl Parser {
                 states: vec![],
                 constraints: vec![],
                 operators: vec![],
+                tasks: vec![],
             };
             while !input.is_empty() {
                 if !eat(input, ';')
@@ -81,6 +82,11 @@ impl Parser {
                 word.span(),
                 with_help(format!("a domain cannot hold Rust's `{word}`"), help),
             ));
+        }
+        if word == "method" {
+            let help = "put it inside the braces of a task, as in `task name() { method … }`";
+            let message = with_help("this method is outside any task", help);
+            return Err(syn::Error::new(word.span(), message));
         }
         match self.keyword(&word, &DECLARATIONS) {
             Some("state") => {
@@ -139,6 +145,10 @@ impl Parser {
                     params,
                     body,
                 }));
+            }
+            Some("task") => {
+                let task = self.task(input, attrs)?;
+                domain.tasks.extend(kept.then_some(task));
             }
             Some(_) => {
                 let name = name(input, "the name of the operator")?;

@@ -12,6 +12,7 @@ mod operands;
 mod problem;
 mod rust;
 mod stream;
+pub mod tasks;
 mod time;
 pub mod tree;
 mod variables;

@@ -10,6 +10,7 @@ use super::expr::spanning;
 use super::stream::{
     Keywords, at_label, at_word, bump, eat, expected, name, since, skip_until, within,
 };
+use super::tasks::at_any_order;
 use super::time::Listing;
 use super::tree::{Control, Entry, Expr, Kind, Problem, RustParam};
 use super::{Dialect, Parser, rust};
@@ -17,7 +18,9 @@ use crate::report::with_help;
 
 const SECTIONS: Keywords = Keywords {
     kind: "section",
-    words: &["given", "objects", "init", "events", "goal", "prefer"],
+    words: &[
+        "given", "objects", "init", "events", "tasks", "goal", "prefer",
+    ],
     synonyms: &[
         ("start", "init"),
         ("initial", "init"),
@@ -63,6 +66,7 @@ impl Parser {
             objects: Vec::new(),
             init: Vec::new(),
             goal: Vec::new(),
+            tasks: None,
             wishes: Vec::new(),
         };
         within(input, Delimiter::Brace, |input| {
@@ -123,6 +127,15 @@ impl Parser {
                     skip_until(input, |input| at_label(input.cursor()));
                 });
             }
+            Some("tasks") => {
+                self.colon(input, "tasks");
+                let list = self.list(input);
+                problem
+                    .tasks
+                    .get_or_insert((word, Vec::new()))
+                    .1
+                    .extend(list);
+            }
             Some("prefer") => {
                 self.colon(input, "prefer");
                 problem.wishes.extend(self.list(input));
@@ -161,7 +174,8 @@ impl Parser {
     fn list<T: Listed>(&mut self, input: ParseStream) -> Vec<T> {
         let mut ends_in_braces = false;
         let entries = self.entries(input, |parser, input| {
-            ends_in_braces = at_control(input) || parser.listing == Listing::Events;
+            ends_in_braces =
+                at_control(input) || at_any_order(input) || parser.listing == Listing::Events;
             if at_word(input, "let") && input.peek2(syn::Ident) {
                 return Err(misplaced_let(input));
             }

@@ -158,7 +158,8 @@ impl Parser {
         };
         let mut entries = Vec::new();
         while !ended(input) {
-            let needs_no_comma = self.dialect == Dialect::Problem && at_control(input);
+            let needs_no_comma = self.dialect == Dialect::Problem
+                && (at_control(input) || super::tasks::at_any_order(input));
             let outcome = entry(self, input).and_then(|entry| {
                 entries.push(entry);
                 if needs_no_comma || ended(input) || input.peek(Token![,]) {

@@ -4,6 +4,7 @@ use proc_macro2::{Group, Ident, Span, TokenStream};
 use search_model::{Real, Unary};
 use syn::{Attribute, Visibility};
 
+use super::tasks::{Duty, Task};
 use crate::report::Location;
 
 pub struct Domain {
@@ -18,6 +19,7 @@ pub struct Domain {
     pub states: Vec<State>,
     pub constraints: Vec<Constraint>,
     pub operators: Vec<Operator>,
+    pub tasks: Vec<Task>,
 }
 
 /// A value of the program's own, which blocks can read.
@@ -234,6 +236,8 @@ pub struct Problem {
     /// With the events among them.
     pub init: Vec<Entry>,
     pub goal: Vec<Expr>,
+    /// With the word `tasks`, if it is there.
+    pub tasks: Option<(Ident, Vec<Duty>)>,
     pub wishes: Vec<Preference>,
 }
 

@@ -207,7 +207,7 @@ impl<'m, 't, Marks: Iterator<Item = Mark<'t>>> Judge<'_, '_, 'm, Marks> {
                 }
             }
             Subtask::Achieve(condition) => {
-                if self.marks.next() != Some(Mark::Achieve) {
+                if !matches!(self.marks.next(), Some(Mark::Achieve { .. })) {
                     return Err(self.departs("an `achieve` is due"));
                 }
                 while !self.world.holds(condition, bindings)? {
@@ -301,7 +301,11 @@ impl World<'_> {
         Ok(binding.filter(|&binding| self.instance.admits(extent, binding)))
     }
 
-    fn argument(&mut self, arg: &Argument, bindings: &mut Bindings) -> Result<i64, Fault> {
+    pub(super) fn argument(
+        &mut self,
+        arg: &Argument,
+        bindings: &mut Bindings,
+    ) -> Result<i64, Fault> {
         match arg {
             Argument::Term(term) => Ok(object(*term, bindings).into()),
             Argument::Number(number) => self.number(number, bindings),

@@ -10,6 +10,7 @@ mod error;
 #[cfg(feature = "pddl")]
 pub(crate) mod interleaved;
 mod print;
+mod probe;
 mod schedule;
 mod snapshot;
 #[cfg(feature = "pddl")]

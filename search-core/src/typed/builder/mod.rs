@@ -3,6 +3,7 @@
 mod goal;
 mod stated;
 mod support;
+mod tasks;
 mod time;
 
 use std::cell::{Cell, OnceCell};
@@ -14,6 +15,8 @@ use rustc_hash::FxHashSet;
 
 pub use stated::Statement;
 pub use support::{Fill, Lent, apart, integers};
+pub use tasks::Call;
+pub(super) use tasks::root;
 pub use time::AsTime;
 
 use super::given::{GivenType, IntoGiven};
@@ -46,6 +49,7 @@ pub struct Builder {
     init: Vec<(GroundAtom, Value)>,
     wishes: Vec<Wish>,
     timetable: time::Timetable,
+    tasks: Option<Vec<crate::model::Subtask>>,
     goal_parts: Cell<usize>,
     error: OnceCell<ProblemError>,
     limits: Limits,
@@ -66,6 +70,7 @@ impl Builder {
             init: Vec::new(),
             wishes: Vec::new(),
             timetable: time::Timetable::default(),
+            tasks: None,
             goal_parts: Cell::new(0),
             error: OnceCell::new(),
             limits: limits.clone(),
@@ -101,6 +106,7 @@ impl Builder {
             Arc::new(self.objects),
         );
         instance.wishes = self.wishes;
+        instance.tasks = self.tasks.map(|body| root(body).into());
         self.timetable.enter(&mut instance)?;
         let sketch = outline.and_then(|outline| Sketch::if_light(&instance, outline, has_givens));
         Ok(Statement {
@@ -118,8 +124,11 @@ impl Builder {
             .is_multiple_of(ROUNDS_BETWEEN_CHECKS)
         {
             let objects: usize = self.members.iter().map(Vec::len).sum();
-            let items =
-                objects + self.init.len() + self.timetable.writes.len() + self.goal_parts.get();
+            let items = objects
+                + self.init.len()
+                + self.tasks.as_ref().map_or(0, Vec::len)
+                + self.timetable.writes.len()
+                + self.goal_parts.get();
             if let Err(limit) = self.watch.check(items.saturating_mul(BYTES_PER_ITEM), 0) {
                 self.fail(ProblemError::Stopped(limit));
             }
@@ -128,6 +137,12 @@ impl Builder {
             self.overflow("`init`".to_owned(), MAX_PARTS);
         } else if self.timetable.writes.len() > MAX_PARTS {
             self.overflow("`events`".to_owned(), MAX_PARTS);
+        } else if self
+            .tasks
+            .as_ref()
+            .is_some_and(|tasks| tasks.len() > MAX_PARTS)
+        {
+            self.overflow("`tasks`".to_owned(), MAX_PARTS);
         } else if self.goal_parts.get() > MAX_PARTS {
             self.overflow("the goal".to_owned(), MAX_PARTS);
         }

@@ -73,7 +73,7 @@ pub fn write_tree(instance: &Instance, tree: &Decomposition) -> String {
                 open.push((mark, next_task, children.len()));
                 next_task += 1;
             }
-            Mark::Root(_) | Mark::Achieve => open.push((mark, 0, children.len())),
+            Mark::Root(_) | Mark::Achieve { .. } => open.push((mark, 0, children.len())),
             Mark::Turn(_) => {}
             Mark::End => {
                 let (begun, id, first) = open.pop().expect("what ends has begun");

@@ -1,0 +1,4 @@
+//! Tasks and methods, through the macros.
+
+mod language;
+mod life;
