@@ -123,6 +123,18 @@ pub trait Host: std::any::Any + Send + Sync {
         let _ = (args, found);
         unimplemented!("block {block} gives candidates, but this host lists none")
     }
+
+    /// Which of its own `objects` is the same as an object of another problem of the domain. Unless
+    /// this is overridden, it is the first with the same name.
+    fn counterpart(
+        &self,
+        other: &dyn Host,
+        object: ObjectId,
+        mut objects: &mut dyn Iterator<Item = ObjectId>,
+    ) -> Option<ObjectId> {
+        let name = other.object_name(object);
+        Iterator::find(&mut objects, |&own| self.object_name(own) == name)
+    }
 }
 
 /// A domain with its objects, start and goal.

@@ -269,15 +269,31 @@ impl Census {
     }
 }
 
-/// Whether it is plain that all that the domain and the goal read has been given a value.
+fn is_total(symbol: SymbolId, instance: &Instance, table: &Table) -> bool {
+    let params = instance.domain.symbol(symbol).params.iter();
+    let sizes = params.map(|&ty| instance.members[ty as usize].len());
+    table.count(symbol) == sizes.fold(1, usize::saturating_mul)
+}
+
+/// Whether it is plain that all that a goal reads, other than through rules, has been given a value.
+pub(crate) fn gives_all_for(
+    goal: &Condition,
+    instance: &Instance,
+    outline: &Outline,
+    table: &Table,
+) -> bool {
+    let mut is_given = true;
+    goal.for_each_read(&mut |symbol, _| {
+        let usage = outline.symbols[symbol as usize];
+        is_given &= usage.is_fact || usage.is_derived || is_total(symbol, instance, table);
+    });
+    is_given
+}
+
+/// Likewise for the domain and the problem's own goal.
 pub(crate) fn lacks_no_value(instance: &Instance, outline: &Outline, table: &Table) -> bool {
-    let is_total = |symbol| {
-        let params = instance.domain.symbol(symbol).params.iter();
-        let sizes = params.map(|&ty| instance.members[ty as usize].len());
-        table.count(symbol) == sizes.fold(1, usize::saturating_mul)
-    };
     let is_given = |Read { symbol, guard }: &Read| {
-        is_total(*symbol)
+        is_total(*symbol, instance, table)
             || guard.as_ref().is_some_and(|(guard, positions)| {
                 let mut facts = instance
                     .init
@@ -289,10 +305,6 @@ pub(crate) fn lacks_no_value(instance: &Instance, outline: &Outline, table: &Tab
                 })
             })
     };
-    let mut goal_is_given = true;
-    instance.goal.for_each_read(&mut |symbol, _| {
-        let usage = outline.symbols[symbol as usize];
-        goal_is_given &= usage.is_fact || usage.is_derived || is_total(symbol);
-    });
-    goal_is_given && outline.survey.reads.iter().all(is_given)
+    gives_all_for(&instance.goal, instance, outline, table)
+        && outline.survey.reads.iter().all(is_given)
 }

@@ -27,7 +27,7 @@ mod walk;
 use search_model::costs::Price;
 use smallvec::SmallVec;
 
-pub(crate) use census::{Census, lacks_no_value};
+pub(crate) use census::{Census, gives_all_for, lacks_no_value};
 pub(crate) use outline::Outline;
 pub(crate) use table::Table;
 
@@ -165,10 +165,7 @@ impl<'a> Errand<'a> {
             Ending::OutOfExpansions => return Ok(Err(Limit::Expansions.into())),
         }
         let mut walker = self.walker(search.binder, search.atlas, search.frontier);
-        // Without a guide, a plan with a needless step is never the first to arrive.
-        if search.guide.is_some() {
-            walker.trim(moves)?;
-        }
+        walker.trim(moves, search.effort.is_greedy && search.guide.is_some())?;
         walker.itinerary(moves, search.stats).map(Ok)
     }
 
@@ -186,7 +183,7 @@ impl<'a> Errand<'a> {
     pub fn mend(self, steps: &[Step]) -> Option<Itinerary> {
         self.at_start(|walker, moves| {
             walker.mend(steps, moves)?.then_some(()).ok_or(Declined)?;
-            walker.trim(moves)?;
+            walker.trim(moves, true)?;
             walker.itinerary(moves, Stats::default())
         })
     }

@@ -7,7 +7,7 @@ use super::binder::Binder;
 use super::build::Trust;
 use super::search::Frontier;
 use super::{Itinerary, MOST_TRIES, Outcome};
-use crate::model::{Condition, Step};
+use crate::model::{Condition, Step, StepRef};
 use crate::search::Stats;
 use crate::task::Lists;
 
@@ -119,33 +119,69 @@ impl Walker<'_, '_> {
         Ok(self.is_at_goal()?.then_some(self.cost))
     }
 
-    /// Drops each step that leaves the actor where it is and that the plan can do without, and
-    /// with it the later such steps that then no longer apply.
-    pub fn trim(&mut self, moves: &mut Vec<Move>) -> Outcome<()> {
+    /// Drops each free step that the plan can do without. If it `may_be_wasteful`, it does so for
+    /// any step that leaves the actor where it is, too.
+    pub fn trim(&mut self, moves: &mut Vec<Move>, may_be_wasteful: bool) -> Outcome<()> {
+        if !may_be_wasteful && !moves.iter().any(|&it| self.may_be_free(it)) {
+            return Ok(());
+        }
         let Some(mut cost) = self.replay(moves)? else {
             return Ok(());
         };
         let (until, mut kept, mut at) = (self.binder.pace.spent() + MOST_WORK, Vec::new(), 0);
         while at < moves.len() && self.binder.pace.spent() < until {
-            self.restart();
-            kept.clear();
-            let mut is_valid = self.stays(moves[at]);
-            for (index, &next) in moves.iter().enumerate() {
-                if is_valid && index != at {
-                    match self.take(next) {
-                        Ok(true) => kept.push(next),
-                        outcome => is_valid = outcome.is_ok() && self.stays(next),
-                    }
+            let reaches_goal = match (self.stays(moves[at]), self.may_be_free(moves[at])) {
+                (true, is_free) if is_free || may_be_wasteful => {
+                    self.do_without(moves, at, &mut kept)
                 }
-            }
-            if is_valid && self.cost <= cost && matches!(self.is_at_goal(), Ok(true)) {
-                cost = self.cost;
+                // The later steps are then taken elsewhere, and must be ground anew.
+                (false, true) => {
+                    let others = (0..moves.len()).filter(|&other| other != at);
+                    let steps: Vec<_> = others.map(|it| self.named(moves[it]).into()).collect();
+                    self.follow(&steps, false, &mut kept)
+                }
+                _ => Ok(false),
+            };
+            at += 1;
+            if matches!(reaches_goal, Ok(true)) && self.cost <= cost {
+                (cost, at) = (self.cost, 0);
                 std::mem::swap(moves, &mut kept);
-            } else {
-                at += 1;
             }
         }
         Ok(())
+    }
+
+    /// Takes the moves but one, and but the later ones that stay in place and then do not apply.
+    fn do_without(
+        &mut self,
+        moves: &[Move],
+        dropped: usize,
+        kept: &mut Vec<Move>,
+    ) -> Outcome<bool> {
+        self.restart();
+        kept.clear();
+        for &next in moves[..dropped].iter().chain(&moves[dropped + 1..]) {
+            if self.take(next)? {
+                kept.push(next);
+            } else if !self.stays(next) {
+                return Ok(false);
+            }
+        }
+        self.is_at_goal()
+    }
+
+    fn may_be_free(&self, next: Move) -> bool {
+        0.0 == match next {
+            Move::Step(step) => self.binder.steps.all[step as usize].cost,
+            Move::Road(road) => self.atlas.roads[road as usize].cost,
+        }
+    }
+
+    fn named(&self, next: Move) -> StepRef<'_> {
+        self.binder.steps.named(match next {
+            Move::Step(step) => self.binder.steps.all[step as usize].label,
+            Move::Road(road) => self.atlas.roads[road as usize].label,
+        })
     }
 
     fn stays(&self, next: Move) -> bool {
@@ -197,10 +233,7 @@ impl Walker<'_, '_> {
             .ok_or(super::Declined)?;
         let mut steps = Lists::with_capacity(moves.len(), 3 * moves.len());
         for &next in moves {
-            let step = self.binder.steps.named(match next {
-                Move::Step(step) => self.binder.steps.all[step as usize].label,
-                Move::Road(road) => self.atlas.roads[road as usize].label,
-            });
+            let step = self.named(next);
             steps.push(std::iter::once(step.operator).chain(step.args.iter().copied()));
         }
         let cost = match self.binder.steps.has_real_costs {

@@ -24,9 +24,10 @@ pub(super) struct Edits {
 }
 
 impl Edits {
-    pub fn none(world: World) -> Self {
+    /// None at all.
+    pub fn of(world: Arc<World>) -> Self {
         Self {
-            world: Arc::new(world),
+            world,
             fixed: Arc::default(),
             moving: Entries::new(),
             fingerprint: 0,

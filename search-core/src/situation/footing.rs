@@ -2,12 +2,14 @@
 
 use std::ops::Deref;
 use std::pin::pin;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 use std::task::Poll;
 
 use super::GroundGoal;
-use super::variant::Variant;
+use super::edits::Edits;
+use super::sketch::Answer;
+use super::variant::{Variant, Wanted};
 use super::world::World;
 use crate::ground::{
     CallRecord, Given, Grounding, Layout, Leniency, Meter, ProblemError, Request, finish,
@@ -143,6 +145,24 @@ enum Held {
     Ground(Arc<GroundGoal>),
     /// The problem's own goal, for its own start. To look at it grounds the problem.
     Own(Arc<World>),
+    /// Likewise for another goal.
+    Pending(Arc<Pending>),
+}
+
+struct Pending {
+    world: Arc<World>,
+    condition: Condition,
+    answer: OnceLock<Answer>,
+    ground: OnceLock<Arc<GroundGoal>>,
+}
+
+impl Pending {
+    #[cold]
+    fn ground(&self) -> Arc<GroundGoal> {
+        let (world, edits) = (&self.world, &Edits::of(Arc::clone(&self.world)));
+        let goal = world.goal_for(&Wanted::new(edits, &[]), &self.condition, &[], None);
+        goal.unwrap_or_else(|error| Footing::refusing(&world.instance, error).goal)
+    }
 }
 
 impl Aim {
@@ -150,12 +170,40 @@ impl Aim {
         Self(Held::Own(Arc::clone(world)))
     }
 
+    pub(super) fn pending(world: &Arc<World>, condition: Condition) -> Self {
+        Self(Held::Pending(Arc::new(Pending {
+            world: Arc::clone(world),
+            condition,
+            answer: OnceLock::new(),
+            ground: OnceLock::new(),
+        })))
+    }
+
+    #[inline]
+    pub(super) fn condition(&self) -> &Condition {
+        match &self.0 {
+            Held::Ground(goal) => &goal.condition,
+            Held::Own(world) => &world.instance.goal,
+            Held::Pending(pending) => &pending.condition,
+        }
+    }
+
+    /// What a search on demand for it, from the problem's own start, came to.
+    #[inline]
+    pub(super) fn answer<'a>(&'a self, for_own: &'a OnceLock<Answer>) -> &'a OnceLock<Answer> {
+        match &self.0 {
+            Held::Ground(goal) => &goal.answer,
+            Held::Own(_) => for_own,
+            Held::Pending(pending) => &pending.answer,
+        }
+    }
+
     /// The ground goal, if it was made for this situation.
     #[inline]
     pub(super) fn ground(&self) -> Option<&Arc<GroundGoal>> {
         match &self.0 {
             Held::Ground(goal) => Some(goal),
-            Held::Own(_) => None,
+            Held::Own(_) | Held::Pending(_) => None,
         }
     }
 }
@@ -175,6 +223,7 @@ impl Deref for Aim {
         match &self.0 {
             Held::Ground(goal) => goal,
             Held::Own(world) => &world.footing().goal,
+            Held::Pending(pending) => pending.ground.get_or_init(|| pending.ground()),
         }
     }
 }

@@ -1,9 +1,10 @@
 //! A goal, ground for one task.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Variant;
 use super::moves::Buffers;
+use super::sketch::Answer;
 use crate::engines::{Cache, Request};
 use crate::ground::{Grounding, Meter, Need, ProblemError, Reader, Wishes};
 use crate::model::{Condition, Wish};
@@ -25,6 +26,7 @@ pub(crate) struct GroundGoal {
     pub attainable: Vec<bool>,
     /// Why the problem could not be ground, if this only stands in.
     pub(super) refusal: Option<ProblemError>,
+    pub(super) answer: OnceLock<Answer>,
     cache: Cache,
     pub(super) spares: Spares<Buffers>,
 }
@@ -66,6 +68,7 @@ impl GroundGoal {
             needs,
             attainable,
             refusal: None,
+            answer: OnceLock::new(),
             cache: Cache::default(),
             spares: Spares::default(),
         }))

@@ -13,6 +13,7 @@ mod state;
 mod tasks;
 #[cfg(test)]
 mod tests;
+mod transfer;
 mod variant;
 mod wishes;
 mod world;
@@ -145,7 +146,7 @@ impl Situation {
 
     /// What plans achieve.
     pub fn goal(&self) -> &Condition {
-        (self.goal.ground()).map_or(&self.instance().goal, |goal| &goal.condition)
+        self.goal.condition()
     }
 
     /// The problem with its current start, goal and wishes.
@@ -186,6 +187,13 @@ impl Situation {
     /// # Panics
     /// May panic on an id or an arity that does not fit this problem.
     pub fn with_condition(&self, goal: Condition) -> Result<Self, ProblemError> {
+        if self.may_wait_with(&goal) {
+            let goal = Aim::pending(self.start.world(), goal);
+            return Ok(Self {
+                goal,
+                ..self.clone()
+            });
+        }
         self.redirected(&goal, None)
     }
 
@@ -218,7 +226,7 @@ impl Situation {
                     ..self.clone()
                 });
             }
-            start.world().check_footing()?;
+            self.goal.refusal.clone().map_or(Ok(()), Err)?;
         }
         let variant = &self.goal.variant;
         let goal =
@@ -232,6 +240,11 @@ impl Situation {
                 )?,
             };
         Ok(Self::checked(start.clone(), goal, recovering, caller)?.with_tasks_of(self))
+    }
+
+    /// Whether `state` is its start, and of the same problem.
+    pub(crate) fn starts_at(&self, state: &State) -> bool {
+        self.check_owns(state).is_ok() && self.start == *state
     }
 
     fn check_owns(&self, state: &State) -> Result<(), ProblemError> {

@@ -10,8 +10,10 @@ use crate::engines::{Request, Strategy, Worker};
 use crate::ground::{Leniency, ProblemError};
 use crate::job::log::decided;
 use crate::job::{Control, Route};
-use crate::model::{Instance, Step};
-use crate::on_demand::{Census, Effort, Errand, Itinerary, Outline, Table, lacks_no_value};
+use crate::model::{Condition, Instance, Step};
+use crate::on_demand::{
+    Census, Effort, Errand, Itinerary, Outline, Table, gives_all_for, lacks_no_value,
+};
 use crate::pace::apart;
 use crate::search::{Limits, NoPlan, Stats, Trail, Watch};
 use crate::support::lock;
@@ -53,7 +55,7 @@ enum Shared {
 }
 
 #[derive(Debug)]
-struct Answer {
+pub(super) struct Answer {
     itinerary: Option<Arc<Itinerary>>,
     stats: Stats,
     work: u64,
@@ -178,13 +180,28 @@ impl Situation {
         Self::on(world.ground(rest)?)
     }
 
-    /// Its own start and goal, while the problem has not been ground.
+    /// Its goal from the problem's own start.
+    #[inline]
+    fn errand<'a>(&'a self, sketch: &'a Sketch) -> Errand<'a> {
+        Errand {
+            goal: self.goal(),
+            ..self.start.world().errand(sketch)
+        }
+    }
+
+    /// Whether another goal can be left unground too.
+    pub(super) fn may_wait_with(&self, goal: &Condition) -> bool {
+        self.unground()
+            .is_some_and(|it| gives_all_for(goal, it.instance, it.outline, it.table))
+    }
+
+    /// Its start and goal, while the problem has not been ground.
     pub(super) fn unground(&self) -> Option<Errand<'_>> {
         let world = self.start.world();
         if self.goal.ground().is_some() || world.is_ground() || self.tasks.is_some() {
             return None;
         }
-        Some(world.errand(world.sketch()?))
+        Some(self.errand(world.sketch()?))
     }
 
     /// Whether the problem has yet to be ground.
@@ -192,12 +209,10 @@ impl Situation {
         self.unground().is_some()
     }
 
-    /// Whether it is a light problem's own start and goal.
+    /// Whether it begins at a light problem's own start.
     #[inline]
     fn is_light(&self, sketch: &Sketch) -> bool {
-        sketch.is_light
-            && self.start.is_initial()
-            && (self.goal.ground()).is_none_or(|goal| goal.condition == self.instance().goal)
+        sketch.is_light && self.start.is_initial()
     }
 
     /// How far a search on demand is to go, if the strategy begins with one.
@@ -240,9 +255,9 @@ impl Situation {
     ) -> Option<Result<(), NoPlan>> {
         let (world, pace) = (self.start.world(), &control.pace);
         let sketch = world.sketch()?;
+        let answer = self.goal.answer(&sketch.answer);
         let is_kept = !effort.is_greedy && !effort.needs_guide && self.is_light(sketch);
-        let known =
-            (sketch.answer.get()).filter(|it| is_kept && it.stats.expanded < effort.expansions);
+        let known = (answer.get()).filter(|it| is_kept && it.stats.expanded < effort.expansions);
         let (itinerary, stats) = match known {
             Some(known) => {
                 pace.charge(known.work as usize);
@@ -251,8 +266,7 @@ impl Situation {
             None => {
                 let errand = Errand {
                     changes: &self.start.changes(),
-                    goal: self.goal(),
-                    ..world.errand(sketch)
+                    ..self.errand(sketch)
                 };
                 let report = &mut |stats| lock(&control.report).stats = stats;
                 let (itinerary, stats) = match errand.search(effort, pace, report).await {
@@ -265,7 +279,7 @@ impl Situation {
                 };
                 if is_kept {
                     let (itinerary, work) = (itinerary.clone(), pace.spent());
-                    _ = sketch.answer.set(Answer {
+                    _ = answer.set(Answer {
                         itinerary,
                         stats,
                         work,
@@ -351,7 +365,7 @@ impl Situation {
         }
     }
 
-    /// For a light problem's own start and goal: a plan made of some of `steps`, if there plainly is one.
+    /// From a light problem's own start: a plan made of some of `steps`, if there plainly is one.
     pub(crate) fn mend_on_demand(
         &self,
         steps: impl Iterator<Item = Step>,
@@ -360,8 +374,7 @@ impl Situation {
         let sketch = world.sketch().filter(|it| self.is_light(it))?;
         let is_plain = self.wishes().is_empty() && self.tasks.is_none();
         is_plain.then(|| {
-            world
-                .errand(sketch)
+            self.errand(sketch)
                 .mend(&steps.collect::<Vec<_>>())
                 .map(Arc::new)
         })

@@ -42,7 +42,7 @@ pub struct State {
 impl State {
     pub(super) fn initial(world: World) -> Self {
         Self {
-            edits: Arc::new(Edits::none(world)),
+            edits: Arc::new(Edits::of(Arc::new(world))),
             delta: SmallVec::new(),
         }
     }

@@ -183,6 +183,20 @@ impl Host for Objects {
         }
     }
 
+    fn counterpart(
+        &self,
+        other: &dyn Host,
+        object: ObjectId,
+        _: &mut dyn Iterator<Item = ObjectId>,
+    ) -> Option<ObjectId> {
+        let other: &Self = (other as &dyn Any).downcast_ref()?;
+        let Some(position) = object.checked_sub(other.first_listed()) else {
+            return Some(object);
+        };
+        let (ty, listed) = &other.listed[position as usize];
+        self.known(Part::Listed(*ty, &**listed))
+    }
+
     fn candidates(&self, block: u32, args: &[u32], found: &mut Vec<u32>) {
         let Block::Candidates(run) = self.schema.blocks[block as usize] else {
             unreachable!("the model says which blocks give candidates")

@@ -7,6 +7,16 @@ use crate::api::planning::Planning;
 use crate::search::{PlanFor, Problem};
 use crate::situation::State;
 
+/// The worth of the wishes that a plan misses. Without any, its last state is not worked out.
+pub(super) fn forgone_by<P: Planning<C>, C: PlanCost>(problem: &P, plan: &PlanFor<P>) -> Price {
+    let situation = problem.situation();
+    situation.missed_worth(if situation.wishes().is_empty() {
+        plan.start()
+    } else {
+        plan.end()
+    })
+}
+
 pub(super) struct Course<P: Problem> {
     pub goal: usize,
     /// For each goal of higher priority, whether it held and this plan undoes it or its wishes. Turning back for
@@ -27,7 +37,7 @@ pub(super) struct Course<P: Problem> {
 impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Course<P> {
     /// Follows a plan for `problem`, whose goal ranks just after the `earlier` ones.
     pub fn new(problem: P, plan: PlanFor<P>, earlier: &[P]) -> Self {
-        let forgone = problem.situation().missed_worth(plan.end());
+        let forgone = forgone_by(&problem, &plan);
         let actions = plan.into_actions();
         let undoes = |earlier: &P| {
             let mut steps = actions.iter();

@@ -3,7 +3,7 @@
 use search_model::costs::Price;
 
 use crate::api::PlanCost;
-use crate::api::planning::{Planning, plan_along};
+use crate::api::planning::{Planning, plan_along, plan_of};
 use crate::engines::shorten::Course;
 use crate::ground::{Wishes, key};
 use crate::job::{Control, Job, Route};
@@ -28,6 +28,9 @@ pub(super) fn mend<P: Planning<C>, C: PlanCost>(
     let steps = actions
         .iter()
         .filter_map(|action| problem.step(action).ok());
+    if let Some(mended) = situation.mend_on_demand(steps.clone()) {
+        return mended.map(|itinerary| plan_of(problem, itinerary));
+    }
     let ops: Route = steps
         .filter_map(|step| situation.goal.grounding.op(&key(step.operator, &step.args)))
         .collect();

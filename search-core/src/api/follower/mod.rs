@@ -2,6 +2,7 @@
 
 mod course;
 mod mend;
+mod switch;
 
 use std::task::Poll;
 use std::time::Duration;
@@ -15,7 +16,7 @@ use crate::ground::ProblemError;
 use crate::search::NoPlan;
 use crate::search::Problem;
 use crate::situation::State;
-use course::Course;
+use course::{Course, forgone_by};
 use mend::mend;
 
 /// Why a [`Follower`] has no action to give.
@@ -72,6 +73,8 @@ pub struct Follower<P: Problem> {
     course: Option<Course<P>>,
     search: Option<Attempt<P>>,
     searches: u64,
+    /// Why its goals could not be carried over to the problem that it was last switched to.
+    refusal: Option<ProblemError>,
     /// For each goal with wishes, a state in which it holds and no plan was found to beat stopping.
     rests: Vec<(usize, State)>,
 }
@@ -126,6 +129,7 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
             course: None,
             search: None,
             searches: 0,
+            refusal: None,
             rests: Vec::new(),
         }
     }
@@ -183,6 +187,9 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
         state: &State,
         slice: Option<(std::time::Instant, Duration)>,
     ) -> Poll<Answer<P>> {
+        if let Some(error) = &self.refusal {
+            return Poll::Ready(Err(error.clone().into()));
+        }
         let mut resumed = self
             .search
             .take()
@@ -198,7 +205,7 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
         // A proof about an earlier state is no proof about this one.
         let has_moved = resumed
             .as_ref()
-            .is_some_and(|attempt| attempt.run.problem().situation().start_state() != state);
+            .is_some_and(|attempt| !attempt.run.problem().situation().starts_at(state));
         let is_doubtful = has_moved || resumed.as_ref().is_some_and(|attempt| attempt.is_doubtful);
         let weakened = |verdict| {
             if has_moved && verdict == NoPlan::Unsolvable {
@@ -283,7 +290,7 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
             }
             match result.map(|plan| {
                 if is_stale {
-                    let forgone = problem.situation().missed_worth(plan.end());
+                    let forgone = forgone_by(&problem, &plan);
                     mend(&problem, plan.actions(), forgone)
                 } else {
                     Some(plan)

@@ -1,0 +1,66 @@
+//! Moves a follower to a problem that has read the world anew.
+
+use super::Follower;
+use crate::api::PlanCost;
+use crate::api::planning::Planning;
+use crate::search::Problem;
+
+impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
+    /// Goes on with another problem of the same type, whose states it must be given from now on.
+    ///
+    /// It keeps its plan where that still works in the new problem, though it may no longer be the
+    /// cheapest. A search that a time slice has interrupted goes on, and its plan is judged likewise.
+    ///
+    /// A follower with one goal takes that of `fresh`. One with [several](Self::prioritized) carries
+    /// over those that came from `with_goal` or `with_wishes`, and there a fact or a comparison about
+    /// an object that is gone is false. If that fails, as it does for a copy from `with_tasks`, the
+    /// next action is the error.
+    ///
+    /// ```
+    /// use search_core::prelude::*;
+    ///
+    /// ops! {
+    ///     mod woods {
+    ///         type Tree = u32;
+    ///         state { near(Tree); has_wood; }
+    ///         op approach(tree: Tree) { add: near(tree); cost: { i64::from(*tree) }; }
+    ///         op chop(tree: Tree) { pre: near(tree); add: has_wood; }
+    ///     }
+    /// }
+    /// problem! {
+    ///     struct Errand(trees: &[u32]) for woods { objects { Tree: trees; } goal: has_wood; }
+    /// }
+    ///
+    /// let errand = Errand::new(&[5, 9])?;
+    /// let mut follower = Follower::new(&errand);
+    /// assert_eq!(follower.next_action(&errand.start())?, Some(woods::Action::Approach { tree: 5 }));
+    ///
+    /// // Another tree falls, which changes nothing. Then ours does.
+    /// for (trees, tree, searches) in [([7, 5], 5, 1), ([7, 8], 7, 2)] {
+    ///     let fresh = Errand::new(&trees)?;
+    ///     follower.switch_to(&fresh);
+    ///     assert_eq!(follower.next_action(&fresh.start())?, Some(woods::Action::Approach { tree }));
+    ///     assert_eq!(follower.searches(), searches);
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn switch_to(&mut self, fresh: &P) {
+        self.refusal = None;
+        if let [only] = &mut self.goals[..] {
+            only.clone_from(fresh);
+        } else {
+            let carried = |goal: &P| {
+                let situation = goal.situation().carried_to(fresh.situation());
+                situation.map(|situation| fresh.with_situation(situation))
+            };
+            match self.goals.iter().map(carried).collect() {
+                Ok(goals) => self.goals = goals,
+                Err(error) => self.refusal = Some(error),
+            }
+        }
+        self.rests.clear();
+        if let Some(course) = &mut self.course {
+            course.needs_review = true;
+        }
+    }
+}
