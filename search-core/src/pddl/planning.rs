@@ -31,7 +31,8 @@ pub fn load(domain: impl AsRef<Path>, problem: impl AsRef<Path>) -> Result<Situa
 ///
 /// The result has the same plans at the same costs. `never`, `{ rust }` blocks and object-valued
 /// state are compiled away, and numbers that change are written as numeric fluents. Wishes become
-/// goal preferences.
+/// goal preferences. A timed problem is written more cautiously: every plan of the result is a valid
+/// schedule of it.
 ///
 /// ```
 /// # use search_core::{pddl, prelude::*};

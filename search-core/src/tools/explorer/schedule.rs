@@ -13,7 +13,8 @@ impl Explorer {
 
     /// Refuses a command that takes or weighs single steps, if the problem has none.
     pub(super) fn one_at_a_time(&self) -> Answer<()> {
-        self.now.problem.check_sequential().map_err(refusal)
+        (self.now.problem.check_sequential())
+            .map_err(|why| refusal(format!("the problem is timed: {why}")))
     }
 
     /// `None` if there is proved to be no schedule.

@@ -151,11 +151,11 @@ impl<'g> Drawing<'g> {
             f,
             r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{BAR}" rx="3" fill="{fill}" stroke="{ink}" stroke-width="{pen}"/>"#
         )?;
-        let labels = [
-            &bar.name,
-            &self.chart.operators[bar.operator],
-            &number.to_string(),
-        ];
+        // The colour names the operator, so its arguments say more.
+        let operator = &*self.chart.operators[bar.operator];
+        let args = bar.name[operator.len()..].strip_prefix('(');
+        let args = args.and_then(|args| args.strip_suffix(')'));
+        let labels = [&bar.name, args.unwrap_or(operator), &number.to_string()];
         let mut labels = labels
             .into_iter()
             .map(|label| String::from_iter(printable(label)));
