@@ -62,7 +62,7 @@ pages! {
     pddl,
     command,
     explorer,
-    pictures ["numbers.svg", "river.svg", "tea.svg"],
+    pictures ["numbers.svg", "river.svg", "tea.svg", "workshop.svg"],
     patterns,
     glossary,
     bibliography,
