@@ -47,3 +47,7 @@ mod fast {}
 #[cfg(doctest)]
 #[doc = include_str!("resources.md")]
 mod resources {}
+
+#[cfg(doctest)]
+#[doc = include_str!("wishes.md")]
+mod wishes {}

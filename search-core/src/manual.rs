@@ -57,6 +57,7 @@ pages! {
     optimal ["optimal.svg"],
     fast ["fast.svg"],
     resources,
+    wishes,
     limits,
     strategies,
     pddl,
