@@ -7,6 +7,7 @@ mod fractions;
 pub(crate) mod random_map;
 mod random_market;
 pub(crate) mod random_model;
+mod random_round;
 mod replanning;
 mod solvers;
 pub(crate) mod techniques;

@@ -6,6 +6,7 @@ use fastrand::Rng;
 
 use super::brute_force::{StateGraph, all_bindings};
 use super::random_model::{literal, random_value, stated_atoms};
+use super::random_round::random_round;
 use super::{Case, cases, endless_cases, faulty_cases, recoveries};
 use crate::model::eval::Interpreter;
 use crate::model::{
@@ -64,6 +65,11 @@ fn wishful(case: &Case) -> Option<Case> {
     if rng.bool() {
         instance.goal = Condition::TRUE;
     }
+    restated(case, instance)
+}
+
+/// A case with the goal and the wishes of `instance`.
+fn restated(case: &Case, instance: crate::model::Instance) -> Option<Case> {
     let situation = case.situation.with_condition(instance.goal.clone()).ok()?;
     let situation = situation.wishing(&instance.wishes).ok()?;
 
@@ -99,7 +105,9 @@ pub(crate) fn wishful_cases() -> &'static [Case] {
     static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
         let finite = endless_cases().iter().filter(|case| case.graph.is_whole);
         let all = cases().iter().chain(faulty_cases()).chain(recoveries());
-        all.chain(finite).filter_map(wishful).collect()
+        let rounds = super::seeds().step_by(4).filter_map(random_round);
+        let rounds = rounds.filter_map(|case| restated(&case, case.instance.clone()));
+        all.chain(finite).filter_map(wishful).chain(rounds).collect()
     });
     &CASES
 }

@@ -162,7 +162,7 @@ impl<'a> Bound<'a> {
         bound
     }
 
-    #[inline]
+    #[inline(always)]
     fn share(&self, wish: u32, lacks: impl Fn(Option<FactId>) -> bool) -> Share {
         let (mut total, mut counting) = (Share::default(), 0_u32);
         for (at, need) in self.needs[wish].iter().enumerate() {
@@ -174,12 +174,12 @@ impl<'a> Bound<'a> {
         total
     }
 
-    #[inline]
+    #[inline(always)]
     fn share_in(&self, wish: u32, guard: &Guard, state: &[u64]) -> Share {
         self.share(wish, |fact| self.lacks(guard, fact, state))
     }
 
-    #[inline]
+    #[inline(always)]
     fn lacks(&self, guard: &Guard, fact: Option<FactId>, state: &[u64]) -> bool {
         match fact {
             Some(fact) => !self.task.vars.holds(fact, state),

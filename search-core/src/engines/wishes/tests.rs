@@ -73,10 +73,11 @@ fn optimal_share(outcomes: &[(&Case, Option<u64>)]) -> usize {
 
 #[test]
 fn the_bound_never_exceeds_the_true_distance() {
-    let raised = std::cell::Cell::new(0);
+    let [raised, budgeted] = [0; 2].map(std::cell::Cell::new);
     after(async |case, it| {
         let budgets = Budgets::new(it.job).await;
         let bound = Bound::new(it, &budgets, true).await;
+        budgeted.update(|count| count + usize::from(budgets.len() > 1));
         let mut states = vec![case.situation.start_state().clone()];
         for (id, moves) in case.graph.moves.iter().enumerate() {
             for (step, to, _) in moves {
@@ -98,6 +99,7 @@ fn the_bound_never_exceeds_the_true_distance() {
         Ok(())
     });
     assert!(raised.get() > wishful_cases().len());
+    assert!(budgeted.get() > crate::testing::seeds().count() / 10);
 }
 
 #[test]
