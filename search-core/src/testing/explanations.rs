@@ -83,6 +83,7 @@ fn exactly_the_unsolvable_problems_have_a_reason_and_it_is_true() {
         );
         match reason {
             None => {}
+            Some(WhyNot::Stuck(_)) => panic!("seed {seed}: the problem has no tasks"),
             Some(WhyNot::Unreachable { chain, .. }) => {
                 kinds[0] += 1;
                 let interpreter = Interpreter::new(&case.instance);

@@ -107,7 +107,10 @@ pub(crate) fn wishful_cases() -> &'static [Case] {
         let all = cases().iter().chain(faulty_cases()).chain(recoveries());
         let rounds = super::seeds().step_by(4).filter_map(random_round);
         let rounds = rounds.filter_map(|case| restated(&case, case.instance.clone()));
-        all.chain(finite).filter_map(wishful).chain(rounds).collect()
+        all.chain(finite)
+            .filter_map(wishful)
+            .chain(rounds)
+            .collect()
     });
     &CASES
 }
