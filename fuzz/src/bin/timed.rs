@@ -54,8 +54,10 @@ fuzz_target!(|data: &[u8]| {
         Err(NoPlan::Unsolvable) => assert!(!has_plan, "the plan is valid"),
         _ => {}
     }
-    match pddl::export(&task) {
-        Ok(export) => drop(read(&export.domain, &export.problem).unwrap()),
-        Err(error) => assert_ne!(error.kind(), ErrorKind::Syntax),
+    // An `f64` that is written out may have more digits than the reader takes.
+    if let Ok(export) = pddl::export(&task)
+        && let Err(error) = read(&export.domain, &export.problem)
+    {
+        assert_eq!(error.kind(), ErrorKind::Unsupported, "{error}");
     }
 });
