@@ -97,6 +97,7 @@ pub use tools::prompt;
 pub use api::{
     Building, FollowError, Follower, PlanCost, Planner, PlannerPlans, PlannerRun, Planning,
 };
+pub use api::{Dispatcher, Ticket};
 pub use api::{Schedule, ScheduleFor, ScheduleRun, ScheduledStep, Schedules};
 pub use explain::{
     Amount, Excess, Link, Missing, Obstacle, Rationale, Reach, Root, Shortage, WhyNot,
@@ -129,7 +130,7 @@ pub mod prelude {
         Cancel, Cost, Ending, FnProblem, Invalid, Limit, Limits, NoPlan, Plan, Problem, Reversible,
         Search, Stats, Tracer,
     };
-    pub use crate::{After, Schedule, ScheduleError};
+    pub use crate::{After, Dispatcher, Schedule, ScheduleError};
     pub use crate::{
         Building, CheckError, FollowError, Follower, PlanCost, Planner, PlannerRun, Planning,
         ProblemError, State, StepError, WhyNot,

@@ -1,6 +1,7 @@
 //! The types through which a program asks for plans.
 
 mod building;
+mod dispatcher;
 mod follower;
 pub(crate) mod plan_cost;
 pub(crate) mod planner;
@@ -11,6 +12,7 @@ mod schedule_run;
 pub(crate) mod tasks;
 
 pub use building::Building;
+pub use dispatcher::{Dispatcher, Ticket};
 pub use follower::{FollowError, Follower};
 pub use plan_cost::PlanCost;
 pub use planner::Planner;

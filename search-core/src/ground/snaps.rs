@@ -3,14 +3,19 @@
 use super::binder::{Binder, Context};
 use super::halt::Halt;
 use super::knowledge::{Known, with_value};
-use super::tuples::{Key, object};
+use super::tuples::object;
 use super::{CallRecord, Grounding, Meter, ProblemError, missing};
-use crate::model::{Condition, Effect, Number, Update};
-use crate::task::{Draft, Expr, FactId, Test, When, Write};
+use crate::model::{Condition, Effect, Number, Term, Update, Variable};
+use crate::task::{Draft, Expr, FactId, Read, Test, When, Write};
 
 /// Facts from here up stand for atoms that are never true. Deleting one changes nothing, but
 /// whether a step does so is still part of what it does.
 pub(crate) const PHANTOM: FactId = 1 << 31;
+
+/// Two atoms that share one only seem to interfere.
+fn phantom(atom: &[u32]) -> FactId {
+    PHANTOM | crate::support::hash(atom.iter().map(|&part| part.into())) as FactId
+}
 
 pub(crate) struct SnapBinder<'a> {
     cx: Context<'a>,
@@ -63,6 +68,47 @@ impl SnapBinder<'_> {
         Ok((pre, draft.whens))
     }
 
+    /// Visits what a condition mentions and steps can change, even where that cannot matter to it.
+    pub fn mentions(&mut self, condition: &Condition, args: &[u32], visit: &mut dyn FnMut(Read)) {
+        self.binder.bind(args);
+        self.mentions_within(condition, visit);
+    }
+
+    fn mentions_within(&mut self, condition: &Condition, visit: &mut dyn FnMut(Read)) {
+        let knowledge = self.cx.knowledge;
+        match condition {
+            Condition::Not(inner) => self.mentions_within(inner, visit),
+            Condition::And(parts) | Condition::Or(parts) => parts.iter().for_each(|part| self.mentions_within(part, visit)),
+            Condition::All(variables, body) | Condition::Any(variables, body) => self.mentions_under(variables, body, visit),
+            _ => condition.for_each_atom(&mut |atom| {
+                let is_bound = |term: &Term| !matches!(*term, Term::Variable(slot) if slot as usize >= self.binder.binding.len());
+                let Some(key) = atom.args.iter().all(is_bound).then(|| self.binder.key(atom)) else { return };
+                match knowledge.get(&key) {
+                    Some(Known::Fact(fact)) => visit(Read::Variable(fact)),
+                    Some(Known::Number { word, .. }) => visit(Read::Number(word)),
+                    None if knowledge.symbols[atom.symbol as usize].written => visit(Read::Variable(phantom(&key))),
+                    _ => {}
+                }
+            }),
+        }
+    }
+
+    fn mentions_under(
+        &mut self,
+        variables: &[Variable],
+        body: &Condition,
+        visit: &mut dyn FnMut(Read),
+    ) {
+        let Some((first, rest)) = variables.split_first() else {
+            return self.mentions_within(body, visit);
+        };
+        for binding in self.cx.knowledge.instance.bindings(first.extent) {
+            self.binder.binding.push(binding);
+            self.mentions_under(rest, body, visit);
+            self.binder.binding.pop();
+        }
+    }
+
     fn draft(&mut self, pre: &Condition, effects: &[Effect]) -> Result<Draft, Halt> {
         let (cx, mut draft) = (self.cx, Draft::default());
         if !self.binder.requirement(cx, pre)? {
@@ -72,9 +118,9 @@ impl SnapBinder<'_> {
         draft
             .pre
             .assign(self.binder.parts.drain(..), cx.knowledge.vars());
-        let (gaps, mut phantoms) = (self.binder.gaps, Vec::new());
+        let gaps = self.binder.gaps;
         self.binder.effects(cx, effects, &mut |binder, effect| {
-            let writes = writes(cx, binder, effect, &mut phantoms)?;
+            let writes = writes(cx, binder, effect)?;
             if binder.guards.is_empty() {
                 draft.writes.extend(writes);
             } else {
@@ -96,12 +142,7 @@ impl SnapBinder<'_> {
 }
 
 /// A write to an atom that has no place is one that nothing reachable makes, so it is left out.
-fn writes(
-    cx: Context,
-    binder: &mut Binder,
-    effect: &Effect,
-    phantoms: &mut Vec<Key>,
-) -> Result<Vec<Write>, Halt> {
+fn writes(cx: Context, binder: &mut Binder, effect: &Effect) -> Result<Vec<Write>, Halt> {
     let fact = |atom: &[u32]| match cx.knowledge.get(atom) {
         Some(Known::Fact(fact)) => Some(fact),
         _ => None,
@@ -110,14 +151,9 @@ fn writes(
         Effect::Add(ref atom) => Vec::from_iter(fact(&binder.key(atom)).map(Write::Add)),
         Effect::Delete(ref atom) => {
             let atom = binder.key(atom);
-            vec![Write::Delete(fact(&atom).map_or_else(
-                || {
-                    let known = phantoms.iter().position(|other| *other == atom);
-                    phantoms.extend(known.is_none().then(|| atom.clone()));
-                    PHANTOM + known.unwrap_or(phantoms.len() - 1) as FactId
-                },
-                |fact| fact - 1,
-            ))]
+            vec![Write::Delete(
+                fact(&atom).map_or_else(|| phantom(&atom), |fact| fact - 1),
+            )]
         }
         Effect::Assign(ref atom, value) => {
             let assignment = with_value(&binder.key(atom), object(value, &binder.binding));

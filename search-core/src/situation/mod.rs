@@ -247,7 +247,7 @@ impl Situation {
         self.check_owns(state).is_ok() && self.start == *state
     }
 
-    fn check_owns(&self, state: &State) -> Result<(), ProblemError> {
+    pub(crate) fn check_owns(&self, state: &State) -> Result<(), ProblemError> {
         Arc::ptr_eq(self.start.world(), state.world())
             .then_some(())
             .ok_or(ProblemError::ForeignState)

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::change::{self, Deltas, Resource};
 use super::gauges::Need;
 use super::ground::Timed;
-use crate::ground::{ProblemError, SnapBinder};
+use crate::ground::{PHANTOM, ProblemError, SnapBinder};
 use crate::model::{Condition, Effect};
 use crate::task::{Expr, Failure, Read, Test, Variables, When, Write};
 
@@ -16,9 +16,9 @@ pub(super) struct Moment {
     pub whens: Vec<When>,
     /// Its changes, if they depend on nothing.
     pub fixed: Option<Deltas>,
-    /// All that it reads, sorted.
+    /// All that it reads, sorted. In PDDL, that is all that it mentions.
     pub reads: Vec<Resource>,
-    /// The same, but for what only its `needs` read.
+    /// Those that it depends on, other than through its `needs`.
     pub exact_reads: Vec<Resource>,
     /// The parts of its condition that only ask for enough of something.
     pub needs: SmallVec<[Need; 1]>,
@@ -31,8 +31,21 @@ impl Moment {
         (pre, effects): (&Condition, &[Effect]),
         args: &[u32],
     ) -> Result<Self, ProblemError> {
-        let (pre, whens) = binder.snap(pre, effects, args)?;
         let (mut reads, mut exact_reads, mut needs) = (Vec::new(), Vec::new(), SmallVec::new());
+        if timed.is_pddl() {
+            let mut note = |read| match read {
+                Read::Variable(phantom @ PHANTOM..) => reads.push(phantom),
+                _ => timed.sources(read, &mut reads),
+            };
+            binder.mentions(pre, args, &mut note);
+            // Those under a `for` are among the reads of the ground effects, as far as they matter.
+            for effect in effects {
+                if let Effect::If(condition, ..) = effect {
+                    binder.mentions(condition, args, &mut note);
+                }
+            }
+        }
+        let (pre, whens) = binder.snap(pre, effects, args)?;
         for when in &whens {
             when.for_each_read(&mut |read| timed.sources(read, &mut exact_reads));
         }

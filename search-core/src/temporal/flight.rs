@@ -181,9 +181,7 @@ impl<'a> Pilot<'a> {
 
     fn apply(&mut self, moment: &Moment, deltas: &Deltas) -> Result<(), Refusal> {
         if self.timed.is_pddl() && !moment.is_empty() {
-            let writes = change::real(deltas)
-                .iter()
-                .map(|it| (it.resource, Some(it.change)));
+            let writes = deltas.iter().map(|it| (it.resource, Some(it.change)));
             let own: Vec<_> = moment
                 .reads
                 .iter()

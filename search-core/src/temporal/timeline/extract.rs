@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::network::{Kind, NodeId, Point};
 use super::{Clock, Time, Timeline};
-use crate::task::Lists;
+use crate::ground::PHANTOM;
+use crate::task::{Lists, Write};
 use crate::temporal::compile::Span;
 use crate::temporal::timetable::{After, Slot};
 
@@ -50,12 +51,13 @@ impl Timeline<'_> {
         self.events > 0
     }
 
-    /// Steps that share a gauge have no order, but PDDL lets no read coincide with a write.
+    /// Steps that share a gauge, or only mention an atom, have no order. But PDDL lets no read coincide with a write.
     fn separate(&mut self) -> Option<()> {
         let (timed, gap) = (self.timed, self.clock.separation());
-        if gap == 0 || timed.gauges.gauges.is_empty() {
+        if gap == 0 {
             return Some(());
         }
+        let mut loose = rustc_hash::FxHashSet::<u32>::default();
         // For each resource, the points that touch it, and whether each reads it and writes it.
         let mut touches = std::collections::BTreeMap::<_, Vec<(Point, bool, bool)>>::new();
         for (node, own) in (0..).zip(&self.network.nodes) {
@@ -69,22 +71,30 @@ impl Timeline<'_> {
                 (&activity.plain, 0),
                 (&activity.end, end),
             ] {
-                let writes = moment
-                    .written(timed)
-                    .filter(|&it| it as usize >= timed.vars().vars.len());
-                let reads = moment.reads.iter().map(|&read| (read, true));
-                for (resource, is_read) in reads.chain(writes.map(|it| (it, false))) {
-                    if timed.gauges.is_watched[resource as usize] {
-                        let (point, all) =
-                            (Point { node, offset }, touches.entry(resource).or_default());
-                        let (_, reads, writes) = all
-                            .pop_if(|last| last.0 == point)
-                            .unwrap_or((point, false, false));
-                        all.push((point, reads || is_read, writes || !is_read));
-                    }
+                let writes = moment.whens.iter().flat_map(|when| &when.writes);
+                let phantoms = writes
+                    .filter_map(Write::fact)
+                    .filter(|&fact| fact >= PHANTOM);
+                let writes = moment.written(timed).chain(phantoms).map(|it| (it, false));
+                for (resource, is_read) in moment.reads.iter().map(|&it| (it, true)).chain(writes) {
+                    let (point, all) =
+                        (Point { node, offset }, touches.entry(resource).or_default());
+                    let (_, reads, writes) = all
+                        .pop_if(|last| last.0 == point)
+                        .unwrap_or((point, false, false));
+                    all.push((point, reads || is_read, writes || !is_read));
+                }
+                if moment.reads.len() > moment.exact_reads.len() {
+                    loose.extend(
+                        moment
+                            .reads
+                            .iter()
+                            .filter(|it| moment.exact_reads.binary_search(it).is_err()),
+                    );
                 }
             }
         }
+        touches.retain(|resource, _| loose.contains(resource));
         for _ in 0..MOST_ROUNDS {
             let edges = self.network.edges.len();
             for all in touches.values_mut() {

@@ -75,7 +75,10 @@ impl Interpreter<'_> {
             }
         };
         let makespan = steps.iter().map(|step| step.end).max().unwrap_or(0);
-        let standing = self.standing(start.clone()).map_err(at(0))?;
+        let lasting = self
+            .violations(start)
+            .map_err(|fault| at(0)(fault.into()))?;
+        let standing = Standing::new(start.clone(), lasting, self.instance);
         let mut progress = Progress::new(self, standing);
         for instant in self.happenings(steps, makespan).chunk_by(|a, b| a.0 == b.0) {
             let time = instant[0].0;

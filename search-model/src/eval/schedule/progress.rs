@@ -48,17 +48,17 @@ pub struct Standing {
     due: Option<Ticks>,
 }
 
-impl Interpreter<'_> {
-    /// A state with no step under way.
-    #[doc(hidden)]
-    pub fn standing(&self, state: Snapshot) -> Result<Standing, Breach> {
-        Ok(Standing {
-            lasting: self.violations(&state)?,
+impl Standing {
+    /// A state that has these violations, with no step under way.
+    pub fn new(state: Snapshot, lasting: Vec<Violation>, instance: &crate::Instance) -> Self {
+        let price = instance.domain.costs.nothing();
+        Self {
             state,
             underway: Vec::new(),
-            price: self.instance.domain.costs.nothing(),
+            lasting,
+            price,
             due: None,
-        })
+        }
     }
 }
 
