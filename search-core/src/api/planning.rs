@@ -115,7 +115,8 @@ pub trait Planning<C: PlanCost = u64>:
     }
 
     /// The cost of `actions`, if they lead from `state` to the goal. It includes the worth of the
-    /// wishes that they miss.
+    /// wishes that they miss. With tasks, they must be the steps of some decomposition, and the
+    /// cost is that of the cheapest such.
     ///
     /// # Errors
     /// Names the first step that cannot be taken, or the part of the goal that is not met.
@@ -203,6 +204,14 @@ pub trait Planning<C: PlanCost = u64>:
     fn why_this(&self, actions: &[Self::Action]) -> Result<Rationale, CheckError> {
         let situation = self.situation();
         self.check(situation.start_state(), actions)?;
+        let flattened = situation
+            .is_lifted()
+            .then(|| situation.flattened())
+            .transpose();
+        let flattened = flattened.map_err(|error| CheckError::Undecomposed {
+            reason: format!("its steps cannot be explained, since {error}"),
+        })?;
+        let situation = flattened.as_ref().unwrap_or(situation);
         Ok(Rationale::new(
             situation,
             &situation.route(&steps_of(self, actions)?),

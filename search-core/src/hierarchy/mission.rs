@@ -32,6 +32,8 @@ pub(crate) struct Mission {
     here: State,
     /// The next step has been handed out.
     is_underway: bool,
+    /// The steps were found for another problem, whose Rust blocks may give other answers.
+    is_doubted: bool,
     /// A repair that a time slice has interrupted, with the state that it began in.
     // A mutex that is never contended makes it `Sync`.
     repair: Option<(Mutex<Run>, State)>,
@@ -51,6 +53,7 @@ impl Mission {
             taken: 0,
             here: start.clone(),
             is_underway: false,
+            is_doubted: false,
             repair: None,
             failure: None,
         }
@@ -71,6 +74,7 @@ impl Mission {
     /// Judges whether the step that was handed out has been taken, and says whether `state` is as planned.
     pub fn observe(&mut self, state: &State) -> bool {
         if std::mem::take(&mut self.is_underway)
+            && self.situation.owns(state)
             && let Some(step) = self.remaining().first()
         {
             let expected = self.here.along([step.into()].into_iter(), false).remove(0);
@@ -79,7 +83,37 @@ impl Mission {
                 (self.here, self.taken) = (expected, self.taken + 1);
             }
         }
-        self.steps.is_some() && *state == self.here
+        self.is_as_planned(state)
+    }
+
+    fn is_as_planned(&self, state: &State) -> bool {
+        self.steps.is_some() && !self.is_doubted && *state == self.here
+    }
+
+    /// The same place in a problem that has the same tasks and the same objects.
+    pub fn moved_to(mut self, fresh: &Situation) -> Option<Self> {
+        let (old, new) = (self.situation.instance(), fresh.instance());
+        let looks_alike =
+            |&object: &u32| old.host.object_name(object) == new.host.object_name(object);
+        let is_alike = self.situation.tasks() == fresh.tasks()
+            && old.members == new.members
+            && old.members.iter().flatten().all(looks_alike)
+            && Errand::new(&self.situation, self.binding)
+                .is_laid_out_like(Errand::new(fresh, self.binding));
+        is_alike.then_some(())?;
+        let rest = self.steps.as_ref().map(|_| self.remaining().to_vec());
+        self.move_origin_here();
+        let here = fresh.adopt(&self.here)?;
+        Some(Self {
+            situation: fresh.clone(),
+            origin: (self.origin.0, here.clone()),
+            steps: rest,
+            here,
+            is_doubted: true,
+            repair: None,
+            failure: None,
+            ..self
+        })
     }
 
     /// Whether a state that has surprised us shows the effects of a step.
@@ -113,13 +147,14 @@ impl Mission {
         deadline: Option<Instant>,
         searches: &mut u64,
     ) -> Poll<Result<(), NoPlan>> {
-        if self.steps.is_some() && *state == self.here {
+        if self.is_as_planned(state) {
             return Poll::Ready(Ok(()));
         }
         if self.origin.0.is_none() && self.steps.is_none() {
             self.binding = binding_for(strategy);
         }
         self.move_origin_here();
+        self.is_doubted = false;
         if self.repair.is_none() && self.adopt(0, state) {
             return Poll::Ready(Ok(()));
         }

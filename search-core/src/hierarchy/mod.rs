@@ -94,6 +94,20 @@ impl<'a> Errand<'a> {
         Self { script, ..self }
     }
 
+    /// Whether a position in one's program means the same in the other's.
+    fn is_laid_out_like(self, other: Self) -> bool {
+        let outline = |program: Program<'a>| {
+            let instructions = program
+                .tasks
+                .instructions
+                .iter()
+                .chain(&program.root.instructions);
+            instructions.map(|it| (std::mem::discriminant(&it.op), it.depth, it.bound))
+        };
+        outline(self.program).eq(outline(other.program))
+            && self.program.root.width == other.program.root.width
+    }
+
     pub fn leaving_violations(self) -> Self {
         let may_end_broken = true;
         Self {

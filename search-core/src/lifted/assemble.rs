@@ -175,7 +175,7 @@ impl<'a> Assembler<'a> {
                         || at > 0 && !needs[at - 1].contains(need) && !own.contains(need)
                 };
                 let due = needs[at].iter().filter(is_due).cloned().collect();
-                self.choose(due, &wanted, rests[at]);
+                self.choose((due, &[]), &wanted, rests[at]);
             }
             self.subtask(subtask, &method.params, rests[at + 1]);
         }
@@ -240,7 +240,7 @@ impl<'a> Assembler<'a> {
         if wanted.is_disjoint(&self.unbound) {
             first.extend(tests);
         } else {
-            self.choose(open, &wanted, rest);
+            self.choose((open, &tests), &wanted, rest);
             self.require(&[], tests, rest);
         }
         if method.cost.literal() != Some(0) {
@@ -281,7 +281,12 @@ impl<'a> Assembler<'a> {
 
     /// Emits the choice of the `wanted` parameters that are unbound, as `literals` allow it.
     /// Parameters that no literal links are chosen one after the other, not as a product.
-    fn choose(&mut self, mut literals: Vec<Literal>, wanted: &Slots, rest: Bound) {
+    fn choose(
+        &mut self,
+        (mut literals, tests): (Vec<Literal>, &[Test]),
+        wanted: &Slots,
+        rest: Bound,
+    ) {
         let closed: Vec<_> = literals.extract_if(.., |it| !self.is_open(it)).collect();
         self.require(&closed, Vec::new(), rest);
         while let Some(&first) = wanted.intersection(&self.unbound).next() {
@@ -302,7 +307,7 @@ impl<'a> Assembler<'a> {
                 }
             }
             let chosen: Vec<_> = group.intersection(wanted).copied().collect();
-            let query = (self.compiler).query(linked, &chosen, &Vec::from_iter(group));
+            let query = (self.compiler).query((linked, tests), &chosen, &Vec::from_iter(group));
             self.emit(Op::Choose(query), rest);
             self.unbound.retain(|slot| !chosen.contains(slot));
         }
@@ -407,7 +412,7 @@ impl<'a> Assembler<'a> {
             if self.undecided != undecided {
                 let needs = self.library.analysis().needs(instance, params, entry);
                 let rest = bound.plus(after, self.library.tariff);
-                self.choose(needs, &slots_of(entry, count), rest);
+                self.choose((needs, &[]), &slots_of(entry, count), rest);
             }
             let outer = self.compiler.enter(variables);
             self.body(body, params, after);

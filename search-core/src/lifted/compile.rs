@@ -247,6 +247,9 @@ impl<'a> Compiler<'a> {
             (Condition::Compare(how, left, right), _) => {
                 (Test::Compare(*how, self.expr(left), self.expr(right)), true)
             }
+            (Condition::Rust(call), _) if call.gives_candidates => {
+                (Test::Offered(self.call(call)), true)
+            }
             (Condition::Rust(call), _) => (Test::Rust(self.call(call)), true),
             (Condition::Same(..), _) => unreachable!("an equality is a literal"),
         };
@@ -267,17 +270,18 @@ impl<'a> Compiler<'a> {
         self.within(variables, |this| {
             let wanted: Vec<_> = (first..this.extents.len() as Register).collect();
             let (literals, tests) = this.split(condition, truth);
-            let query = this.query(literals, &wanted, &wanted);
+            let query = this.query((literals, &tests), &wanted, &wanted);
             let filter = this.guard_of(&[], tests);
             (Selection { query, filter }, inner(this))
         })
     }
 
     /// A join that binds `wanted`. Its literals may mention any of the `unbound` registers, and one
-    /// that still has such a register when no fact is left to bind it is dropped.
+    /// that still has such a register when no fact is left to bind it is dropped. Of the
+    /// `tests` that will follow, it uses those that list candidates.
     pub(super) fn query(
         &self,
-        mut literals: Vec<Literal>,
+        (mut literals, tests): (Vec<Literal>, &[Test]),
         wanted: &[Register],
         unbound: &[Register],
     ) -> Query {
@@ -291,7 +295,18 @@ impl<'a> Compiler<'a> {
                 .filter_map(|(at, literal)| Some((at, self.fan_out(literal, &unbound)?)));
             let best = fan_outs.min_by(|a, b| a.1.total_cmp(&b.1));
             let open = unbound.iter().filter(|at| wanted.contains(at)).count();
+            let offer = tests.iter().find_map(|test| match test {
+                Test::Offered(call) => Some(call).filter(|call| {
+                    let (listed, inputs) = call.listing();
+                    unbound.contains(&listed) && !inputs.iter().any(|at| unbound.contains(at))
+                }),
+                _ => None,
+            });
             stages.push(match (best, next) {
+                _ if let Some(call) = offer.filter(|_| best.is_none_or(|it| it.1 > 0.0)) => {
+                    unbound.retain(|&other| other != call.listing().0);
+                    Stage::Offered(call.clone())
+                }
                 (Some((at, _)), _) => self.stage(&literals.remove(at), &mut unbound),
                 (None, Some(register)) => {
                     unbound.retain(|&other| other != register);

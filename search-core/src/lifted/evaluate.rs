@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::Library;
 use super::formula::{Call, Expr, Guard, Place, Selection, Test, object};
 use super::join::{Join, MOST_TRIED, Query, Stage};
+use super::offers::Offers;
 use super::pending::Pending;
 use super::step::Assignment;
 use super::store::{CellId, Store};
@@ -53,6 +54,7 @@ pub(crate) struct Memory {
     pub(super) truths: Vec<(CellId, bool)>,
     /// The arguments of the step or the call that is being made, and room for a step's registers.
     pub arguments: Vec<u32>,
+    offers: Offers,
     calls: Tuples,
     results: Vec<i64>,
     /// The derived facts that have been worked out, each with the store's clock.
@@ -120,6 +122,7 @@ impl<'a> Machine<'a> {
                 assignments: Vec::new(),
                 truths: Vec::new(),
                 arguments: Vec::new(),
+                offers: Offers::default(),
                 calls: Tuples::default(),
                 results: Vec::new(),
                 derived: FxHashMap::default(),
@@ -220,6 +223,12 @@ impl<'a> Machine<'a> {
                 false
             }
             Test::Any(selection) => self.any(selection, registers)?,
+            Test::Offered(call) => {
+                let instance = self.instance();
+                let list = self.offers.of(instance, call.block, call.inputs(registers));
+                list.binary_search(&registers[call.listing().0 as usize])
+                    .is_ok()
+            }
             Test::Rust(call) => self.call(call, registers) != 0,
         })
     }
@@ -243,9 +252,11 @@ impl<'a> Machine<'a> {
                 self.store.index(symbol);
             }
         }
+        let (instance, memory) = (self.instance(), &mut **self);
         let mut join = Join {
-            instance: self.instance(),
-            store: &self.store,
+            instance,
+            store: &memory.store,
+            offers: &mut memory.offers,
             query,
             registers,
             tried: 0,

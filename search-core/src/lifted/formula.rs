@@ -121,6 +121,8 @@ pub(crate) enum Test {
     Or(Box<[Test]>),
     Any(Box<Selection>),
     Rust(Call),
+    /// The last argument is among the block's candidates for the others.
+    Offered(Call),
 }
 
 /// The bindings that a query gives and a guard then passes.
@@ -130,10 +132,22 @@ pub(crate) struct Selection {
     pub(super) filter: Guard,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Call {
     pub(super) block: u32,
     pub(super) args: Box<[Register]>,
+}
+
+impl Call {
+    /// The variable whose candidates it lists, and the registers that it reads.
+    pub(super) fn listing(&self) -> (Register, &[Register]) {
+        let (&listed, inputs) = self.args.split_last().expect("it lists some variable");
+        (listed, inputs)
+    }
+
+    pub(super) fn inputs(&self, registers: &[u32]) -> Args {
+        (self.listing().1.iter().map(|&at| registers[at as usize])).collect()
+    }
 }
 
 #[derive(Debug)]

@@ -5,7 +5,8 @@
 
 use smallvec::SmallVec;
 
-use super::formula::{Check, Place, Register, object};
+use super::formula::{Call, Check, Place, Register, object};
+use super::offers::Offers;
 use super::store::Store;
 use crate::model::{Extent, Instance, SymbolId, Term};
 
@@ -51,6 +52,8 @@ pub(super) enum Stage {
     Read(Place, Match),
     Copy(Term, Match),
     Every(Register, Extent),
+    /// Goes through the candidates that a Rust block lists.
+    Offered(Call),
 }
 
 #[derive(Debug)]
@@ -67,6 +70,7 @@ pub(super) struct TooLarge;
 pub(super) struct Join<'a> {
     pub instance: &'a Instance,
     pub store: &'a Store,
+    pub offers: &'a mut Offers,
     pub query: &'a Query,
     pub registers: &'a mut [u32],
     pub tried: u64,
@@ -117,6 +121,17 @@ impl Join<'_> {
                 Stage::Read(place, to) => (store.get(place.find(store, self.registers)))
                     .is_some_and(|value| self.unify(*to, value as u32)),
                 Stage::Copy(from, to) => self.unify(*to, object(*from, self.registers)),
+                Stage::Offered(call) => {
+                    let list =
+                        self.offers
+                            .of(self.instance, call.block, call.inputs(self.registers));
+                    self.tried += list.len() as u64;
+                    return self.tried > MOST_TRIED
+                        || list.iter().any(|&binding| {
+                            self.registers[call.listing().0 as usize] = binding;
+                            self.descend(at, answers.as_deref_mut())
+                        });
+                }
                 Stage::Every(register, extent) => {
                     return self.instance.bindings(*extent).any(|binding| {
                         self.registers[*register as usize] = binding;

@@ -12,6 +12,7 @@ mod evaluate;
 mod execute;
 mod formula;
 mod join;
+mod offers;
 mod pending;
 mod step;
 mod store;

@@ -216,8 +216,10 @@ impl Machine<'_> {
         let queries = library.candidates.get_or_init(|| {
             let query = |operator: &crate::model::Operator| {
                 let all: Vec<_> = (0..operator.params.len() as Register).collect();
-                let literals = library.literals(&operator.pre);
-                (library.compiler()).within(&operator.params, |it| it.query(literals, &all, &all))
+                library.compiler().within(&operator.params, |compiler| {
+                    let (literals, tests) = compiler.requirement(&operator.pre);
+                    compiler.query((literals, &tests), &all, &all)
+                })
             };
             operators.iter().map(query).collect()
         });

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use search_model::costs::Price;
 
 use super::variant::Wanted;
+use super::world::World;
 use super::{Situation, State};
 use crate::ground::ProblemError;
 use crate::lifted::{Library, Machine, Root};
-use crate::model::{Condition, GroundAtom, Instance, Method, StepRef, Subtask};
+use crate::model::{Condition, GroundAtom, Instance, Method, StepRef, Subtask, Value};
 use crate::search::Invalid;
 
 /// With no more bindings of operators than this, grounding a problem with tasks takes a moment, and
@@ -101,8 +102,37 @@ impl Situation {
         })
     }
 
+    pub(crate) fn owns(&self, state: &State) -> bool {
+        self.check_owns(state).is_ok()
+    }
+
+    /// The same problem without its tasks, ground in full.
+    pub(crate) fn flattened(&self) -> Result<Self, ProblemError> {
+        let (mut instance, limits) = (self.to_instance(), &self.start.world().limits);
+        instance.tasks = None;
+        let world = World::unground(instance, limits, Default::default(), None).ground(None)?;
+        let goal = Arc::clone(&world.footing().goal);
+        Self::checked(State::initial(world), goal, self.recovering, None)
+    }
+
+    /// A state of another problem with the same objects, as one of this problem.
+    pub(crate) fn adopt(&self, foreign: &State) -> Option<State> {
+        let mut state = self.start.clone();
+        let gone = (state.entries().into_iter())
+            .filter(|(atom, _)| foreign.get(atom) == Some(Value::Truth(false)));
+        for (atom, value) in gone
+            .map(|(atom, _)| (atom, Value::Truth(false)))
+            .chain(foreign.entries())
+        {
+            if state.get(&atom) != Some(value) {
+                state.write(&atom, value).ok()?;
+            }
+        }
+        Some(state)
+    }
+
     /// [`expand`](Self::expand), by joins.
-    pub(super) fn expand_lifted(
+    pub(crate) fn expand_lifted(
         &self,
         state: &State,
         emit: &mut dyn FnMut(StepRef<'_>, State, Price),
@@ -141,7 +171,7 @@ impl State {
         world.library.get_or_init(|| Library::new(&world.instance))
     }
 
-    /// The states along steps that are known to apply: all of them, or only the last.
+    /// The states along some steps: all of them, or only the last. A step that does not apply does nothing.
     pub(crate) fn along<'s>(
         &self,
         steps: impl Iterator<Item = StepRef<'s>>,
@@ -153,9 +183,9 @@ impl State {
             states.extend(wants_all.then(|| self.after(&machine)));
             machine.arguments.clear();
             machine.arguments.extend_from_slice(step.args);
-            machine
-                .step(step.operator)
-                .expect("the steps have been taken once");
+            if machine.step(step.operator).is_none() {
+                machine.store.undo(0);
+            }
             machine.store.trail.clear();
         }
         states.push(self.after(&machine));

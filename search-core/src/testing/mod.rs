@@ -4,6 +4,7 @@ pub(crate) mod brute_force;
 mod endless;
 mod explanations;
 mod fractions;
+mod hierarchies;
 pub(crate) mod random_map;
 mod random_market;
 pub(crate) mod random_model;

@@ -33,6 +33,14 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Missions<P> {
         Some(&actions[actions.len() - left..])
     }
 
+    /// Goes on with new problems for the same goals.
+    pub fn switch_to(&mut self, goals: &[P]) {
+        for (mission, goal) in self.all.iter_mut().zip(goals) {
+            *mission = mission.take().and_then(|it| it.moved_to(goal.situation()));
+        }
+        self.active.take_if(|(goal, _)| self.all[*goal].is_none());
+    }
+
     /// The next action of the tasks in hand, if `state` is as planned and they have one.
     pub fn go_on(&mut self, state: &State) -> Option<P::Action> {
         let goal = self.goal()?;
@@ -57,7 +65,10 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Missions<P> {
         let mission = self.all[goal].get_or_insert_with(|| Mission::new(problem.situation()));
         let search = (planner.strategy, &planner.limits);
         std::task::ready!(mission.prepare(state, search, deadline, searches))?;
-        let actions = mission.remaining().iter().map(|step| problem.action(step.into()));
+        let actions = mission
+            .remaining()
+            .iter()
+            .map(|step| problem.action(step.into()));
         let actions: Vec<_> = actions.collect();
         let first = actions.first().cloned();
         if first.is_some() {

@@ -2,9 +2,10 @@
 
 mod course;
 mod mend;
+mod missions;
 mod switch;
 
-use std::task::Poll;
+use std::task::{Poll, ready};
 use std::time::Duration;
 
 use super::planner::Planner;
@@ -18,6 +19,7 @@ use crate::search::Problem;
 use crate::situation::State;
 use course::{Course, forgone_by};
 use mend::mend;
+use missions::Missions;
 
 /// Why a [`Follower`] has no action to give.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -40,6 +42,10 @@ pub enum FollowError {
 ///
 /// It takes the cheapest plan if that is found soon, and otherwise any. If neither is found after a
 /// bounded amount of work, it turns to its next goal.
+///
+/// With tasks, it keeps its place in them and skips no step. After a surprise it plans again for
+/// what is left of the tasks that it is in. If that fails it begins the innermost of them again,
+/// then the one around that, and so on.
 ///
 /// With wishes, it goes on while it finds a plan that beats stopping, even if the goal holds.
 ///
@@ -71,6 +77,7 @@ pub struct Follower<P: Problem> {
     /// The user's own choice, if there is one.
     planner: Option<Planner>,
     course: Option<Course<P>>,
+    missions: Missions<P>,
     search: Option<Attempt<P>>,
     searches: u64,
     /// Why its goals could not be carried over to the problem that it was last switched to.
@@ -127,6 +134,7 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
             goals: goals.into_iter().collect(),
             planner: None,
             course: None,
+            missions: Missions::default(),
             search: None,
             searches: 0,
             refusal: None,
@@ -169,12 +177,13 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
 
     /// The position of the goal that is being pursued.
     pub fn goal(&self) -> Option<usize> {
-        self.course.as_ref().map(|course| course.goal)
+        (self.missions.goal()).or(self.course.as_ref().map(|course| course.goal))
     }
 
     /// What is left of the plan, beginning with the action that was last given.
     pub fn remaining(&self) -> &[P::Action] {
-        self.course.as_ref().map_or(&[], Course::remaining)
+        let course = self.course.as_ref().map(Course::remaining);
+        self.missions.remaining().or(course).unwrap_or_default()
     }
 
     /// How many searches it has begun.
@@ -189,6 +198,9 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
     ) -> Poll<Answer<P>> {
         if let Some(error) = &self.refusal {
             return Poll::Ready(Err(error.clone().into()));
+        }
+        if let Some(action) = self.missions.go_on(state) {
+            return Poll::Ready(Ok(Some(action)));
         }
         let mut resumed = self
             .search
@@ -231,6 +243,32 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
             };
             let patient = Planner::with(Strategy::Patient(round.patience));
             let planner = self.planner.as_ref().unwrap_or(&patient);
+            if problem.situation().tasks().is_some() {
+                problem
+                    .situation()
+                    .owns(state)
+                    .then_some(())
+                    .ok_or(ProblemError::ForeignState)?;
+                let deadline = slice.and_then(|(began, slice)| began.checked_add(slice));
+                let (search, searches) = ((planner, deadline), &mut self.searches);
+                match ready!(
+                    self.missions
+                        .pursue((goal, problem), state, search, searches)
+                ) {
+                    Ok(None) => {}
+                    Ok(action) => {
+                        self.course = None;
+                        return Poll::Ready(Ok(action));
+                    }
+                    Err(failure) => {
+                        round.has_given_up |= failure == NoPlan::GaveUp && self.planner.is_none();
+                        verdict = (verdict.filter(|earlier| *earlier != NoPlan::Unsolvable))
+                            .or(Some(failure));
+                    }
+                }
+                goal += 1;
+                continue;
+            }
             let watch = planner.limits.watch();
             let problem =
                 problem.with_situation(problem.situation().restarted(state, true, Some(&watch))?);

@@ -16,6 +16,9 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
     /// an object that is gone is false. If that fails, as it does for a copy from `with_tasks`, the
     /// next action is the error.
     ///
+    /// It keeps its place in its tasks if `fresh` has the same tasks and the same objects. Otherwise
+    /// it begins those of `fresh`.
+    ///
     /// ```
     /// use search_core::prelude::*;
     ///
@@ -58,6 +61,7 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
                 Err(error) => self.refusal = Some(error),
             }
         }
+        self.missions.switch_to(&self.goals);
         self.rests.clear();
         if let Some(course) = &mut self.course {
             course.needs_review = true;

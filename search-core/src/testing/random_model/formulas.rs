@@ -7,7 +7,7 @@ use crate::model::{
 };
 
 impl Maker {
-    fn term(&mut self, ty: TypeId) -> Term {
+    pub(super) fn term(&mut self, ty: TypeId) -> Term {
         let fits = |slot: &u32| self.scope[*slot as usize].extent == Extent::Objects(ty);
         let slots: Vec<u32> = (0..self.scope.len() as u32).filter(fits).collect();
         if slots.is_empty() || self.chance(12) {
@@ -17,7 +17,7 @@ impl Maker {
         Term::Variable(pick(&mut self.rng, &slots).max(pick(&mut self.rng, &slots)))
     }
 
-    fn atom(&mut self, wanted: impl Fn(SymbolKind) -> bool) -> Option<Atom> {
+    pub(super) fn atom(&mut self, wanted: impl Fn(SymbolKind) -> bool) -> Option<Atom> {
         let symbols = (0..self.readable)
             .chain(self.own_rule)
             .filter(|&id| wanted(self.domain.symbol(id).kind));

@@ -1,6 +1,9 @@
 //! Seeded random small problems.
 
 mod formulas;
+mod tasks;
+
+pub use tasks::random_hierarchy;
 
 use std::sync::Arc;
 
@@ -86,6 +89,10 @@ impl Host for Letters {
 
 /// A problem that is often solvable in a few steps. Its start may break a constraint.
 pub fn random_model(seed: u64, features: Features) -> Instance {
+    made(seed, features).1
+}
+
+fn made(seed: u64, features: Features) -> (Maker, Instance) {
     let mut maker = Maker {
         rng: Rng::with_seed(seed),
         features,
@@ -111,7 +118,7 @@ pub fn random_model(seed: u64, features: Features) -> Instance {
     );
     instance.init = maker.start(&instance);
     instance.goal = maker.goal(&instance);
-    instance
+    (maker, instance)
 }
 
 /// Every atom that a state can say something about.

@@ -19,6 +19,13 @@ impl Explorer {
             "do" | "why" | "actions" => true,
             "find" | "set" | "unset" | "goal" | "prefer" => false,
             "state" => return Completion::of_last_word(line, ["all"]),
+            "tasks" => {
+                let tasks = self.names.instance().domain.tasks.iter();
+                return Completion::of_last_word(line, tasks.map(|task| &*task.name));
+            }
+            "plan" if self.now.problem.tasks().is_some() => {
+                return Completion::of_last_word(line, ["fast", "in_order", "optimal"]);
+            }
             "plan" | "schedule" => return Completion::of_last_word(line, ["fast", "optimal"]),
             _ => return Completion::default(),
         };

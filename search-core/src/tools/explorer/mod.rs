@@ -17,6 +17,7 @@ mod formula;
 mod names;
 mod planning;
 mod schedule;
+mod tasks;
 mod walk;
 mod wishes;
 
@@ -26,7 +27,7 @@ use std::{fmt, io};
 
 use super::prompt::{Prompt, Reply};
 use crate::PlanCost;
-use crate::{Cancel, NamedStep, Planning, Situation, State};
+use crate::{Cancel, NamedStep, Planning, Situation, State, Tree};
 use names::{Names, unknown};
 
 /// Opens the explorer on standard input and output, and returns when the user leaves.
@@ -88,6 +89,9 @@ struct Moment {
 #[derive(Clone)]
 struct Ahead {
     plan: Arc<[NamedStep]>,
+    /// The whole plan's, if there are tasks.
+    tree: Option<Arc<Tree<String, String, NamedStep>>>,
+    is_proved_optimal: bool,
     taken: usize,
 }
 
@@ -111,7 +115,7 @@ macro_rules! commands {
     };
 }
 
-const COMMANDS: [Command; 18] = commands! {
+const COMMANDS: [Command; 20] = commands! {
     "state"   "[all]"        "show what holds now; `all` adds every unchanging fact" |e, text, _| e.show(text);
     "actions" "[OPERATOR]"   "list the actions that apply" |e, text, _| e.actions(text);
     "do"      "ACTION"       "take an action, by its name or its number in `actions`" |e, text, _| e.take(text);
@@ -121,10 +125,12 @@ const COMMANDS: [Command; 18] = commands! {
     "unset"   "FACTS"        "make facts false" |e, text, _| e.set(text, false);
     "goal"    "[CONDITION]"  "show the goal, or replace it" |e, text, _| e.goal(text);
     "prefer"  "[WISH]"       "list the wishes, add one as in fed worth 50, or prefer `nothing`" |e, text, _| e.prefer(text);
+    "tasks"   "[TASKS]"      "show the tasks, or replace them, as in go(Home), dine" |e, text, _| e.tasks(text);
     "plan"    "[fast]"       "plan from here: the cheapest plan, or with `fast` any plan" |e, text, cancel| e.plan(text, cancel);
     "schedule" "[fast]"      "schedule from here, so that steps overlap in time" |e, text, cancel| e.schedule(text, cancel);
     "next"    ""             "take the next step of the plan" |e, _, cancel| e.next(cancel);
     "explain" ""             "say what each step is for, or why there is no plan" |e, _, cancel| e.explain(cancel);
+    "tree"    ""             "show how the plan comes from the tasks" |e, _, cancel| e.tree(cancel);
     "missed"  "NUMBER"       "say why the plan misses a wish, by its number in `prefer`" |e, text, cancel| e.missed(text, cancel);
     "undo"    ""             "take back the last step or edit" |e, _, _| e.undo();
     "reset"   ""             "go back to the first state, goal and wishes" |e, _, _| Ok(e.reset());

@@ -42,7 +42,10 @@ fn plain(item: &Sexp) -> String {
 }
 
 /// The position of a name that is spelled exactly so, or else of the only one that nearly is.
-fn position<'n>(name: &str, known: impl Iterator<Item = &'n str> + Clone) -> Option<usize> {
+pub(super) fn position<'n>(
+    name: &str,
+    known: impl Iterator<Item = &'n str> + Clone,
+) -> Option<usize> {
     known.clone().position(|known| known == name).or_else(|| {
         let name = loosely(name);
         only(
@@ -210,7 +213,7 @@ impl Names {
         Err(refusal(format!("`{usage}` takes {wanted}, not {given}")))
     }
 
-    fn bindings(&self, name: &str, extents: &[Extent], args: &[Sexp]) -> Answer<Args> {
+    pub fn bindings(&self, name: &str, extents: &[Extent], args: &[Sexp]) -> Answer<Args> {
         let args = self.spread(args, extents.len());
         self.check_count(name, extents, args.len())?;
         let pairs = args.iter().zip(extents);

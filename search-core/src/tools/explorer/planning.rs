@@ -6,7 +6,7 @@ use super::{Ahead, Answer, Explorer, flag, refusal};
 use crate::plural::counted;
 use crate::search::PlanFor;
 use crate::tools::wishes::missed_text;
-use crate::{Cancel, NoPlan, Planner, Planning, Situation};
+use crate::{Cancel, NoPlan, Planner, PlannerRun, Planning, Situation};
 
 pub(super) const NO_PLAN: &str = "no plan exists from here; `explain` says why";
 const ARRIVED: &str = "the goal is reached, so there is nothing to do";
@@ -24,6 +24,9 @@ pub(super) fn chosen_planner(option: &str) -> Answer<(Planner, &'static str)> {
 impl Explorer {
     /// What to say of a plan with no steps.
     fn arrived(&self) -> String {
+        if self.now.problem.tasks().is_some() {
+            return "the tasks need no more steps".to_owned();
+        }
         match missed_text(&self.now.problem, &self.now.state) {
             Some(missed) => {
                 format!("the goal is reached, and the plan is to stop, missing {missed}")
@@ -42,10 +45,18 @@ impl Explorer {
 
     /// `None` if there is proved to be no plan.
     fn search(&mut self, planner: Planner, cancel: &Cancel) -> Answer<Option<PlanFor<Situation>>> {
-        match planner.cancel_on(cancel).run(&self.here()?) {
+        let (here, planner) = (self.here()?, planner.cancel_on(cancel));
+        // Only a run can tell whether a search among HDDL's tasks has proved anything.
+        let mut run = here.tasks().map(|_| planner.start(&here));
+        match run
+            .as_mut()
+            .map_or_else(|| planner.run(&here), PlannerRun::finish)
+        {
             Ok(plan) => {
                 self.now.plan = Some(Ahead {
                     plan: plan.actions().into(),
+                    tree: run.is_some().then(|| here.tree(&plan).into()),
+                    is_proved_optimal: run.is_none_or(|run| run.is_proved_optimal()),
                     taken: 0,
                 });
                 Ok(Some(plan))
@@ -68,8 +79,22 @@ impl Explorer {
         if self.needs_schedule() {
             return self.schedule(option, cancel);
         }
-        let (planner, quality) = chosen_planner(option)?;
-        Ok(match self.search(planner, cancel)? {
+        let (planner, quality) = match option.eq_ignore_ascii_case("in_order") {
+            true => (Planner::in_order(), "optimal"),
+            false => chosen_planner(option)?,
+        };
+        let found = self.search(planner, cancel)?;
+        let is_proved = self
+            .now
+            .plan
+            .as_ref()
+            .is_some_and(|plan| plan.is_proved_optimal);
+        let quality = if is_proved {
+            quality
+        } else {
+            "not proved optimal"
+        };
+        Ok(match found {
             None => NO_PLAN.to_owned(),
             Some(plan) if plan.is_empty() => self.arrived(),
             Some(plan) => format!(
@@ -109,6 +134,9 @@ impl Explorer {
         };
         if plan.steps().is_empty() {
             return Ok(self.arrived());
+        }
+        if plan.tree.is_some() {
+            return self.tree(cancel);
         }
         let rationale = here.why_this(plan.steps()).map_err(refusal)?;
         let mut text = rationale.to_string();

@@ -129,7 +129,10 @@ impl Explorer {
         if let Some(plan) = &mut plan {
             plan.taken += 1;
         }
-        let arrival = if problem.check(&state, &[]).is_ok() {
+        let arrival = if problem.tasks().is_some() {
+            let is_done = plan.as_ref().is_some_and(|plan| plan.steps().is_empty());
+            if is_done { "\nthe tasks are done" } else { "" }
+        } else if problem.check(&state, &[]).is_ok() {
             "\nthe goal is reached"
         } else {
             ""

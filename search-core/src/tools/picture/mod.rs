@@ -21,11 +21,13 @@ mod page;
 mod plan;
 mod svg;
 mod text;
+mod tree;
 
 pub use explored::Explored;
 pub use gantt::{Gantt, gantt, schedule_page};
 pub use page::plan_page;
 pub use plan::plan_graph;
+pub use tree::task_tree;
 
 /// A graph that is ready to be written as DOT or SVG. Its caption says what was left out.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -25,8 +25,12 @@ pub fn task_tree(tree: &Tree<impl Display, impl Display, impl Display>) -> Pictu
     let (mut nodes, mut edges, mut ancestors, mut steps) = (Vec::new(), Vec::new(), Vec::new(), 0);
     for (depth, node) in tree.nodes().iter().take(MOST_NODES) {
         let (tag, label, stroke) = match node {
-            crate::Node::Task(task, method) => (String::new(), format!("{task}\n{method}"), Stroke::Marked),
-            crate::Node::Achieve(condition) => ("achieve".to_owned(), condition.clone(), Stroke::Dashed),
+            crate::Node::Task(task, method) => {
+                (String::new(), format!("{task}\n{method}"), Stroke::Marked)
+            }
+            crate::Node::Achieve(condition) => {
+                ("achieve".to_owned(), condition.clone(), Stroke::Dashed)
+            }
             crate::Node::Step(action) => {
                 steps += 1;
                 (format!("step {steps}"), action.to_string(), Stroke::Plain)
@@ -48,7 +52,8 @@ pub fn task_tree(tree: &Tree<impl Display, impl Display, impl Display>) -> Pictu
             is_goal: false,
         });
     }
-    let mut caption = "Each task has its method beneath its name, and arrows to what that does.".to_owned();
+    let mut caption =
+        "Each task has its method beneath its name, and arrows to what that does.".to_owned();
     if let Some(more @ 1..) = tree.nodes().len().checked_sub(MOST_NODES) {
         caption += &format!(" Left out: {}.", counted(more, "later node"));
     }
