@@ -2,6 +2,7 @@
 //!
 //! The rules of the system are `never` constraints, so no plan passes through a state that breaks
 //! one. A crash does not ask, though, and `recovering_from` plans a way out of what it leaves.
+//! Each operator has a `duration`, so a `Dispatcher` can run steps side by side, through failures.
 
 use std::error::Error;
 
@@ -26,21 +27,21 @@ ops! {
         never ahead_of_its_server(client: Service, server: Service):
             calls(client, server), upgraded(client), !upgraded(server);
 
-        op drain(service: Service) { pre: serving(service); del: serving(service); cost: 2; }
-        op stop(service: Service) { pre: running(service), !serving(service); del: running(service); }
-        op back_up(service: Service) { pre: stores_data(service), running(service); add: backed_up(service); cost: 5; }
+        op drain(service: Service) { pre: serving(service); del: serving(service); duration: 2; }
+        op stop(service: Service) { pre: running(service), !serving(service); del: running(service); duration: 1; }
+        op back_up(service: Service) { pre: stores_data(service), running(service); add: backed_up(service); duration: 5; }
         op upgrade(service: Service) {
             pre: !running(service), !damaged(service), backed_up(service) || !stores_data(service);
             add: upgraded(service);
-            cost: 3;
+            duration: 3;
         }
         op restore(service: Service) {
             pre: damaged(service), backed_up(service);
             del: damaged(service);
-            cost: 8;
+            duration: 8;
         }
-        op start(service: Service) { pre: !running(service), !damaged(service); add: running(service); }
-        op admit(service: Service) { pre: running(service); add: serving(service); }
+        op start(service: Service) { pre: !running(service), !damaged(service); add: running(service); duration: 1; }
+        op admit(service: Service) { pre: running(service); add: serving(service); duration: 1; }
     }
 }
 
@@ -105,14 +106,57 @@ fn midway(plan: &Plan<State, Action, u64>) -> State {
     admitted.map_or(plan.end(), |(_, _, after)| after).clone()
 }
 
+/// Carries the rollout out on a simulated cluster, and gives the time at which it is over. The
+/// first `failures` tries to upgrade the API fail, and the cache takes longer to start than planned.
+fn carry_out(rollout: &Rollout, mut failures: u32) -> Result<u64, NoPlan> {
+    let mut dispatcher = Dispatcher::new(rollout).planner(Planner::optimal());
+    let (mut now, mut running) = (0, Vec::new());
+    while !dispatcher.is_done() {
+        for (ticket, action) in dispatcher.ready(now)? {
+            let seconds = match action {
+                Action::Start {
+                    service: Service::Cache,
+                } => 4,
+                Action::BackUp { .. } => 5,
+                Action::Upgrade { .. } => 3,
+                Action::Drain { .. } => 2,
+                _ => 1,
+            };
+            println!("  {now:>2}  {action}");
+            running.push((now + seconds, ticket, action));
+        }
+        let ends = running.iter().map(|&(end, ..)| end);
+        now = ends.chain(dispatcher.wake_at()).min().unwrap_or(now);
+        for (_, ticket, action) in running.extract_if(.., |step| step.0 == now) {
+            if failures > 0
+                && action
+                    == (Action::Upgrade {
+                        service: Service::Api,
+                    })
+            {
+                println!("  {now:>2}  {action} fails");
+                failures -= 1;
+                dispatcher.failed(ticket);
+            } else {
+                dispatcher.finished(ticket);
+            }
+        }
+    }
+    Ok(now)
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let rollout = Rollout::new()?;
     let plan = rollout.solve()?;
     println!(
-        "The rollout costs {}. Steps on one line are independent:",
+        "One step at a time, the rollout takes {} s. Steps on one line are independent:",
         plan.cost()
     );
     show_stages(&rollout, plan.actions())?;
+
+    let makespan = rollout.schedule()?.makespan();
+    println!("\nSide by side it takes {makespan} s, if all goes well. Here it does not:");
+    println!("  {:>2}  done", carry_out(&rollout, 1)?);
 
     let mut now = midway(&plan);
     crash(&rollout, &mut now)?;
@@ -124,7 +168,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let recovery = rollout.recovering_from(&now)?;
     let way_out = recovery.solve()?;
-    println!("\nThe way out costs {}:", way_out.cost());
+    println!("\nThe way out takes {} s:", way_out.cost());
     show_stages(&recovery, way_out.actions())?;
     show(&rollout, way_out.end());
 
@@ -147,6 +191,21 @@ mod tests {
             Rollout::new()?.solve()?.cost(),
             5 * (drain + stop + upgrade + start + admit) + back_up
         );
+        Ok(())
+    }
+
+    #[test]
+    fn the_longest_chain_sets_the_time_and_a_failure_adds_one_upgrade() -> Result<(), Box<dyn Error>>
+    {
+        // The web, the API and the database drain in turn, and are upgraded in the opposite order.
+        let (drain, stop, upgrade, start, admit) = (2, 1, 3, 1, 1);
+        let (rollout, chain) = (
+            Rollout::new()?,
+            3 * drain + stop + 3 * upgrade + start + admit,
+        );
+        assert_eq!(rollout.schedule()?.makespan(), chain);
+        assert_eq!(carry_out(&rollout, 0)?, chain);
+        assert_eq!(carry_out(&rollout, 1)?, chain + upgrade);
         Ok(())
     }
 
