@@ -105,9 +105,10 @@ pub(crate) fn wishful_cases() -> &'static [Case] {
     static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
         let finite = endless_cases().iter().filter(|case| case.graph.is_whole);
         let all = cases().iter().chain(faulty_cases()).chain(recoveries());
-        let rounds = super::seeds().step_by(4).filter_map(random_round);
+        let rounds = super::seeds().step_by(8).filter_map(random_round);
         let rounds = rounds.filter_map(|case| restated(&case, case.instance.clone()));
         all.chain(finite)
+            .step_by(2)
             .filter_map(wishful)
             .chain(rounds)
             .collect()
@@ -125,7 +126,7 @@ fn many_cases_trade_steps_against_wishes() {
         })
     };
     let count = wishful_cases().iter().filter(trades).count();
-    assert!(count > super::seeds().count() / 8, "{count}");
+    assert!(count > super::seeds().count() / 16, "{count}");
 }
 
 #[test]

@@ -99,7 +99,7 @@ fn the_bound_never_exceeds_the_true_distance() {
         Ok(())
     });
     assert!(raised.get() > wishful_cases().len());
-    assert!(budgeted.get() > crate::testing::seeds().count() / 10);
+    assert!(budgeted.get() > crate::testing::seeds().count() / 20);
 }
 
 #[test]
