@@ -5,7 +5,11 @@ mod design;
 
 use design::{Call, Design, FACTS, NUMBERS, SIZES, Test};
 
-fn list<T>(items: impl IntoIterator<Item = T>, text: impl Fn(T) -> String, separator: &str) -> String {
+fn list<T>(
+    items: impl IntoIterator<Item = T>,
+    text: impl Fn(T) -> String,
+    separator: &str,
+) -> String {
     Vec::from_iter(items.into_iter().map(text)).join(separator)
 }
 
@@ -23,16 +27,28 @@ fn in_the_macros(design: &Design) -> String {
     let pre = |tests: &[Test]| list(tests, |it| format!("pre: {};", test(it, false)), " ");
     let operator = |(at, it): (usize, &design::Operator)| {
         let (add, del, (number, by)) = (it.add, it.del, it.increase);
-        format!("op o{at}() {{ {} add: f{add}; del: f{del}; set: n{number} += {by}; }}", pre(it.pre.as_slice()))
+        format!(
+            "op o{at}() {{ {} add: f{add}; del: f{del}; set: n{number} += {by}; }}",
+            pre(it.pre.as_slice())
+        )
     };
     let call = |call: &Call| match call {
         Call::Operator(at) => format!("o{at}();"),
         Call::Task(at) => format!("t{at}();"),
     };
     let method = |(at, it): (usize, &design::Method)| {
-        format!("method m{at} {{ {} {} }}", pre(&it.pre), list(&it.body, call, " "))
+        format!(
+            "method m{at} {{ {} {} }}",
+            pre(&it.pre),
+            list(&it.body, call, " ")
+        )
     };
-    let task = |(at, it): (usize, &Vec<_>)| format!("task t{at}() {{ {} }}", list(it.iter().enumerate(), method, "\n"));
+    let task = |(at, it): (usize, &Vec<_>)| {
+        format!(
+            "task t{at}() {{ {} }}",
+            list(it.iter().enumerate(), method, "\n")
+        )
+    };
     format!(
         "ops! {{ pub mod agent {{ state {{ {} {} }} {} {} }} }}
         problem! {{ pub struct Agent for agent {{ tasks: t0(); }} }}
@@ -74,15 +90,23 @@ fn by_hand(design: &Design) -> String {
             list(&it.body, call, " && ")
         )
     };
-    let task = |(at, it): (usize, &Vec<_>)| format!("pub fn t{at}{SIGNATURE} {{ {} false }}", list(it, method, "\n"));
-    list(design.operators.iter().enumerate(), operator, "\n") + &list(design.tasks.iter().enumerate(), task, "\n")
+    let task = |(at, it): (usize, &Vec<_>)| {
+        format!(
+            "pub fn t{at}{SIGNATURE} {{ {} false }}",
+            list(it, method, "\n")
+        )
+    };
+    list(design.operators.iter().enumerate(), operator, "\n")
+        + &list(design.tasks.iter().enumerate(), task, "\n")
 }
 
 fn main() {
     let module = |size| {
         let design = Design::with_methods(size);
         let (ours, theirs) = (in_the_macros(&design), by_hand(&design));
-        format!("#[allow(dead_code, clippy::all)] mod of_{size} {{ use super::*; {ours} {theirs} }}")
+        format!(
+            "#[allow(dead_code, clippy::all)] mod of_{size} {{ use super::*; {ours} {theirs} }}"
+        )
     };
     let path = std::path::Path::new(&std::env::var_os("OUT_DIR").unwrap()).join("designs.rs");
     std::fs::write(path, list(SIZES, module, "\n")).unwrap();

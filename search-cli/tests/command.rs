@@ -374,3 +374,6 @@ mod tools;
 
 #[path = "command/format_1.rs"]
 mod format_1;
+
+#[path = "command/hierarchical.rs"]
+mod hierarchical;

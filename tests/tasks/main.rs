@@ -1,4 +1,7 @@
-//! Tasks and methods, through the macros.
+//! Tasks and methods: through the macros, followed, in the tools, and as HDDL.
 
+mod following;
+mod hddl;
 mod language;
 mod life;
+mod tools;

@@ -80,7 +80,13 @@ pub enum Side {
 fn peer(text: &str) -> Result<(&'static Planner, PathBuf)> {
     let (name, path) = text.split_once('=').context("expected NAME=PATH")?;
     let planner = PEERS.iter().find(|planner| planner.name == name);
-    Ok((planner.context("no peer has that name")?, path.into()))
+    let planner = planner.context("no peer has that name")?;
+    let can_run = planner.forms.iter().all(|form| !form.arguments.is_empty());
+    anyhow::ensure!(
+        can_run,
+        "that peer cannot be run; only its listed times are read"
+    );
+    Ok((planner, path.into()))
 }
 
 fn seconds(text: &str) -> Result<Duration> {

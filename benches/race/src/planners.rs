@@ -62,7 +62,7 @@ pub static OURS: Planner = Planner {
 };
 
 #[rustfmt::skip]
-pub static PEERS: [Planner; 6] = [
+pub static PEERS: [Planner; 8] = [
     Planner {
         name: "downward",
         title: "Fast Downward",
@@ -128,7 +128,22 @@ pub static PEERS: [Planner; 6] = [
         plan: |_, run| Some(run.stdout.rsplit_once(OPTIC_PLAN)?.1.to_owned()),
         figures: no_figures,
     },
+    only_listed("panda", "PandaDealer"),
+    only_listed("hypertension", "HyperTensioN"),
 ];
+
+/// A planner that is a pipeline of several programs. The race only reads its times from a suite.
+const fn only_listed(name: &'static str, title: &'static str) -> Planner {
+    const FORMS: &[Form] = &[form(Mode::Fast, "", "")];
+    Planner {
+        name,
+        title,
+        forms: FORMS,
+        claim: |_| Status::Failed,
+        plan: plan_file,
+        figures: no_figures,
+    }
+}
 
 /// What OPTIC prints above its plan.
 const OPTIC_PLAN: &str = ";;;; Solution Found";

@@ -50,7 +50,10 @@ impl Design {
     /// Each task's last method always works, and only a method's first step can fail. So a planner
     /// that never goes back into a finished task, as the peers do not, finds the same plan.
     pub fn with_methods(methods: usize) -> Self {
-        let (rng, count) = (&mut Rng::with_seed(methods as u64), methods / METHODS_PER_TASK);
+        let (rng, count) = (
+            &mut Rng::with_seed(methods as u64),
+            methods / METHODS_PER_TASK,
+        );
         let operator = |at: usize| Operator {
             pre: (at >= OPERATORS / 2).then(|| test(rng)),
             add: at % FACTS,
@@ -59,7 +62,11 @@ impl Design {
         };
         let operators = (0..OPERATORS).map(operator).collect();
         let mut method = |task: usize, is_last: bool| {
-            let (tests, first) = if is_last { (0, OPERATORS / 2) } else { (rng.usize(1..=2), OPERATORS) };
+            let (tests, first) = if is_last {
+                (0, OPERATORS / 2)
+            } else {
+                (rng.usize(1..=2), OPERATORS)
+            };
             let mut pre: Vec<_> = (0..tests).map(|_| test(rng)).collect();
             pre.dedup_by(|a, b| matches!((a, b), (Test::Fact(a, _), Test::Fact(b, _)) if a == b));
             let mut body = vec![Call::Operator(rng.usize(..first))];
@@ -68,7 +75,11 @@ impl Design {
             body.push(Call::Operator(rng.usize(..OPERATORS / 2)));
             Method { pre, body }
         };
-        let task = |task| (1..=METHODS_PER_TASK).map(|at| method(task, at == METHODS_PER_TASK)).collect();
+        let task = |task| {
+            (1..=METHODS_PER_TASK)
+                .map(|at| method(task, at == METHODS_PER_TASK))
+                .collect()
+        };
         let tasks = (0..count).map(task).collect();
         Self { operators, tasks }
     }

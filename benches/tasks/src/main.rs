@@ -32,7 +32,10 @@ fn time(mut solver: impl FnMut(usize) -> usize) -> (f64, usize) {
         (0..16 * STARTS).for_each(|at| _ = black_box(solver(black_box(at % STARTS))));
         rounds += 16;
     }
-    (began.elapsed().as_secs_f64() * 1e6 / (rounds * STARTS) as f64, steps)
+    (
+        began.elapsed().as_secs_f64() * 1e6 / (rounds * STARTS) as f64,
+        steps,
+    )
 }
 
 fn race<P: Planning<Action: PartialEq + std::fmt::Debug>>(
@@ -46,8 +49,15 @@ fn race<P: Planning<Action: PartialEq + std::fmt::Debug>>(
         facts: std::array::from_fn(|_| rng.bool()),
         numbers: std::array::from_fn(|_| rng.i64(0..10)),
     });
-    let (states, planner) = (starts.map(|start| state(problem, &start)), Planner::in_order());
-    let ours = |at: usize| planner.run(&problem.starting_at(&states[at]).unwrap()).unwrap();
+    let (states, planner) = (
+        starts.map(|start| state(problem, &start)),
+        Planner::in_order(),
+    );
+    let ours = |at: usize| {
+        planner
+            .run(&problem.starting_at(&states[at]).unwrap())
+            .unwrap()
+    };
     let theirs = |at: usize| {
         let mut plan = Vec::new();
         assert!(by_hand(&mut { starts[at] }, &mut plan));
@@ -56,10 +66,16 @@ fn race<P: Planning<Action: PartialEq + std::fmt::Debug>>(
     (0..STARTS).for_each(|at| assert_eq!(ours(at).actions(), theirs(at)));
     let (ours, steps) = time(|at| black_box(ours(at)).len());
     let (theirs, _) = time(|at| black_box(theirs(at)).len());
-    print!("| {methods} | {:.1} | {ours:.2} µs | {theirs:.2} µs ", steps as f64 / STARTS as f64);
+    print!(
+        "| {methods} | {:.1} | {ours:.2} µs | {theirs:.2} µs ",
+        steps as f64 / STARTS as f64
+    );
     #[cfg(feature = "bevy_bae")]
     {
-        let (peer, its_steps) = time(peer::solver(&design::Design::with_methods(methods), &starts));
+        let (peer, its_steps) = time(peer::solver(
+            &design::Design::with_methods(methods),
+            &starts,
+        ));
         assert_eq!(its_steps, steps);
         print!("| {peer:.1} µs ");
     }
@@ -88,7 +104,12 @@ problem! { struct Stairs for stairs { tasks: flat(0); } }
 fn long_plans() {
     println!("| Task | `in_order` | `fast` | `solve` |");
     let sizes = [100_000, 1_000_000];
-    for task in [sizes.map(|n| stairs::Task::Flat { n }), sizes.map(|n| stairs::Task::Deep { n })].concat() {
+    for task in [
+        sizes.map(|n| stairs::Task::Flat { n }),
+        sizes.map(|n| stairs::Task::Deep { n }),
+    ]
+    .concat()
+    {
         let problem = Stairs::new().unwrap().with_tasks([task]).unwrap();
         print!("| `{task}` ");
         for planner in [Planner::in_order(), Planner::fast(), Planner::optimal()] {
@@ -106,7 +127,12 @@ fn main() {
         println!("| Methods | Steps | `in_order` | By hand | `bevy_bae` |");
         race(20, &of_20::Agent::new().unwrap(), of_20::state, of_20::t0);
         race(52, &of_52::Agent::new().unwrap(), of_52::state, of_52::t0);
-        race(100, &of_100::Agent::new().unwrap(), of_100::state, of_100::t0);
+        race(
+            100,
+            &of_100::Agent::new().unwrap(),
+            of_100::state,
+            of_100::t0,
+        );
     }
     if wanted.as_deref() != Some("games") {
         long_plans();

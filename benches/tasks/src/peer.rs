@@ -34,7 +34,11 @@ fn fill(world: &mut World, design: &Design, entity: Entity, call: Call) {
             require(world, entity, &operator.pre);
             let (counter, by) = operator.increase;
             let increase = Effect::inc::<f32>(number(counter), by as f32);
-            for effect in [Effect::set(fact(operator.del), false), Effect::set(fact(operator.add), true), increase] {
+            for effect in [
+                Effect::set(fact(operator.del), false),
+                Effect::set(fact(operator.add), true),
+                increase,
+            ] {
                 world.spawn((effect, EffectOf(entity)));
             }
         }

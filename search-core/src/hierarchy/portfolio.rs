@@ -19,11 +19,16 @@ const LANES: [(Order, u64, u64); 4] = [
     (Order::Deep, 1 << 25, 2),
     (Order::Cheapest, 1 << 20, 12),
 ];
+/// The place of the wide search among those.
+const WIDE: usize = 1;
 /// Depth-first plans wander. To find a shorter one, the wide search may go on for this much work,
 /// and this many times what the first plan took.
 const SHORTENING: (u64, u64) = (1 << 21, 2);
 /// Only a search by cost weighs wishes. It gets this much work, about a tenth of a second.
 const WISHING: u64 = 1 << 25;
+/// The work that a follower spends on the cheapest plan, and then on any plan.
+const SHORT_PATIENCE: (u64, u64) = (1 << 21, 1 << 25);
+const LONG_PATIENCE: (u64, u64) = (0, 1 << 29);
 
 pub(super) async fn run(
     errand: Errand<'_>,
@@ -40,8 +45,8 @@ pub(super) async fn run(
             control.pace.pause().await;
             return cheapest(errand, Some(first), u64::MAX, control).await;
         }
-        Strategy::Patient(Patience::Short) => (1 << 21, 1 << 25),
-        Strategy::Patient(Patience::Long) => (0, 1 << 29),
+        Strategy::Patient(Patience::Short) => SHORT_PATIENCE,
+        Strategy::Patient(Patience::Long) => LONG_PATIENCE,
         _ => (0, u64::MAX),
     };
     if for_cheapest > 0 {
@@ -100,7 +105,7 @@ async fn any(errand: Errand<'_>, work: u64, control: &Control) -> Result<Found, 
     if !has_chosen || matches!(order, Order::Wide | Order::Cheapest) {
         return Ok(first);
     }
-    lanes.retain(|pace| std::ptr::eq(pace, &paces[1]));
+    lanes.retain(|pace| std::ptr::eq(pace, &paces[WIDE]));
     let until = control.pace.spent() + SHORTENING.0 + SHORTENING.1 * (control.pace.spent() - began);
     lock(&control.report).improvement = Some(first.choices.clone());
     let second = lanes.next_before(until).await;

@@ -71,11 +71,13 @@ impl Bound {
 
     #[inline]
     pub fn plus(self, other: Self, tariff: Tariff) -> Self {
-        let is_endless = self.is_endless() || other.is_endless();
+        if self.is_endless() || other.is_endless() {
+            return Self::ENDLESS;
+        }
         let steps = self.steps.saturating_add(other.steps);
         Self {
             cost: tariff.add_up(self.cost, other.cost),
-            steps: steps.min(u64::MAX - u64::from(!is_endless)),
+            steps: steps.min(u64::MAX - 1),
         }
     }
 

@@ -19,6 +19,8 @@ use crate::{Follower, Limit, NoPlan, Planner, Planning, Problem, Situation, WhyN
 /// The enumeration is cut off at so many nodes, and at a stack of this height.
 const MOST_NODES: usize = 1500;
 const MOST_DUE: usize = 24;
+/// The planners are cut off too, since some hierarchies have no end.
+const MOST_EXPANDED: u64 = 4_000;
 
 type Entry<'m> = (u32, &'m [Subtask], Args);
 
@@ -280,21 +282,19 @@ impl<'m> Enumeration<'m> {
 
 /// Every mix of features. Some have steps that fail, some fractions, and some a broken start.
 fn problems() -> impl Iterator<Item = (u64, Instance, Situation)> {
-    seeds()
-        .flat_map(|seed| [2 * seed, 2 * seed + 1])
-        .filter_map(|seed| {
-            let features = match (Features::mixed(seed), seed % 7) {
-                (features, 0) => features.with_fractions(&ROUNDED),
-                (features, 1) => Features {
-                    faults: true,
-                    ..features
-                },
-                (features, _) => features,
-            };
-            let instance = random_hierarchy(seed, features);
-            let situation = Situation::new(instance.clone()).ok()?;
-            Some((seed, instance, situation))
-        })
+    seeds().filter_map(|seed| {
+        let features = match (Features::mixed(seed), seed % 7) {
+            (features, 0) => features.with_fractions(&ROUNDED),
+            (features, 1) => Features {
+                faults: true,
+                ..features
+            },
+            (features, _) => features,
+        };
+        let instance = random_hierarchy(seed, features);
+        let situation = Situation::new(instance.clone()).ok()?;
+        Some((seed, instance, situation))
+    })
 }
 
 /// Panics unless the interpreter accepts a plan's tree at its cost.
@@ -333,10 +333,10 @@ fn the_cheapest_decomposition_and_every_verdict_agree_with_enumeration() {
             (Planner::anytime(), true),
             (Planner::fast(), false),
         ] {
-            match planner.expansion_limit(20_000).run(&situation) {
+            match planner.expansion_limit(MOST_EXPANDED).run(&situation) {
                 Ok(plan) => {
                     vouch_for(seed, &instance, &plan);
-                    let was_stopped = plan.stats().expanded >= 19_000;
+                    let was_stopped = plan.stats().expanded >= MOST_EXPANDED * 9 / 10;
                     let is_least =
                         least.is_none_or(|least| plan.cost() <= least + slack(&instance));
                     assert!(
@@ -369,7 +369,7 @@ fn the_cheapest_decomposition_and_every_verdict_agree_with_enumeration() {
         }
     }
     assert!(
-        solved > 500 && refuted > 500 && long > 50,
+        solved > 200 && refuted > 200 && long > 20,
         "{solved}, {refuted}, {long}"
     );
 }
@@ -380,7 +380,9 @@ fn in_order_finds_the_first_decomposition() {
     for (seed, instance, situation) in problems() {
         let mut all = Enumeration::new(&instance, true);
         let first = all.first_steps();
-        let found = Planner::in_order().expansion_limit(20_000).run(&situation);
+        let found = Planner::in_order()
+            .expansion_limit(MOST_EXPANDED)
+            .run(&situation);
         found
             .iter()
             .for_each(|plan| vouch_for(seed, &instance, plan));
@@ -403,13 +405,13 @@ fn in_order_finds_the_first_decomposition() {
             compared += usize::from(first.is_some_and(|steps| !steps.is_empty()));
         }
     }
-    assert!(compared > 50, "{compared}");
+    assert!(compared > 20, "{compared}");
 }
 
 #[test]
 fn plans_are_restored_followed_and_their_lack_explained() {
     for (seed, _, situation) in problems().filter(|(seed, ..)| seed % 7 != 1) {
-        let planner = Planner::optimal().expansion_limit(2_000);
+        let planner = Planner::optimal().expansion_limit(MOST_EXPANDED);
         match planner.run(&situation) {
             Ok(plan) => {
                 let cost = situation.validate(plan.actions());

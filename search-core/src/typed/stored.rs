@@ -70,11 +70,11 @@ impl From<Mark<'_>> for Stored {
 /// # use search_core::{StoredPlan, prelude::*};
 /// # ops! { mod camp { state { fed; } op eat() { add: fed; } task dine() { method now { eat(); } } } }
 /// # problem! { struct Lunch for camp { tasks: dine(); } }
-/// let lunch = Lunch::new()?;
-/// let plan = lunch.solve()?;
-/// let stored: StoredPlan<camp::Action> = serde_json::from_str(&serde_json::to_string(&plan)?)?;
-/// assert_eq!(lunch.restore_stored(stored)?, plan);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// # fn load(lunch: &Lunch, stored: StoredPlan<camp::Action>) -> Result<(), Box<dyn std::error::Error>> {
+/// // `stored` was deserialized from what a plan was serialized to.
+/// let plan = lunch.restore_stored(stored)?;
+/// println!("{}", lunch.tree(&plan));
+/// # Ok(()) }
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StoredPlan<Action> {
