@@ -22,7 +22,7 @@ fn overlapping_plans(problem: &Situation, horizon: u64) -> usize {
         "{planned}{files}"
     );
     let (unit, mut overlapping) = (copy.domain.ticks_per_unit(), 0);
-    for _ in 0..15 {
+    for _ in 0..40 {
         let mut steps = Vec::<TimedStep>::new();
         for _ in 0..60 {
             let operator = random.usize(..copy.domain.operators.len());
