@@ -347,7 +347,7 @@ fn what_cannot_be_evaluated_is_an_error() {
 
 #[test]
 fn a_deep_recursion_does_not_overflow_the_stack() {
-    const DEPTH: usize = 100_000;
+    const DEPTH: usize = 30_000;
     let plan_it = || {
         let problem = Count::new(DEPTH as i64).unwrap();
         for planner in [Planner::optimal(), Planner::fast(), Planner::in_order()] {

@@ -5,16 +5,13 @@
 
 use rustc_hash::FxHashSet;
 
-use super::walk::Walk;
+use super::walk::{NO_NOTE, Walk};
 use super::{Account, Ending, achieve, verdict};
 use crate::engines::Strategy;
 use crate::job::Control;
 use crate::lifted::{Op, Options, Pc, Stop, scramble};
 use crate::pace::{QUANTUM, apart};
 use crate::search::{Limit, NoPlan};
-
-/// The note of a call that is not among the open ones.
-const UNGUARDED: u32 = u32::MAX;
 
 /// A choice that has options left, with all that it takes to go back to it.
 struct Alternative {
@@ -105,7 +102,7 @@ impl Backtracker<'_, '_> {
                 Stop::Failed => true,
                 Stop::Call { task, .. } => !(self.call(task) && self.choose()?),
                 Stop::Return => match walk.end() {
-                    Some(UNGUARDED) => false,
+                    Some(NO_NOTE) => false,
                     Some(note) => {
                         self.toggle(self.journal[note as usize]);
                         false
@@ -127,7 +124,7 @@ impl Backtracker<'_, '_> {
     /// Begins a task, unless it recurs with nothing changed.
     #[inline]
     fn call(&mut self, task: u32) -> bool {
-        let (machine, mut note) = (&self.walk.machine, UNGUARDED);
+        let (machine, mut note) = (&self.walk.machine, NO_NOTE);
         if self.walk.errand.program.tasks.is_recursive[task as usize] {
             let words = std::iter::once(&task).chain(&machine.arguments);
             let state = machine.store.fingerprint;

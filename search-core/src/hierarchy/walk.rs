@@ -8,6 +8,8 @@ use crate::model::{Decomposition, Mark};
 /// The words of a record before the caller's registers: the record below it, the call's
 /// instruction, where the caller's mark is, and a note.
 const HEAD: usize = 4;
+/// The note of a call that needs none.
+pub(super) const NO_NOTE: u32 = u32::MAX;
 /// Stands for the record below the first.
 const BOTTOM: u32 = u32::MAX;
 /// Enough for a plan of a few dozen steps, so that a small one is not moved as it grows.
@@ -182,7 +184,7 @@ impl<'a> Walk<'a> {
             match self.machine.run(program, &mut self.position.frame, script) {
                 Stop::Stepped => return Progress::Stepped,
                 Stop::Failed => return Progress::Failed,
-                Stop::Call { task, .. } => self.call(task, 0),
+                Stop::Call { task, .. } => self.call(task, NO_NOTE),
                 Stop::Return => {
                     let record = self.position.top;
                     if self.end().is_some() {

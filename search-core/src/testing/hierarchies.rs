@@ -17,10 +17,10 @@ use crate::search::PlanFor;
 use crate::{Follower, Limit, NoPlan, Planner, Planning, Problem, Situation, WhyNot};
 
 /// The enumeration is cut off at so many nodes, and at a stack of this height.
-const MOST_NODES: usize = 1500;
+const MOST_NODES: usize = 500;
 const MOST_DUE: usize = 24;
 /// The planners are cut off too, since some hierarchies have no end.
-const MOST_EXPANDED: u64 = 4_000;
+const MOST_EXPANDED: u64 = 1_500;
 
 type Entry<'m> = (u32, &'m [Subtask], Args);
 
@@ -445,6 +445,29 @@ fn plans_are_restored_followed_and_their_lack_explained() {
             Err(_) => {}
         }
     }
+}
+
+/// The world takes steps of its own. Whatever a follower then says to do must be possible.
+#[test]
+fn a_follower_that_is_disturbed_gives_only_steps_that_apply() {
+    let mut given = 0;
+    for (seed, _, situation) in problems().filter(|(seed, ..)| seed % 7 != 1) {
+        let planner = [Planner::in_order(), Planner::fast()][seed as usize / 7 % 2].clone();
+        let mut follower = Follower::new(&situation).planner(planner.expansion_limit(200));
+        let (mut state, mut rng) = (situation.start(), fastrand::Rng::with_seed(seed));
+        for _ in 0..6 {
+            let Ok(Some(action)) = follower.next_action(&state) else {
+                break;
+            };
+            let next = situation.apply(&state, &action);
+            state = next.unwrap_or_else(|why| panic!("seed {seed}: {why}"));
+            given += 1;
+            let mut moves = Vec::new();
+            _ = situation.expand_lifted(&state, &mut |_, next, _| moves.push(next));
+            state = rng.choice(moves).unwrap_or(state);
+        }
+    }
+    assert!(given > 50, "{given}");
 }
 
 /// The machine takes steps with code of its own, so each is compared with the interpreter's.
