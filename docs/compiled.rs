@@ -51,3 +51,7 @@ mod resources {}
 #[cfg(doctest)]
 #[doc = include_str!("wishes.md")]
 mod wishes {}
+
+#[cfg(doctest)]
+#[doc = include_str!("tasks.md")]
+mod tasks {}

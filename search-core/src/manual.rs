@@ -58,6 +58,7 @@ pages! {
     fast ["fast.svg"],
     resources,
     wishes,
+    tasks,
     limits,
     strategies,
     pddl,

@@ -44,6 +44,7 @@
 /// | `derive name(x: T): condition;` | A fact computed from the rest of the state. |
 /// | `never name(x: T): condition;` | What no state of a plan may satisfy. |
 /// | `op name(x: T, n: 1..=3) { … }` | An operator, with the clauses below. |
+/// | `task name(x: T) { method name { … } … }` | Something to do, and the ways of doing it. See [`Hierarchical`](crate::Hierarchical). |
 ///
 /// | Clause | Meaning |
 /// | --- | --- |
@@ -103,6 +104,8 @@ macro_rules! ops {
 /// `let` are Rust's own. A goal may use every condition of [`ops!`]. So may a wish, as in
 /// `prefer: fed worth 50;`, which a plan pays for if it does not hold at the end. The domain's types
 /// hide outer ones of the same name, which `self::Name` reaches.
+///
+/// `tasks: dine(), go(Home);` lists what is to be done, with a goal or without one.
 ///
 /// For schedules, `events: at 480 { open(Shop) };` lists what the world does by itself, and
 /// `goal: fed by 720;` sets a deadline.
