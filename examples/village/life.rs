@@ -1,55 +1,92 @@
 //! What a villager can do, and wants.
 
+use std::sync::Arc;
+
 use search_core::prelude::*;
+
+use crate::map::{Kind, Map, Spot};
 
 ops! {
     pub mod life {
-        enum Place { Home, Field, Forest, Lake, Market }
+        costs: f64;
+        type Place = Spot;
+        given map: Map;
 
         state {
             at: Place;
-            open(Place);
-            fed;
-            rested;
-            warm;
-            food: i64;
-            wood: i64;
-            coins: i64;
+            bush(Place); tree(Place); hut(Place); market(Place);
+            hunger: f64; chill: f64;
+            food: i64; wood: i64; coins: i64;
         }
 
-        op walk(to: Place) { pre: at != to, open(to); set: at = to; cost: 3; }
+        op walk(from: Place, to: Place in { map.sights(*from) }) {
+            pre: at == from;
+            set: at = to;
+            cost: { map.path(*from, *to).0 };
+        }
 
-        op harvest() { pre: at == Field, open(Field), food < 4; set: food += 2; cost: 2; }
-        op fish() { pre: at == Lake, open(Lake), food < 4; set: food += 1; cost: 3; }
-        op chop() { pre: at == Forest, open(Forest), wood < 4; set: wood += 2; cost: 2; }
+        op pick() { pre: bush(at), food < 3; set: food += 1; cost: 8; }
+        op chop() { pre: tree(at), wood < 3; set: wood += 1; cost: 10; }
+        op sell_wood() { pre: market(at), wood >= 1; set: wood -= 1, coins += 2; cost: 2; }
+        op buy_food() { pre: market(at), coins >= 2; set: food += 1, coins -= 2; cost: 2; }
+        op eat() { pre: food >= 1; set: food -= 1, hunger = max(hunger - 0.5, 0.0); cost: 4; }
+        op light_fire() { pre: hut(at), wood >= 1; set: wood -= 1, chill = 0.0; cost: 6; }
+    }
+}
 
-        op sell_food() { pre: at == Market, open(Market), food >= 1, coins < 9; set: food -= 1, coins += 1; }
-        op sell_wood() { pre: at == Market, open(Market), wood >= 1, coins < 9; set: wood -= 1, coins += 2; }
-        op buy_food() { pre: at == Market, open(Market), coins >= 2, food < 4; set: food += 1, coins -= 2; }
-        op buy_wood() { pre: at == Market, open(Market), coins >= 3, wood < 4; set: wood += 1, coins -= 3; }
+/// What a villager has and feels. A need runs from 0 to 1.
+#[derive(Clone, Copy, Debug)]
+pub struct Body {
+    pub at: Spot,
+    pub hunger: f64,
+    pub chill: f64,
+    pub food: i64,
+    pub wood: i64,
+    pub coins: i64,
+}
 
-        op eat() { pre: food >= 1; add: fed; set: food -= 1; }
-        op light_fire() { pre: at == Home, wood >= 1; add: warm; set: wood -= 1; }
-        op sleep() { pre: at == Home, warm; add: rested; cost: 2; }
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Want {
+    Food,
+    Warmth,
+    Coins,
+}
+
+impl Body {
+    /// The most pressing want, if there is any.
+    pub fn want(&self) -> Option<Want> {
+        let wants = [
+            (self.hunger > 0.6, Want::Food),
+            (self.chill > 0.7, Want::Warmth),
+            (self.coins < 4, Want::Coins),
+        ];
+        wants
+            .into_iter()
+            .find_map(|(is_pressing, want)| is_pressing.then_some(want))
     }
 }
 
 problem! {
-    pub struct Life for life {
-        init: at = Home, food = 0, wood = 0, coins = 0, for place in Place::ALL { open(place) };
+    /// One villager's errand, in the world as it is now.
+    pub struct Errand(map: &Arc<Map>, body: &Body, want: Want) for life {
+        let things = map.things.iter();
+        given { map: map; }
+        // What stood where the villager stands may be gone.
+        objects { Place: things.map(|thing| thing.spot).chain((!map.has(body.at)).then_some(body.at)); }
+        init: at = body.at, hunger = body.hunger, chill = body.chill,
+            food = body.food, wood = body.wood, coins = body.coins,
+            for thing in &map.things {
+                match thing.kind {
+                    Kind::Bush => bush(thing.spot),
+                    Kind::Tree => tree(thing.spot),
+                    Kind::Hut => hut(thing.spot),
+                    Kind::Market => market(thing.spot),
+                }
+            };
+        goal: match want {
+            Want::Food => hunger <= 0.3,
+            Want::Warmth => chill <= 0.3,
+            Want::Coins => coins >= 4,
+        };
     }
-}
-
-/// One copy of the problem for each want, the most pressing first.
-pub fn wants(life: &Life) -> Result<Vec<Life>, ProblemError> {
-    let goals = [
-        life::fed().into(),
-        life::warm().into(),
-        life::rested().into(),
-        life::coins().at_least(6),
-    ];
-    goals
-        .into_iter()
-        .map(|goal: Goal<_>| life.with_goal(goal))
-        .collect()
 }

@@ -1,31 +1,29 @@
-//! A thousand villagers with needs live in a changing world, and share two milliseconds of planning
-//! a frame.
+//! A thousand villagers with needs live among plants that come and go. Each decision is a new
+//! problem, and they all share two milliseconds of planning a frame.
 //!
 //!     cargo run --release --example village [FRAMES]
 
 mod life;
+mod map;
 mod village;
 
 use std::error::Error;
 use std::io::{IsTerminal, Write};
 use std::time::{Duration, Instant};
 
-use life::life::Place;
-use village::{SIZE, Village, centre};
+use life::Want;
+use map::{BRIDGES, Kind, RIVER, SIZE};
+use village::Village;
 
 const VILLAGERS: usize = 1000;
 const BUDGET: Duration = Duration::from_millis(2);
 const FRAME: Duration = Duration::from_millis(33);
-const WANTS: [&str; 4] = ["food", "warmth", "rest", "coins"];
 
 /// The map, on which a crowd is darker than a lone walker, and a few figures.
 fn picture(village: &Village, thinking: Duration) -> String {
     let mut crowds = [[0_u32; SIZE.0 as usize]; SIZE.1 as usize];
     for villager in &village.villagers {
-        let (x, y) = (
-            villager.position.0.clamp(0.0, SIZE.0 - 1.0),
-            villager.position.1.clamp(0.0, SIZE.1 - 1.0),
-        );
+        let (x, y) = (villager.position.0.round(), villager.position.1.round());
         crowds[y as usize][x as usize] += 1;
     }
     let mut rows = crowds.map(|row| {
@@ -33,35 +31,28 @@ fn picture(village: &Village, thinking: Duration) -> String {
             [' ', '·', ':', '░', '▒', '▓'][(32 - crowd.leading_zeros()).min(5) as usize]
         })
     });
-    for place in Place::ALL {
-        let label = format!(
-            "[{place:?}{}]",
-            if village.closed == Some(place) {
-                ": closed"
-            } else {
-                ""
-            }
-        );
-        let cells =
-            &mut rows[centre(place).1 as usize][centre(place).0 as usize - label.len() / 2..];
-        cells
-            .iter_mut()
-            .zip(label.chars())
-            .for_each(|(cell, letter)| *cell = letter);
+    for (row, cells) in (0..).zip(&mut rows) {
+        let is_dry = BRIDGES.contains(&row) && village.map.flooded != Some(row);
+        cells[RIVER as usize] = if is_dry { '=' } else { '~' };
+    }
+    for thing in &village.map.things {
+        rows[thing.spot.1 as usize][thing.spot.0 as usize] = match thing.kind {
+            Kind::Bush => '*',
+            Kind::Tree => 'T',
+            Kind::Hut => 'H',
+            Kind::Market => 'M',
+        };
     }
     let mut lines: Vec<String> = rows.iter().map(String::from_iter).collect();
     let seekers = |want| {
         village
             .villagers
             .iter()
-            .filter(|villager| villager.want() == Some(want))
+            .filter(|villager| villager.want == Some(want))
             .count()
     };
-    let seeking: Vec<_> = WANTS
-        .iter()
-        .zip(0..)
-        .map(|(name, want)| format!("{name} {:<4}", seekers(want)))
-        .collect();
+    let seeking = [Want::Food, Want::Warmth, Want::Coins]
+        .map(|want| format!("{want:?} {:<4}", seekers(want)));
     lines.push(format!("Seeking {}", seeking.join(" ")));
     lines.push(format!(
         "Frame {}: {} actions done, {} searches, {:>4} of {} µs spent thinking",
@@ -78,10 +69,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let frames: u64 = std::env::args()
         .nth(1)
         .map_or(Ok(600), |text| text.parse())?;
-    let mut village = Village::new(VILLAGERS)?;
+    let mut village = Village::new(VILLAGERS);
     let mut out = std::io::stdout().lock();
     for frame in 1..=frames {
-        village.live()?;
+        village.live();
         let began = Instant::now();
         village.think(BUDGET)?;
         let thinking = began.elapsed();

@@ -6,3 +6,4 @@ mod explanations;
 mod following;
 mod runs;
 mod wishes;
+mod world;

@@ -1,5 +1,6 @@
 //! What Rust blocks have given. They are pure and may be costly, so each runs once for its arguments.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::tuples::TupleMap;
@@ -25,6 +26,68 @@ fn remember<V>(results: &mut TupleMap<V>, call: &[u32], value: V) {
 pub(crate) struct CallRecord {
     results: Mutex<Option<Arc<Results>>>,
     candidates: OnceLock<Arc<CandidateRecord>>,
+    /// What has yet to be entered in those.
+    journal: Mutex<Journal>,
+    is_used: AtomicBool,
+}
+
+/// Calls in the order in which they were made, which is quick to write and cannot be searched.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Journal {
+    /// For each call: the length of its key, that key, and the two halves of its result.
+    results: Vec<u32>,
+    /// Likewise, with the number of candidates and then those.
+    lists: Vec<u32>,
+}
+
+impl Journal {
+    pub fn clear(&mut self) {
+        self.results.clear();
+        self.lists.clear();
+    }
+
+    /// Runs a block, and notes its result.
+    #[inline]
+    pub fn result(
+        &mut self,
+        block: u32,
+        args: impl ExactSizeIterator<Item = u32>,
+        host: &dyn Host,
+    ) -> i64 {
+        self.results.extend([1 + args.len() as u32, block]);
+        let first = self.results.len();
+        self.results.extend(args);
+        // If the block panics, the journal must still be whole.
+        let key = std::mem::take(&mut self.results);
+        let value = host.call(block, &key[first..]);
+        self.results = key;
+        self.results.extend([value as u32, (value >> 32) as u32]);
+        value
+    }
+
+    /// Replaces `found` by the candidates for a block followed by its arguments, and notes them.
+    pub fn list(&mut self, call: &[u32], host: &dyn Host, found: &mut Vec<u32>) {
+        found.clear();
+        host.candidates(call[0], &call[1..], found);
+        for items in [call, found] {
+            self.lists.push(items.len() as u32);
+            self.lists.extend_from_slice(items);
+        }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.results.is_empty() && self.lists.is_empty()
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.results) + size_of_val(&*self.lists)
+    }
+}
+
+/// Takes a list that follows its length.
+fn counted<'a>(words: &mut &'a [u32]) -> Option<&'a [u32]> {
+    let count = *words.split_off_first()?;
+    words.split_off(..count as usize)
 }
 
 /// The candidates that blocks have listed.
@@ -53,14 +116,51 @@ pub(crate) struct Calls {
 }
 
 impl CallRecord {
+    /// Whether no block has been run yet.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        !self.is_used.load(Relaxed)
+    }
+
+    /// Keeps a journal, until something looks a call up.
+    #[inline]
+    pub fn file(&self, journal: &Journal) {
+        if !journal.is_empty() {
+            let own = &mut *lock(&self.journal);
+            own.results.extend_from_slice(&journal.results);
+            own.lists.extend_from_slice(&journal.lists);
+            self.is_used.store(true, Relaxed);
+        }
+    }
+
     pub fn candidates(&self) -> &Arc<CandidateRecord> {
-        self.candidates.get_or_init(Arc::default)
+        let record = self.candidates.get_or_init(Arc::default);
+        self.is_used.store(true, Relaxed);
+        let lists = std::mem::take(&mut lock(&self.journal).lists);
+        let lists = &mut &lists[..];
+        while let Some((call, found)) = counted(lists).zip(counted(lists)) {
+            remember(&mut lock(&record.0), call, found.into());
+        }
+        record
     }
 
     pub(crate) fn open(&self) -> Calls {
+        self.is_used.store(true, Relaxed);
+        let (mut own, results) = (
+            Results::default(),
+            std::mem::take(&mut lock(&self.journal).results),
+        );
+        let results = &mut &results[..];
+        while let Some((call, &[low, high])) = counted(results).zip(results.split_off(..2)) {
+            remember(
+                &mut own,
+                call,
+                i64::from(high as i32) << 32 | i64::from(low),
+            );
+        }
         Calls {
             earlier: lock(&self.results).clone(),
-            own: Results::default(),
+            own,
         }
     }
 

@@ -29,7 +29,7 @@ mod wishes;
 
 use std::sync::Arc;
 
-pub(crate) use calls::{CallRecord, Calls};
+pub(crate) use calls::{CallRecord, Calls, Journal};
 pub use error::ProblemError;
 pub(crate) use given::Given;
 pub(crate) use halt::finish;

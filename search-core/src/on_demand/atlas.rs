@@ -5,14 +5,12 @@
 //! to another that matters, with only waypoints between them. Nothing but the actor's place changes
 //! along it, so a cheapest plan needs no other way between the two.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use super::binder::Binder;
 use super::outline::Group;
+use super::queue::Queue;
 use super::steps::{Label, Run, Step};
 use super::{MOST_TRIES, Outcome};
-use crate::model::{Condition, ObjectId};
+use crate::model::{Condition, ObjectId, Term};
 
 const NONE: u32 = u32::MAX;
 /// Each look for a place's legs goes through this many times the waypoints of the last.
@@ -85,12 +83,14 @@ pub(super) struct Atlas {
     pub violations: Run,
     /// The goal, unless it depends on the place.
     goal: Option<Option<u32>>,
+    /// The one place at which the goal can hold, if it names that.
+    destination: Option<ObjectId>,
     /// A step that does not depend on the place can be taken before a leg as well as after it.
     pub commutes: bool,
     pub first_reach: u32,
     has_steps: bool,
     looks: u32,
-    waypoints: BinaryHeap<Reverse<(u64, u32)>>,
+    waypoints: Queue,
     found: Vec<u32>,
 }
 
@@ -129,35 +129,54 @@ impl Atlas {
         }
         binder.binding.clear();
         self.goal = (!is_local).then(|| binder.condition(goal)).transpose()?;
+        self.destination = match (binder.mover, goal) {
+            (Some(mover), Condition::And(parts)) => {
+                parts.iter().find_map(|it| match mover.place_in(it)? {
+                    Term::Object(place) => Some(place),
+                    Term::Variable(_) => None,
+                })
+            }
+            _ => None,
+        };
         self.place(binder, goal, binder.here).map(drop)
     }
 
     /// Grounds some operators for the binder's place, and gives their steps that are not roads.
+    #[inline(never)]
     fn ground(
         &mut self,
         binder: &mut Binder<'_>,
         is_wanted: impl Fn(Group) -> bool,
     ) -> Outcome<Run> {
         binder.tries_left = MOST_TRIES;
-        let (first, roads) = (binder.steps.all.len(), &mut self.roads);
-        let mut keep = |binder: &mut Binder<'_>, step: Step| {
+        let first = binder.steps.all.len();
+        for (operator, schema) in binder.outline.schemas.iter().enumerate() {
+            if !self.has_steps || !is_wanted(schema.group) {
+                continue;
+            }
+            match (binder.mover, schema.marker, schema.destination) {
+                (Some(_), Some(marker), _) if binder.lacks(marker) => binder.pace.charge(4),
+                (Some(_), _, Some(slot)) => binder.roads(operator, slot, &mut self.roads)?,
+                _ => self.ground_operator(binder, operator)?,
+            }
+        }
+        Ok(Run::since(first, &binder.steps.all))
+    }
+
+    #[inline(never)]
+    fn ground_operator(&mut self, binder: &mut Binder<'_>, operator: usize) -> Outcome<()> {
+        binder.operator(operator, &mut |binder, step: Step| {
             let changes_nothing =
                 step.changes.is_empty() && step.extra.is_none() && !step.is_pending;
             match step.to {
                 None if changes_nothing => {}
                 Some(to) if changes_nothing && step.checks.is_empty() => {
                     let (label, cost) = (step.label, step.cost);
-                    roads.push(Road { to, label, cost });
+                    self.roads.push(Road { to, label, cost });
                 }
                 _ => _ = binder.steps.push(step),
             }
-        };
-        for (operator, schema) in binder.outline.schemas.iter().enumerate() {
-            if self.has_steps && is_wanted(schema.group) {
-                binder.operator(operator, &mut keep)?;
-            }
-        }
-        Ok(Run::since(first, &binder.steps.all))
+        })
     }
 
     /// The place of an object, with all ground that can be done there.
@@ -174,6 +193,7 @@ impl Atlas {
         }
     }
 
+    #[inline(never)]
     fn discover(
         &mut self,
         binder: &mut Binder<'_>,
@@ -185,10 +205,16 @@ impl Atlas {
         let (mut steps, mut violations) = Default::default();
         if has_mover {
             steps = self.ground(binder, |group| group == Group::Local)?;
-            violations = binder.violations(true)?;
+            if !self.commutes {
+                violations = binder.violations(true)?;
+            }
         }
         binder.binding.clear();
-        let own_goal = self.goal.map_or_else(|| binder.condition(goal), Ok)?;
+        let own_goal = match self.goal {
+            Some(anywhere) => anywhere,
+            None if self.destination.is_some_and(|only| only != object) => None,
+            None => binder.condition(goal)?,
+        };
         self.seen[object as usize] = self.places.len() as u32;
         self.places.push(Place {
             object,
@@ -225,6 +251,7 @@ impl Atlas {
         *stop
     }
 
+    #[inline]
     fn roads_from(&mut self, binder: &mut Binder<'_>, place: u32) -> Outcome<[Run; 2]> {
         if !self.places[place as usize].has_roads {
             binder.here = self.places[place as usize].object;
@@ -292,8 +319,8 @@ impl Atlas {
 
     fn nearest_waypoint(&mut self) -> Option<u32> {
         loop {
-            let Reverse((distance, place)) = self.waypoints.pop()?;
-            if distance == self.places[place as usize].distance.to_bits() {
+            let (distance, place) = self.waypoints.pop()?;
+            if distance == self.places[place as usize].distance {
                 return Some(place);
             }
         }
@@ -320,7 +347,7 @@ impl Atlas {
                 (place.distance, place.hop) = (distance, self.hops.len() as u32);
                 self.hops.push(Hop { road, previous });
                 if !place.matters {
-                    self.waypoints.push(Reverse((distance.to_bits(), id)));
+                    self.waypoints.push(distance, id);
                 } else if is_new {
                     self.found.push(id);
                 }
@@ -334,6 +361,11 @@ impl Atlas {
         let hop = |at: u32| self.hops.get(at as usize);
         let last = hop(self.legs[leg as usize].hop);
         std::iter::successors(last, move |it| hop(it.previous)).map(|hop| hop.road)
+    }
+
+    /// The mean cost of the roads that have been seen.
+    pub fn usual_road(&self) -> f64 {
+        self.roads.iter().map(|road| road.cost).sum::<f64>() / self.roads.len().max(1) as f64
     }
 
     /// Whether the goal can hold in a state only if it held before the last leg.

@@ -6,13 +6,14 @@
 use search_model::real::{decode, finite};
 use smallvec::SmallVec;
 
+use super::blocks::Blocks;
 use super::outline::{Mover, Outline};
 use super::slots::Slots;
 use super::sources::{Indexes, Scope};
 use super::steps::{Draft, Steps};
 use super::table::Start;
-use super::{ATOM_WORK, BLOCK_WORK, Declined, Outcome};
-use crate::ground::{CallRecord, Calls, key_by};
+use super::{ATOM_WORK, Declined, Outcome};
+use crate::ground::{CallRecord, Calls};
 use crate::model::{
     Atom, Comparison, Condition, Extent, Instance, Number, ObjectId, RustCall, Slot, Term, Variable,
 };
@@ -52,6 +53,7 @@ pub(super) struct Binder<'a> {
     pub pace: &'a Pace,
     pub record: &'a CallRecord,
     pub calls: Option<Calls>,
+    pub blocks: &'a mut Blocks,
     /// Only if the problem has one actor.
     pub mover: Option<Mover>,
     /// The place that formulas are being ground for.
@@ -68,14 +70,6 @@ pub(super) struct Binder<'a> {
     pub tries_left: usize,
     /// Some facts that may be out of reach guard this part of the formula, so no block may run.
     pub is_guarded: bool,
-}
-
-impl Drop for Binder<'_> {
-    fn drop(&mut self) {
-        if let Some(calls) = self.calls.take() {
-            self.record.close(calls);
-        }
-    }
 }
 
 impl Binder<'_> {
@@ -171,7 +165,9 @@ impl Binder<'_> {
         }
         let value = self.start.word(atom.symbol, code).ok_or(Declined)?;
         Ok(match usage.is_added {
-            true => Cell::Word(slot().unwrap_or_else(|| self.slots.add_word(code, value))),
+            true => {
+                Cell::Word(slot().unwrap_or_else(|| self.slots.add_word(atom.symbol, code, value)))
+            }
             false => Cell::Constant(value),
         })
     }
@@ -364,25 +360,18 @@ impl Binder<'_> {
             return Ok(self.unknown(None));
         }
         if let Some((listed, _)) = call.listing() {
-            let is_listed = self.listed_by.contains(&call.block)
-                || (self
-                    .candidates(call)?
-                    .binary_search(&self.binding[listed as usize]))
-                .is_ok();
+            if self.listed_by.contains(&call.block) {
+                return Ok(Some(1));
+            }
+            let (run, own) = (self.candidates(call, false)?, self.binding[listed as usize]);
+            let is_listed = run.of(&self.blocks.listed).binary_search(&own).is_ok();
+            self.blocks.listed.truncate(run.start as usize);
             return Ok(Some(is_listed.into()));
         }
-        if self.is_guarded {
-            return Err(Declined);
+        match self.is_guarded {
+            true => Err(Declined),
+            false => Ok(Some(self.run_block(call, false))),
         }
-        self.pace.charge(BLOCK_WORK);
-        let key = key_by(call.block, &call.args, |slot| self.binding[slot as usize]);
-        let (calls, host) = (
-            self.calls.get_or_insert_with(|| self.record.open()),
-            &self.instance.host,
-        );
-        Ok(Some(
-            calls.result(&key, || host.call(call.block, &key[1..])),
-        ))
     }
 
     /// Visits, in order, at least the bindings of `variables` under which a condition can have the
@@ -426,12 +415,13 @@ impl Binder<'_> {
         }
         let slot = self.binding.len() - variables.len();
         let source = self.scope(slot, None).source(parts.iter().copied());
-        let bindings = self.bindings(source, first.extent)?;
+        let bindings = self.bindings(source, first.extent, false)?;
         self.for_each((slot, first.extent), bindings, |binder| {
             binder.bind_rest(rest, parts, visit)
         })
     }
 
+    #[inline]
     pub fn scope(&self, slot: usize, here: Option<Slot>) -> Scope<'_> {
         Scope {
             symbols: &self.outline.symbols,

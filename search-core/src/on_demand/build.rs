@@ -2,10 +2,9 @@
 
 use super::binder::{Binder, Cell, UNKNOWN};
 use super::census::filter_of;
-use super::sources::FEW;
 use super::steps::{Change, Check, Label, Run, Step};
 use super::{BINDING_WORK, Declined, MOST_TRIES, Outcome};
-use crate::model::{Atom, Condition, Constraint, Effect, Slot, Update};
+use crate::model::{Atom, Condition, Constraint, Effect, Slot, SymbolId, Update};
 use crate::task::{Expr, Extra, Test, When, Write};
 
 /// With more writes than this, a step is taken to have two with one target.
@@ -22,6 +21,13 @@ pub(super) enum Trust {
 }
 
 impl Binder<'_> {
+    /// Whether a fact that no step adds, and that an operator needs of its place, is false here.
+    #[inline]
+    pub fn lacks(&self, marker: SymbolId) -> bool {
+        let code = self.start.table.code(marker, [self.here].into_iter());
+        self.start.word(marker, code) != Some(1)
+    }
+
     /// Hands `keep` each step of an operator that may apply at the present place.
     #[inline]
     pub fn operator(
@@ -62,11 +68,8 @@ impl Binder<'_> {
             return Ok(());
         };
         let schema = &self.outline.schemas[operator];
-        let are_many = self.instance.bindings(param.extent).len() > FEW;
-        let tests = schema.tests.iter().filter(|_| are_many);
-        let parts = schema.listings.iter().chain(tests);
-        let source = (self.scope(slot, here)).source(parts.map(|(part, truth)| (part, *truth)));
-        let bindings = self.bindings(source, param.extent)?;
+        let source = self.source_of(schema, slot, here, param.extent);
+        let bindings = self.bindings(source, param.extent, false)?;
         let rest = |binder: &mut Self| {
             binder
                 .parameters(operator, slot + 1, here, keep)
@@ -78,7 +81,7 @@ impl Binder<'_> {
 
     /// Says whether all of `parts` may hold.
     #[inline]
-    fn require(&mut self, parts: &[(Condition, bool)], met: Option<usize>) -> Outcome<bool> {
+    pub fn require(&mut self, parts: &[(Condition, bool)], met: Option<usize>) -> Outcome<bool> {
         for (at, (part, truth)) in parts.iter().enumerate() {
             if met != Some(at) && self.gather(part, *truth, true)? {
                 return Ok(false);
@@ -186,7 +189,7 @@ impl Binder<'_> {
     }
 
     #[inline]
-    fn label(&mut self, operator: usize) -> Label {
+    pub fn label(&mut self, operator: usize) -> Label {
         let labels = &mut self.steps.labels;
         let label = labels.len() as Label;
         labels.extend([operator as u32, self.binding.len() as u32]);
@@ -198,12 +201,14 @@ impl Binder<'_> {
     #[inline]
     fn gate(&mut self) -> Step {
         let mut step = Step {
+            first: None,
             checks: Run::default(),
             changes: Run::default(),
             extra: None,
             cost: 0.0,
             to: None,
             label: 0,
+            stop: None,
             is_pending: false,
         };
         if !self.draft.parts.is_empty() {
@@ -240,7 +245,7 @@ impl Binder<'_> {
             }
             false
         });
-        step.checks = Run::since(first, checks);
+        (step.first, step.checks) = (checks.get(first).copied(), Run::since(first, checks));
         if !self.draft.parts.is_empty() {
             let rest = Test::junction(true, self.draft.parts.drain(..));
             self.steps.may_fail |= rest.can_fail();

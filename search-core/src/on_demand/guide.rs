@@ -4,10 +4,8 @@
 //! forgotten. It is ground without looking at any place, and is searched from the start for a
 //! while. Distances in the part that was seen, to its goals or to its edge, are consistent.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use super::binder::{Abstraction, Binder, UNKNOWN};
+use super::queue::Queue;
 use super::states::States;
 use super::steps::{Run, Step};
 use super::{MOST_TRIES, Outcome};
@@ -24,11 +22,23 @@ pub(super) struct Guide {
     probe: Vec<u64>,
     /// It has seen a way to the goal that costs something.
     pub is_informed: bool,
-    /// More work would not improve it.
-    pub is_final: bool,
+    /// More work would not improve it for a search that has not come to plans of this cost.
+    pub radius: f64,
 }
 
-type Queue = BinaryHeap<Reverse<(u64, u32)>>;
+/// The abstraction is explored until its costs are this many times those of its cheapest plan.
+const MARGIN: f64 = 1.5;
+
+/// How a guide is to be made.
+#[derive(Clone, Copy)]
+pub(super) struct Brief {
+    pub work: u64,
+    /// No plan costs less than this.
+    pub least_cost: f64,
+    /// The cost of a usual road, if it is for a greedy search. It then charges each step for the
+    /// likely way to a place for it, and points only to the goals that it has seen.
+    pub usual_road: Option<f64>,
+}
 
 /// The part of the abstraction that has been seen.
 #[derive(Default)]
@@ -41,15 +51,10 @@ struct Graph {
 }
 
 impl Guide {
-    /// Spends about `work` units. A `greedy` guide points only to the goals that it has seen, so
-    /// it may overestimate.
-    pub async fn new(
-        binder: &mut Binder<'_>,
-        goal: &Condition,
-        work: u64,
-        greedy: bool,
-    ) -> Option<Self> {
-        let ground = ground(binder, goal);
+    /// `None` if it would say nothing.
+    pub async fn new(binder: &mut Binder<'_>, goal: &Condition, brief: Brief) -> Option<Self> {
+        let greedy = brief.usual_road.is_some();
+        let ground = ground(binder, goal, brief.usual_road);
         let kept = binder.abstraction.take().map(|it| it.kept);
         let ((steps, goal), mut kept) = (ground.ok()?, kept?);
         kept.resize(binder.slots.initial.len(), 0);
@@ -60,9 +65,13 @@ impl Guide {
             distances: Vec::new(),
             unseen: 0.0,
             is_informed: false,
-            is_final: false,
+            radius: f64::INFINITY,
         };
-        let graph = guide.explore(binder, steps, goal, work).await.ok()?;
+        guide.states.clear();
+        let graph = guide.explore(binder, steps, goal, brief).await.ok()?;
+        if graph.goals.contains(&0) {
+            return None;
+        }
         let ends = graph
             .edge
             .iter()
@@ -71,8 +80,6 @@ impl Guide {
             .measure(binder, &graph, ends.chain(&graph.goals))
             .await;
         guide.is_informed = !graph.goals.is_empty() && guide.distances[0] > 0.0;
-        guide.is_final =
-            graph.edge.is_empty() || guide.distances[0] == 0.0 && graph.goals.contains(&0);
         if greedy && !graph.edge.is_empty() {
             let finite = guide.distances.iter().copied().filter(|it| it.is_finite());
             let far = finite.fold(0.0, f64::max);
@@ -88,18 +95,20 @@ impl Guide {
         binder: &mut Binder<'_>,
         steps: Run,
         goal: Option<u32>,
-        work: u64,
+        brief: Brief,
     ) -> Outcome<Graph> {
-        let (mut graph, mut queue) = (Graph::default(), Queue::from([Reverse((0, 0))]));
-        let (mut here, until) = (self.kept.clone(), binder.pace.spent() + work);
+        let (mut graph, mut queue) = (Graph::default(), Queue::default());
+        let (mut here, until) = (self.kept.clone(), binder.pace.spent() + brief.work);
         project(&binder.slots.initial, &self.kept, &mut here);
-        self.states.insert(&here);
-        let mut costs = vec![0.0_f64];
-        while let Some(Reverse((cost, from))) = queue.pop() {
-            if cost != costs[from as usize].to_bits() {
+        self.states.insert(&here, &self.kept);
+        queue.push(0.0, 0);
+        let (mut costs, mut enough) = (vec![0.0_f64], f64::INFINITY);
+        while let Some((cost, from)) = queue.pop() {
+            if cost != costs[from as usize] {
                 continue;
             }
-            if binder.pace.spent() > until {
+            if binder.pace.spent() > until || cost > enough {
+                self.radius = self.radius.min(cost);
                 graph.edge.push(from);
                 continue;
             }
@@ -108,6 +117,12 @@ impl Guide {
                 binder.steps.admits(goal, binder.slots, &here)
             })? {
                 graph.goals.push(from);
+                let margin = brief.usual_road.map_or(MARGIN, |_| MARGIN.sqrt());
+                enough = enough.min(if from == 0 {
+                    -1.0
+                } else {
+                    margin * cost.max(brief.least_cost)
+                });
                 continue;
             }
             let edges = graph.edges.len();
@@ -119,13 +134,13 @@ impl Guide {
                             .steps
                             .take(step, binder.slots, states, &mut binder.draft.scratch)?
                 {
-                    let (to, is_new) = self.states.insert(&self.probe);
+                    let (to, is_new) = self.states.insert(&self.probe, &self.kept);
                     costs.extend(is_new.then_some(f64::INFINITY));
                     graph.edges.push((to, (from, own)));
                     let total = costs[from as usize] + own;
                     if total < costs[to as usize] {
                         costs[to as usize] = total;
-                        queue.push(Reverse((total.to_bits(), to)));
+                        queue.push(total, to);
                     }
                 }
             }
@@ -148,23 +163,20 @@ impl Guide {
     ) {
         let ways_in = Lists::grouped(self.distances.len(), graph.edges.iter().copied());
         self.distances.fill(f64::INFINITY);
-        let mut queue = Queue::new();
-        let mut ends: Vec<u32> = ends.copied().collect();
-        ends.iter()
-            .for_each(|&end| self.distances[end as usize] = 0.0);
-        while let Some(Reverse((distance, to))) = ends
-            .pop()
-            .map(|end| Reverse((0, end)))
-            .or_else(|| queue.pop())
-        {
-            if distance != self.distances[to as usize].to_bits() {
+        let mut queue = Queue::default();
+        for &end in ends {
+            self.distances[end as usize] = 0.0;
+            queue.push(0.0, end);
+        }
+        while let Some((distance, to)) = queue.pop() {
+            if distance != self.distances[to as usize] {
                 continue;
             }
             for &(from, cost) in &ways_in[to] {
-                let total = f64::from_bits(distance) + cost;
+                let total = distance + cost;
                 if total < self.distances[from as usize] {
                     self.distances[from as usize] = total;
-                    queue.push(Reverse((total.to_bits(), from)));
+                    queue.push(total, from);
                 }
             }
             binder.pace.work(8 + 4 * ways_in[to].len()).await;
@@ -174,7 +186,7 @@ impl Guide {
     /// It is infinite if the goal is out of reach.
     pub fn estimate(&mut self, state: &[u64]) -> f64 {
         project(state, &self.kept, &mut self.probe);
-        let seen = self.states.find(&self.probe);
+        let seen = self.states.find(&self.probe, &self.kept);
         seen.map_or(self.unseen, |id| self.distances[id as usize])
     }
 
@@ -191,7 +203,11 @@ fn project(state: &[u64], kept: &[u64], projected: &mut [u64]) {
 
 /// The steps and the goal of the abstraction. Dropping one symbol may make changes to another
 /// uncertain, so this goes on until no more are dropped.
-fn ground(binder: &mut Binder<'_>, goal: &Condition) -> Outcome<(Run, Option<u32>)> {
+fn ground(
+    binder: &mut Binder<'_>,
+    goal: &Condition,
+    usual_road: Option<f64>,
+) -> Outcome<(Run, Option<u32>)> {
     let is_mover = |symbol| binder.mover.is_some_and(|it| it.symbol as usize == symbol);
     let mut is_dropped: Vec<_> = (0..binder.outline.symbols.len()).map(is_mover).collect();
     (binder.here, binder.tries_left) = (UNKNOWN, MOST_TRIES);
@@ -212,7 +228,11 @@ fn ground(binder: &mut Binder<'_>, goal: &Condition) -> Outcome<(Run, Option<u32
                 & 1
                 == 1;
             (binder.abstraction.iter_mut()).for_each(|it| it.may_call = may_call);
-            binder.operator(operator, &mut |binder, step: Step| {
+            let detour = usual_road.map_or(0.0, |road| {
+                (road * roads_to_place_for(operator, binder)).round()
+            });
+            binder.operator(operator, &mut |binder, mut step: Step| {
+                step.cost += detour;
                 if !step.changes.is_empty() || step.extra.is_some() {
                     binder.steps.push(step);
                 }
@@ -230,4 +250,13 @@ fn ground(binder: &mut Binder<'_>, goal: &Condition) -> Outcome<(Run, Option<u32
             }
         }
     }
+}
+
+/// About how many roads it takes to reach a place for an operator, if the map is a plane.
+fn roads_to_place_for(operator: usize, binder: &Binder<'_>) -> f64 {
+    let marked = binder.mover.zip(binder.outline.schemas[operator].marker);
+    marked.map_or(0.0, |(mover, marker)| {
+        let places = binder.instance.members[mover.places as usize].len();
+        (places as f64 / binder.start.table.count(marker).max(1) as f64).sqrt() / 2.0
+    })
 }

@@ -10,10 +10,15 @@
 
 mod atlas;
 mod binder;
+mod blocks;
 mod build;
 mod census;
 mod guide;
+mod landmarks;
 mod outline;
+mod queue;
+mod resources;
+mod roads;
 mod search;
 mod slots;
 mod sources;
@@ -38,17 +43,17 @@ use crate::search::{Limit, NoPlan, Stats};
 use crate::task::Lists;
 use atlas::Atlas;
 use binder::Binder;
-use search::{Ending, Frontier, Search};
+use search::{Ending, Estimator, Frontier, Search};
 use walk::{Move, Walker};
 
 /// The work of looking an atom up, of trying a binding, and of a call of a block.
 const ATOM_WORK: usize = 8;
 const BINDING_WORK: usize = 16;
-const BLOCK_WORK: usize = 24;
+const BLOCK_WORK: usize = 16;
 /// The most bindings tried for one place, which takes a millisecond or two.
 const MOST_TRIES: usize = 1 << 15;
 /// Larger buffers are freed, not kept for the domain's next search.
-const MOST_BYTES_KEPT: usize = 1 << 18;
+const MOST_BYTES_KEPT: usize = 1 << 20;
 
 /// The problem has to be ground in full.
 #[derive(Clone, Copy, Debug)]
@@ -75,8 +80,10 @@ pub(crate) struct Effort {
     pub expansions: u64,
     /// Any plan will do.
     pub is_greedy: bool,
-    /// It gives up as soon as it finds that the problem without its map says nothing.
+    /// It gives up early if it has neither a guide that sees the goal nor many waypoints to skip.
     pub needs_guide: bool,
+    /// The expansions after which it begins to compare states by their resources.
+    pub compare_after: u64,
     /// The work after which it first gets a guide.
     pub guide_after: u64,
     /// The waypoints that the first look for a place's legs goes through.
@@ -112,6 +119,7 @@ impl Itinerary {
 struct Memory {
     slots: slots::Slots,
     steps: steps::Steps,
+    blocks: blocks::Blocks,
     indexes: sources::Indexes,
     draft: steps::Draft,
     atlas: Atlas,
@@ -139,12 +147,12 @@ impl<'a> Errand<'a> {
                 frontier,
                 goal: self.goal,
                 effort,
-                guide: None,
+                estimator: Estimator::default(),
                 stats: Stats::default(),
-                impatience: 0.0,
+                bound: 0.0,
             };
             let ending = search.run(report).await;
-            report(search.stats);
+            report(search.stats());
             ending.and_then(|ending| self.conclude(search, ending, moves))
         };
         pace.set_bytes(0);
@@ -164,9 +172,10 @@ impl<'a> Errand<'a> {
             Ending::Exhausted => return Ok(Err(NoPlan::Unsolvable)),
             Ending::OutOfExpansions => return Ok(Err(Limit::Expansions.into())),
         }
+        let (stats, is_guided) = (search.stats(), search.estimator.guide.is_some());
         let mut walker = self.walker(search.binder, search.atlas, search.frontier);
-        walker.trim(moves, search.effort.is_greedy && search.guide.is_some())?;
-        walker.itinerary(moves, search.stats).map(Ok)
+        walker.trim(moves, search.effort.is_greedy && is_guided)?;
+        walker.itinerary(moves, stats).map(Ok)
     }
 
     /// Whether the constraints allow the start, if that can be told.
@@ -241,6 +250,7 @@ impl<'a> Errand<'a> {
         memory.slots.reset(table.dense_codes());
         memory.steps.reset(instance.domain.costs == Costs::Real);
         memory.indexes.clear();
+        memory.blocks.reset(self.calls.is_empty());
         let start = table::Start::new(table, self.changes);
         let here = outline.mover.and_then(|mover| start.place(instance, mover));
         let binder = Binder {
@@ -250,6 +260,7 @@ impl<'a> Errand<'a> {
             pace,
             record: self.calls,
             calls: None,
+            blocks: &mut memory.blocks,
             mover: here.and(outline.mover),
             here: here.unwrap_or(0),
             abstraction: None,
@@ -278,7 +289,7 @@ impl<'a> Errand<'a> {
             ..
         } = &*memory;
         let bytes = slots.bytes() + steps.bytes() + atlas.bytes() + frontier.bytes();
-        if bytes + size_of_val(&*indexes.pairs) <= MOST_BYTES_KEPT {
+        if bytes + memory.blocks.bytes() + size_of_val(&*indexes.pairs) <= MOST_BYTES_KEPT {
             self.outline.spares.give_back(memory);
         }
     }

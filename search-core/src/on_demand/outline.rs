@@ -2,6 +2,7 @@
 
 use super::Memory;
 use super::census::Survey;
+use super::resources::{Leeway, leeways};
 use crate::model::{
     Atom, Condition, Domain, Effect, Operator, Slot, SymbolId, SymbolKind, Term, TypeId,
 };
@@ -21,6 +22,7 @@ pub(crate) struct Outline {
     /// Whether each `never` depends on the actor's place.
     pub(super) local_constraints: Vec<bool>,
     pub(super) survey: Survey,
+    pub(super) leeways: Vec<Leeway>,
     pub(super) spares: Spares<Memory>,
 }
 
@@ -63,6 +65,12 @@ pub(super) struct Schema {
     pub only_moves: bool,
     /// The parameter that must be the actor's place, and the one of `tests` that says so.
     pub here: Option<(Slot, usize)>,
+    /// If it is a road with just one other parameter, which it leads to: that one.
+    pub destination: Option<Slot>,
+    /// Its `tests` say only that the actor is at one parameter, and that another is elsewhere.
+    pub goes_anywhere: bool,
+    /// A fact that no step adds, and that it needs of the actor's place.
+    pub marker: Option<SymbolId>,
     /// The parts of the precondition that call no block, each with the truth that it must have.
     pub tests: Vec<(Condition, bool)>,
     pub block_tests: Vec<(Condition, bool)>,
@@ -108,13 +116,21 @@ impl Outline {
         let mut by_arity: Vec<_> = (0..symbols.len() as SymbolId).collect();
         by_arity.sort_by_key(|&symbol| domain.symbol(symbol).params.len());
         let calls_block = symbols_with_blocks(domain);
-        let schema = |op| Schema::new(op, mover, [&is_local, &others_change, &calls_block]);
+        let schema = |op| {
+            Schema::new(
+                op,
+                mover,
+                &symbols,
+                [&is_local, &others_change, &calls_block],
+            )
+        };
         Some(Self {
             schemas: domain.operators.iter().map(schema).collect(),
             local_constraints: (domain.constraints.iter())
                 .map(|constraint| !constraint.body.avoids(&is_local))
                 .collect(),
             survey: Survey::of(domain),
+            leeways: leeways(domain),
             symbols,
             by_arity,
             mover,
@@ -145,6 +161,7 @@ impl Schema {
     fn new(
         operator: &Operator,
         mover: Option<Mover>,
+        symbols: &[Usage],
         [is_local, others_change, calls_block]: [&[bool]; 3],
     ) -> Self {
         let mut parts = Vec::new();
@@ -174,12 +191,34 @@ impl Schema {
             moves |= is_local[atom.symbol as usize];
             only_moves &= is_local[atom.symbol as usize];
         });
+        let group = match (moves, only_moves && !reads(others_change)) {
+            (true, true) => Group::Road,
+            (false, _) if !reads(is_local) => Group::Anywhere,
+            _ => Group::Local,
+        };
+        let (place, depth) = (here.map(|(slot, _)| slot), operator.params.len() as Slot);
+        let marker = tests
+            .iter()
+            .filter(|(_, truth)| *truth)
+            .find_map(|(part, _)| {
+                let atom = mover?.fact_about_place(part, place, depth)?;
+                let usage = symbols[atom.symbol as usize];
+                (usage.is_fact && !usage.is_added).then_some(atom.symbol)
+            });
+        let is_plain_road = group == Group::Road && depth == 2;
+        let ends = mover.zip(place).filter(|_| is_plain_road);
         Self {
-            group: match (moves, only_moves && !reads(others_change)) {
-                (true, true) => Group::Road,
-                (false, _) if !reads(is_local) => Group::Anywhere,
-                _ => Group::Local,
-            },
+            group,
+            marker,
+            goes_anywhere: tests.iter().enumerate().all(|(at, test)| match test {
+                (Condition::Same(Term::Variable(one), Term::Variable(other)), false) => {
+                    one != other
+                }
+                _ => here.is_some_and(|here| here.1 == at),
+            }),
+            destination: ends
+                .filter(|&(it, from)| it.leads(operator, from, 1 - from))
+                .map(|(_, from)| 1 - from),
             only_moves: moves && only_moves,
             here,
             has_block: !block_tests.is_empty()
@@ -250,6 +289,39 @@ impl Mover {
             places,
             argument,
         })
+    }
+
+    /// The fact with one argument that a condition states of the actor's place: of the parameter
+    /// `place`, or as `tree(at)` with `depth` variables in scope.
+    fn fact_about_place(
+        self,
+        condition: &Condition,
+        place: Option<Slot>,
+        depth: Slot,
+    ) -> Option<&Atom> {
+        match condition {
+            Condition::Fact(atom) if atom.args == [Term::Variable(place?)] => Some(atom),
+            Condition::Any(variables, body)
+                if let ([_], Condition::And(parts)) = (&variables[..], &**body) =>
+            {
+                let is_here = self.place_in(parts.first()?)? == Term::Variable(depth);
+                is_here.then(|| self.fact_about_place(parts.get(1)?, Some(depth), depth + 1))?
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether all that an operator does is to take the actor from one parameter to another.
+    fn leads(self, operator: &Operator, from: Slot, to: Slot) -> bool {
+        operator
+            .effects
+            .iter()
+            .all(|effect| match (effect, self.argument) {
+                (&Effect::Assign(_, value), None) => value == Term::Variable(to),
+                (Effect::Add(atom), Some(at)) => atom.args[at] == Term::Variable(to),
+                (Effect::Delete(atom), Some(at)) => atom.args[at] == Term::Variable(from),
+                _ => false,
+            })
     }
 
     /// The place at which a condition says that the actor is.

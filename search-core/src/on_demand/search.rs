@@ -3,28 +3,30 @@
 //! A leg stays within its layer, so to follow one takes a comparison and no hashing. Ties go to
 //! the earliest arrival.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use super::atlas::{Atlas, Place};
 use super::binder::Binder;
-use super::guide::Guide;
+use super::guide::{Brief, Guide};
+use super::landmarks::Landmarks;
+use super::queue::Queue;
+use super::resources::Rivals;
 use super::states::States;
 use super::steps::Run;
 use super::walk::Move;
 use super::{Declined, Effort, Outcome};
 use crate::model::Condition;
 use crate::search::Stats;
+use crate::task::copy_state;
 
 /// A guide gets as much work as the search has had, and at least this much.
 const LEAST_GUIDE: u64 = 16_000;
 /// The search gets a better one each time that its work has grown by this factor.
-const GUIDE_GROWTH: u64 = 8;
+const GUIDE_GROWTH: u64 = 4;
+/// A search that needs a guide gets one part in this many of its work without one, unless it has
+/// seen this many places for each stop.
+const UNGUIDED_SHARE: u64 = 64;
+const WAYPOINTS_THAT_PAY: usize = 4;
 /// How many times its guide's estimate a greedy search counts.
-const GREED: f64 = 2.0;
-/// A greedy search has lost this share of the start's estimate for each stop of a layer that it
-/// has tried, so that it does not comb the map for one rare place while there are other ways.
-const IMPATIENCE: f64 = 1.0 / 128.0;
+const GREED: f64 = 8.0;
 
 /// What a cell holds for a stop that has been expanded, and for one that has not been reached.
 const CLOSED: f64 = -1.0;
@@ -38,7 +40,6 @@ struct Layer {
     stop: u32,
     cost: f64,
     estimate: f64,
-    visits: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,8 +67,9 @@ pub(super) struct Frontier {
     layers: Vec<Layer>,
     cells: Vec<f64>,
     arrivals: Vec<Arrival>,
-    /// The bits of each waiting arrival's priority, above its position.
-    queue: BinaryHeap<Reverse<u128>>,
+    queue: Queue,
+    landmarks: Landmarks,
+    rivals: Rivals,
     pub here: Vec<u64>,
     pub next: Vec<u64>,
 }
@@ -75,19 +77,41 @@ pub(super) struct Frontier {
 impl Frontier {
     pub fn bytes(&self) -> usize {
         self.states.bytes()
+            + self.rivals.bytes()
             + size_of_val(&*self.layers)
             + size_of_val(&*self.cells)
             + size_of_val(&*self.arrivals)
-            + size_of_val(self.queue.as_slice())
+            + self.queue.bytes()
     }
 
     #[inline(always)]
     fn enqueue(&mut self, arrival: Arrival, estimate: f64) {
-        let priority = (arrival.cost + estimate).to_bits();
-        (self.queue).push(Reverse(
-            u128::from(priority) << 64 | self.arrivals.len() as u128,
-        ));
+        (self.queue).push(arrival.cost + estimate, self.arrivals.len() as u32);
         self.arrivals.push(arrival);
+    }
+
+    /// Arrives in a layer that is new.
+    #[inline(always)]
+    fn add_layer(&mut self, arrival: Arrival, estimate: f64) {
+        let (row, Arrival { stop, cost, .. }) = (Run::default(), arrival);
+        self.layers.push(Layer {
+            row,
+            stop,
+            cost,
+            estimate,
+        });
+        self.enqueue(arrival, estimate);
+    }
+
+    /// Arrives in one that is not, unless an earlier arrival was as good.
+    #[inline(always)]
+    fn reach(&mut self, arrival: Arrival) {
+        match self.cell(arrival.layer, arrival.stop) {
+            Some(best) if *best <= arrival.cost => return,
+            Some(best) => *best = arrival.cost,
+            None => {}
+        }
+        self.enqueue(arrival, self.layers[arrival.layer as usize].estimate);
     }
 
     /// The cost of a stop in a layer, if there is a cell for it.
@@ -136,16 +160,37 @@ enum Turn {
     Look(u32),
 }
 
+/// Estimates by the guide if there is one, and else by the landmarks.
+#[derive(Default)]
+pub(super) struct Estimator {
+    pub guide: Option<Guide>,
+    weight: f64,
+    pub evaluated: u64,
+}
+
+impl Estimator {
+    #[inline(always)]
+    fn estimate(&mut self, state: &[u64], landmarks: &Landmarks) -> f64 {
+        let estimate = match &mut self.guide {
+            Some(guide) => self.weight * guide.estimate(state),
+            None if landmarks.is_informed() => landmarks.estimate(state),
+            None => return 0.0,
+        };
+        self.evaluated += 1;
+        estimate
+    }
+}
+
 pub(super) struct Search<'s, 'a> {
     pub binder: &'s mut Binder<'a>,
     pub atlas: &'s mut Atlas,
     pub frontier: &'s mut Frontier,
     pub goal: &'s Condition,
     pub effort: Effort,
-    pub guide: Option<Guide>,
+    pub estimator: Estimator,
     pub stats: Stats,
-    /// What each visit adds to a layer's estimate.
-    pub impatience: f64,
+    /// The priority of the latest arrival to be taken.
+    pub bound: f64,
 }
 
 impl Search<'_, '_> {
@@ -162,8 +207,16 @@ impl Search<'_, '_> {
             },
         );
         loop {
-            if pace.spent() - began >= next_guide {
-                next_guide = self.reguide(LEAST_GUIDE.max(pace.spent() - began)).await?;
+            // A guide saves expansions, and with them only some of the work of looking.
+            let spent = pace.spent() - began - looking / 4 * 3;
+            if spent >= next_guide
+                && self
+                    .estimator
+                    .guide
+                    .as_ref()
+                    .is_none_or(|it| self.bound >= it.radius)
+            {
+                next_guide = self.reguide(LEAST_GUIDE.max(spent)).await?;
             }
             match self.advance()? {
                 Turn::Ended(ending) => return Ok(ending),
@@ -176,7 +229,7 @@ impl Search<'_, '_> {
                 }
                 Turn::Paused => {
                     pace.set_bytes(self.bytes());
-                    report(self.stats);
+                    report(self.stats());
                     pace.pause().await;
                     let spent = pace.spent() - began;
                     // The grounder and the planners would have to go through every waypoint too.
@@ -188,8 +241,14 @@ impl Search<'_, '_> {
         }
     }
 
+    pub fn stats(&self) -> Stats {
+        let mut stats = self.stats;
+        stats.evaluated = self.estimator.evaluated;
+        stats
+    }
+
     fn bytes(&self) -> usize {
-        let guide = self.guide.as_ref().map_or(0, Guide::bytes);
+        let guide = self.estimator.guide.as_ref().map_or(0, Guide::bytes);
         // Lists grow by doubling.
         2 * (self.frontier.bytes() + self.atlas.bytes() + self.binder.steps.bytes() + guide)
             + self.binder.slots.bytes()
@@ -202,11 +261,30 @@ impl Search<'_, '_> {
         frontier.cells.clear();
         frontier.arrivals.clear();
         frontier.queue.clear();
+        frontier.rivals.clear();
+        frontier.here.clear();
         frontier.next.clear();
         self.atlas.first_reach = self.effort.reach;
         self.atlas.open(self.binder, self.goal, true)?;
+        let landmarks = &mut self.frontier.landmarks;
+        landmarks.clear();
+        if let (None, Some(goal)) = (self.binder.mover, self.atlas.places[0].goal) {
+            landmarks.find(self.binder.steps, self.atlas.steps, goal);
+        }
         let stop = self.atlas.stop(0);
-        self.arrive(0.0, stop, 0, Via::Start);
+        let (frontier, initial) = (&mut *self.frontier, &self.binder.slots.initial);
+        let (layer, via) = (frontier.states.insert(initial, initial).0, Via::Start);
+        let estimate = self.estimator.estimate(initial, &frontier.landmarks);
+        frontier.add_layer(
+            Arrival {
+                cost: 0.0,
+                layer,
+                stop,
+                parent: 0,
+                via,
+            },
+            estimate,
+        );
         Ok(())
     }
 
@@ -214,21 +292,40 @@ impl Search<'_, '_> {
     #[cold]
     async fn reguide(&mut self, spent: u64) -> Outcome<u64> {
         let is_greedy = self.effort.is_greedy;
-        let guide = crate::pace::apart(Guide::new(self.binder, self.goal, spent, is_greedy)).await;
-        let Some(guide) = guide.filter(|it| it.is_informed || !self.effort.needs_guide) else {
-            return if self.effort.needs_guide {
-                Err(Declined)
+        let brief = Brief {
+            work: if is_greedy {
+                GUIDE_GROWTH * spent
             } else {
-                Ok(u64::MAX)
-            };
+                spent
+            },
+            least_cost: if is_greedy { 0.0 } else { self.bound },
+            usual_road: is_greedy.then(|| self.atlas.usual_road()),
         };
-        let is_final = guide.is_final || is_greedy && guide.is_informed;
-        self.guide = Some(guide);
+        let guide = crate::pace::apart(Guide::new(self.binder, self.goal, brief)).await;
+        let is_informed = guide.as_ref().is_some_and(|guide| guide.is_informed);
+        let has_waypoints = self.atlas.places.len() > WAYPOINTS_THAT_PAY * self.atlas.stops.len();
+        if self.effort.needs_guide
+            && !is_informed
+            && !has_waypoints
+            && (guide.is_none() || spent > self.effort.work / UNGUIDED_SHARE)
+        {
+            return Err(Declined);
+        }
+        let Some(guide) = guide else {
+            return Ok(u64::MAX);
+        };
+        let is_final = is_greedy && guide.is_informed;
+        self.estimator.guide = Some(guide);
+        self.estimator.weight = if is_greedy { GREED } else { 1.0 };
         for layer in 0..self.frontier.layers.len() {
             self.load(layer as u32);
-            let here = std::mem::take(&mut self.frontier.here);
-            self.frontier.layers[layer].estimate = self.estimate(&here);
-            self.frontier.here = here;
+            let Frontier {
+                here,
+                landmarks,
+                layers,
+                ..
+            } = &mut *self.frontier;
+            layers[layer].estimate = self.estimator.estimate(here, landmarks);
             self.binder.pace.work(24).await;
         }
         let Frontier {
@@ -237,31 +334,18 @@ impl Search<'_, '_> {
             queue,
             ..
         } = &mut *self.frontier;
-        if is_greedy && layers[0].estimate.is_finite() {
-            self.impatience = IMPATIENCE * layers[0].estimate;
+        let waiting: Vec<_> = std::iter::from_fn(|| queue.pop()).collect();
+        queue.clear();
+        for &(_, id) in &waiting {
+            let Arrival { cost, layer, .. } = arrivals[id as usize];
+            queue.push(cost + layers[layer as usize].estimate, id);
         }
-        let renewed = queue.drain().map(|Reverse(key)| {
-            let Arrival { cost, layer, .. } = arrivals[key as u32 as usize];
-            let priority = cost + layers[layer as usize].estimate;
-            Reverse(u128::from(priority.to_bits()) << 64 | u128::from(key as u32))
-        });
-        *queue = renewed.collect();
-        self.binder.pace.charge(4 * queue.len());
+        self.binder.pace.charge(8 * waiting.len());
         Ok(if is_final {
             u64::MAX
         } else {
             GUIDE_GROWTH * spent
         })
-    }
-
-    #[inline]
-    fn estimate(&mut self, state: &[u64]) -> f64 {
-        let Some(guide) = &mut self.guide else {
-            return 0.0;
-        };
-        self.stats.evaluated += 1;
-        self.binder.pace.charge(12);
-        guide.estimate(state) * if self.effort.is_greedy { GREED } else { 1.0 }
     }
 
     /// Puts a layer in `here`, and makes `next` as wide.
@@ -270,31 +354,35 @@ impl Search<'_, '_> {
         let Frontier {
             states, here, next, ..
         } = &mut *self.frontier;
-        let (stored, initial) = (states.get(layer), &self.binder.slots.initial);
-        here.resize(initial.len(), 0);
-        next.resize(initial.len(), 0);
-        for (at, (word, initial)) in here.iter_mut().zip(initial).enumerate() {
-            *word = *stored.get(at).unwrap_or(initial);
+        let (stored, slots) = (states.get(layer), &*self.binder.slots);
+        slots.widen(here);
+        slots.widen(next);
+        if stored.len() == here.len() {
+            copy_state(stored, here);
+        } else {
+            here.clear();
+            here.extend_from_slice(stored);
+            slots.widen(here);
         }
     }
 
     /// Expands arrivals until something else has to be done.
     fn advance(&mut self) -> Outcome<Turn> {
         while !self.binder.pace.is_due() {
-            let Some(Reverse(key)) = self.frontier.queue.pop() else {
+            let Some((bound, id)) = self.frontier.queue.pop() else {
                 return Ok(Turn::Ended(Ending::Exhausted));
             };
             self.binder.pace.charge(16);
-            let id = key as u32;
+            self.bound = bound;
             let arrival = self.frontier.arrivals[id as usize];
-            if self.frontier.layers[arrival.layer as usize].estimate == f64::INFINITY {
-                continue;
+            if bound == f64::INFINITY {
+                return Ok(Turn::Ended(Ending::Exhausted));
             }
             let (mut origin, mut needed) = (id, 0.0);
             if arrival.via == Via::Horizon {
                 origin = arrival.parent;
                 needed = arrival.cost;
-            } else if !self.close(arrival) || !self.enter(arrival)? {
+            } else if !self.close(arrival) || !self.enter(arrival)? || self.is_beaten(arrival) {
                 continue;
             } else if let Some(ending) = self.expand(id, arrival)? {
                 return Ok(Turn::Ended(ending));
@@ -346,6 +434,17 @@ impl Search<'_, '_> {
         self.binder.allows(violations, &self.frontier.here)
     }
 
+    #[inline(always)]
+    fn is_beaten(&mut self, Arrival { stop, cost, .. }: Arrival) -> bool {
+        let (Frontier { rivals, here, .. }, slots) = (&mut *self.frontier, &*self.binder.slots);
+        if self.stats.expanded == self.effort.compare_after && !slots.numbers.is_empty() {
+            self.effort.compare_after = u64::MAX;
+            rivals.begin(&self.binder.outline.leeways, self.goal, slots);
+        }
+        self.binder.pace.charge(4 * slots.numbers.len());
+        rivals.beat(here, stop, cost, slots)
+    }
+
     /// Tests for the goal, and takes every step but the roads.
     #[inline(always)]
     fn expand(&mut self, id: u32, arrival: Arrival) -> Outcome<Option<Ending>> {
@@ -373,106 +472,106 @@ impl Search<'_, '_> {
             .pace
             .charge(8 + steps.ids().len() + anywhere.ids().len());
         for steps in [anywhere, steps] {
-            let mut next = steps.start;
-            while let Some(step) = self.passing(next, steps.end) {
-                self.try_step(step, id, arrival)?;
-                next = step + 1;
+            let mut rest = steps;
+            while !rest.is_empty()
+                && let Some(step) = self.take_plain(rest, id, arrival)?
+            {
+                if self.prepare(step, arrival)? {
+                    rest.start = step;
+                } else {
+                    rest.start = step + 1;
+                }
             }
         }
         Ok(None)
     }
 
-    /// The first of some steps that passes its checks.
-    #[inline(always)]
-    fn passing(&self, start: u32, end: u32) -> Option<u32> {
-        let (steps, here) = (&*self.binder.steps, &*self.frontier.here);
-        let mut candidates = Run { start, end }.of(&steps.all).iter();
-        (candidates.position(|step| steps.passes_checks(step, here))).map(|at| start + at as u32)
-    }
-
-    #[inline(always)]
-    fn try_step(&mut self, id: u32, parent: u32, from: Arrival) -> Outcome<()> {
-        if self.binder.steps.all[id as usize].is_pending && !self.complete(id, from)? {
-            return Ok(());
-        }
-        let (binder, frontier) = (&mut *self.binder, &mut *self.frontier);
-        let (step, states) = (
-            &binder.steps.all[id as usize],
-            (&*frontier.here, &mut *frontier.next),
+    /// Takes those of some steps that apply, up to the first that needs more grounding, and gives that.
+    #[inline(never)]
+    fn take_plain(&mut self, own: Run, parent: u32, from: Arrival) -> Outcome<Option<u32>> {
+        let frontier = &mut *self.frontier;
+        let (here, mut next) = (
+            std::mem::take(&mut frontier.here),
+            std::mem::take(&mut frontier.next),
         );
-        let Some(cost) =
-            (binder.steps).take(step, binder.slots, states, &mut binder.draft.scratch)?
-        else {
-            return Ok(());
+        // A copy of the loop for one word is twice as quick.
+        let outcome = match (&here[..], &mut next[..]) {
+            (&[only], [_]) => self.take_from((&[only], &mut [only]), own, parent, from),
+            (here, next) => self.take_from((here, &mut next[..here.len()]), own, parent, from),
         };
-        let stop = match step.to {
-            None => from.stop,
-            Some(to) => {
-                let place = self.atlas.place(binder, self.goal, to)?;
-                binder.slots.widen(&mut frontier.here);
-                binder.slots.widen(&mut frontier.next);
-                self.atlas.stop(place)
-            }
-        };
-        self.stats.generated += 1;
-        if !(from.cost + cost).is_finite() {
-            return Err(Declined);
-        }
-        self.arrive(from.cost + cost, stop, parent, Via::Step(id));
-        Ok(())
+        (self.frontier.here, self.frontier.next) = (here, next);
+        outcome
     }
 
-    /// Grounds the rest of a pending step if its condition holds, and says whether it then passes.
-    #[cold]
-    fn complete(&mut self, id: u32, from: Arrival) -> Outcome<bool> {
-        let place = self.atlas.stops[from.stop as usize].place;
-        self.binder.here = self.atlas.places[place as usize].object;
-        let passes = self
-            .binder
-            .passes_when_complete(id, &mut self.frontier.here)?;
-        self.binder.slots.widen(&mut self.frontier.next);
-        Ok(passes)
-    }
-
-    /// Arrives at a stop, in the layer that is in `next`.
     #[inline(always)]
-    fn arrive(&mut self, cost: f64, stop: u32, parent: u32, via: Via) {
-        let Frontier { states, next, .. } = &mut *self.frontier;
-        self.binder.pace.charge(20 + next.len());
-        let (layer, is_new) = states.insert(self.binder.slots.trimmed(next));
-        if is_new {
-            let mut estimate = 0.0;
-            if self.guide.is_some() {
-                let next = std::mem::take(&mut self.frontier.next);
-                estimate = self.estimate(&next);
-                self.frontier.next = next;
+    fn take_from(
+        &mut self,
+        (here, next): (&[u64], &mut [u64]),
+        own: Run,
+        parent: u32,
+        from: Arrival,
+    ) -> Outcome<Option<u32>> {
+        let (steps, slots, pace) = (&*self.binder.steps, &*self.binder.slots, self.binder.pace);
+        let (frontier, scratch) = (&mut *self.frontier, &mut self.binder.draft.scratch);
+        let (initial, mut generated, mut unready) = (&slots.initial[..here.len()], 0, None);
+        for (step, id) in own.of(&steps.all).iter().zip(own.ids()) {
+            if !steps.passes_checks(step, here) {
+                continue;
             }
-            let (row, visits) = (Run::default(), 0);
-            (self.frontier.layers).push(Layer {
-                row,
-                stop,
+            let stop = match (step.is_pending, step.stop, step.to) {
+                (false, Some(stop), _) => stop,
+                (false, None, None) => from.stop,
+                _ => {
+                    unready = Some(id);
+                    break;
+                }
+            };
+            let Some(cost) = steps.take(step, slots, (here, next), scratch)? else {
+                continue;
+            };
+            generated += 1;
+            if here.len() == 1 && here == next && stop == from.stop {
+                continue;
+            }
+            let (layer, is_new) = frontier.states.insert(next, initial);
+            let (cost, via) = (from.cost + cost, Via::Step(id));
+            let arrival = Arrival {
                 cost,
-                estimate,
-                visits,
-            });
-        } else if let Some(best) = self.frontier.cell(layer, stop) {
-            if *best <= cost {
-                return;
+                layer,
+                stop,
+                parent,
+                via,
+            };
+            if is_new {
+                let estimate = self.estimator.estimate(next, &frontier.landmarks);
+                frontier.add_layer(arrival, estimate);
+            } else {
+                frontier.reach(arrival);
             }
-            *best = cost;
         }
-        let Layer {
-            estimate, visits, ..
-        } = self.frontier.layers[layer as usize];
-        let arrival = Arrival {
-            cost,
-            layer,
-            stop,
-            parent,
-            via,
-        };
-        self.frontier
-            .enqueue(arrival, estimate + self.impatience * f64::from(visits));
+        self.stats.generated += generated;
+        pace.charge(generated as usize * (16 + here.len()));
+        Ok(unready)
+    }
+
+    /// Grounds the rest of a pending step, or the place that a step leads to. Says whether the step
+    /// is to be tried again.
+    #[cold]
+    fn prepare(&mut self, id: u32, from: Arrival) -> Outcome<bool> {
+        let (binder, frontier) = (&mut *self.binder, &mut *self.frontier);
+        let step = binder.steps.all[id as usize];
+        let applies = binder.steps.admits(id, binder.slots, &frontier.here)?;
+        if applies && step.is_pending {
+            let place = self.atlas.stops[from.stop as usize].place;
+            binder.here = self.atlas.places[place as usize].object;
+            binder.passes_when_complete(id, &mut frontier.here)?;
+        } else if let (true, Some(to)) = (applies, step.to) {
+            let place = self.atlas.place(binder, self.goal, to)?;
+            binder.steps.all[id as usize].stop = Some(self.atlas.stop(place));
+        }
+        binder.slots.widen(&mut frontier.here);
+        binder.slots.widen(&mut frontier.next);
+        Ok(applies)
     }
 
     /// Follows the known legs from an arrival's stop.
@@ -484,12 +583,7 @@ impl Search<'_, '_> {
         if !stop.legs.is_empty() {
             work += frontier.make_row(from.layer, atlas.stops.len());
         }
-        let layer = &mut frontier.layers[from.layer as usize];
-        layer.visits += 1;
-        let (row, estimate) = (
-            layer.row,
-            layer.estimate + self.impatience * f64::from(layer.visits),
-        );
+        let Layer { row, estimate, .. } = frontier.layers[from.layer as usize];
         for (leg, id) in stop.legs.of(&atlas.legs).iter().zip(stop.legs.start..) {
             let (best, cost) = (
                 &mut frontier.cells[(row.start + leg.stop) as usize],

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::table::Code;
+use crate::model::SymbolId;
 use crate::task::{FactId, Field, Variables, Word};
 
 /// A fresh word of facts: the lower half is for false ones, and the upper half for true ones.
@@ -16,6 +17,8 @@ pub(super) struct Slots {
     pub vars: Variables,
     /// The start.
     pub initial: Vec<u64>,
+    /// The word of each atom that is not a fact, and its symbol.
+    pub numbers: Vec<(Word, SymbolId)>,
     /// One more than the fact or word of each atom, or 0.
     dense: Vec<u32>,
     sparse: FxHashMap<Code, u32>,
@@ -29,6 +32,7 @@ impl Slots {
         self.vars.vars.clear();
         self.vars.facts.clear();
         self.initial.clear();
+        self.numbers.clear();
         self.dense.clear();
         self.dense.resize(dense_codes, 0);
         self.sparse.clear();
@@ -67,7 +71,8 @@ impl Slots {
     }
 
     /// For a number, or the id of an object.
-    pub fn add_word(&mut self, code: Code, value: i64) -> Word {
+    pub fn add_word(&mut self, symbol: SymbolId, code: Code, value: i64) -> Word {
+        self.numbers.push((self.initial.len() as Word, symbol));
         self.initial.push(value as u64);
         self.note(code, self.initial.len() as Word - 1)
     }
@@ -78,13 +83,6 @@ impl Slots {
         if state.len() < self.initial.len() {
             state.extend_from_slice(&self.initial[state.len()..]);
         }
-    }
-
-    /// A state without the words at its end that have their initial values.
-    #[inline]
-    pub fn trimmed<'s>(&self, state: &'s [u64]) -> &'s [u64] {
-        let last = (state.iter().zip(&self.initial)).rposition(|(word, initial)| word != initial);
-        &state[..last.map_or(0, |last| last + 1)]
     }
 
     pub fn bytes(&self) -> usize {

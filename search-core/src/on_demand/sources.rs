@@ -1,11 +1,9 @@
 //! Where the bindings of a variable come from, so that not every object has to be tried.
 
-use std::sync::Arc;
-
 use super::binder::{Binder, Cell, UNKNOWN};
-use super::outline::{Mover, Usage};
+use super::outline::{Mover, Schema, Usage};
+use super::steps::Run;
 use super::{Declined, Outcome};
-use crate::ground::key_by;
 use crate::model::{Atom, Condition, Extent, RustCall, Slot, SymbolId, Term, Value};
 
 /// Up to this many bindings are quicker to try than to look up.
@@ -108,8 +106,8 @@ impl Scope<'_> {
 pub(super) enum Bindings {
     All,
     One(Option<u32>),
-    /// With the block that listed them.
-    Listed(Arc<[u32]>, u32),
+    /// Some of those that blocks have listed, and the block.
+    Listed(Run, u32),
     /// Positions in [`Indexes::pairs`].
     Indexed(std::ops::Range<usize>),
 }
@@ -129,8 +127,28 @@ impl Indexes {
 }
 
 impl Binder<'_> {
-    /// At least the bindings that `source` allows, in rising order.
-    pub fn bindings(&mut self, source: Option<Source<'_>>, extent: Extent) -> Outcome<Bindings> {
+    /// The source for a parameter of an operator.
+    #[inline]
+    pub fn source_of<'s>(
+        &self,
+        schema: &'s Schema,
+        slot: usize,
+        here: Option<Slot>,
+        extent: Extent,
+    ) -> Option<Source<'s>> {
+        let are_many = self.instance.bindings(extent).len() > FEW;
+        let tests = if are_many { &schema.tests[..] } else { &[] };
+        let parts = schema.listings.iter().chain(tests);
+        (self.scope(slot, here)).source(parts.map(|(part, truth)| (part, *truth)))
+    }
+
+    /// At least the bindings that `source` allows, in rising order. It is asked `once` for each place.
+    pub fn bindings(
+        &mut self,
+        source: Option<Source<'_>>,
+        extent: Extent,
+        once: bool,
+    ) -> Outcome<Bindings> {
         let admitted = |object| Some(object).filter(|&it| self.instance.admits(extent, it));
         Ok(match source {
             _ if self.is_left_open(extent) => Bindings::One(Some(UNKNOWN)),
@@ -141,9 +159,10 @@ impl Binder<'_> {
                 ),
                 _ => Bindings::All,
             },
-            Some(Source::Listed(call)) if self.abstraction.is_none() => {
-                Bindings::Listed(self.candidates(call)?, call.block)
-            }
+            Some(Source::Listed(call)) if self.abstraction.is_none() => Bindings::Listed(
+                self.candidates(call, once && call.args.len() > 1)?,
+                call.block,
+            ),
             Some(Source::Facts(symbol, asked, key))
                 if self.abstraction.is_none() && self.instance.bindings(extent).len() > FEW =>
             {
@@ -162,13 +181,6 @@ impl Binder<'_> {
             }
             _ => Bindings::All,
         })
-    }
-
-    pub fn candidates(&mut self, call: &RustCall) -> Outcome<Arc<[u32]>> {
-        let (_, inputs) = call.listing().ok_or(Declined)?;
-        let key = key_by(call.block, inputs, |slot| self.binding[slot as usize]);
-        self.pace.charge(super::BLOCK_WORK * 8);
-        Ok(self.record.candidates().of(&key, &*self.instance.host))
     }
 
     fn index(
@@ -209,7 +221,7 @@ impl Binder<'_> {
         let positions = match &bindings {
             Bindings::All => 0..instance.bindings(extent).len(),
             Bindings::One(only) => 0..usize::from(only.is_some()),
-            Bindings::Listed(listed, _) => 0..listed.len(),
+            Bindings::Listed(run, _) => run.start as usize..run.end as usize,
             Bindings::Indexed(range) => range.clone(),
         };
         self.tries_left = self
@@ -226,7 +238,7 @@ impl Binder<'_> {
                 (Bindings::All, Extent::Objects(ty)) => instance.members[ty as usize][at],
                 (Bindings::All, Extent::Integers { .. }) => at as u32,
                 (Bindings::One(only), _) => only.unwrap_or_default(),
-                (Bindings::Listed(listed, _), _) => listed[at],
+                (Bindings::Listed(..), _) => self.blocks.listed[at],
                 (Bindings::Indexed(_), _) => match self.indexes.pairs[at].1 {
                     object if instance.admits(extent, object) => object,
                     _ => continue,
@@ -237,7 +249,10 @@ impl Binder<'_> {
                 break;
             }
         }
-        self.listed_by.truncate(trusted);
+        if let Bindings::Listed(run, _) = bindings {
+            self.listed_by.truncate(trusted);
+            self.blocks.listed.truncate(run.start as usize);
+        }
         Ok(has_stopped)
     }
 }

@@ -64,6 +64,8 @@ pub(super) type Label = u32;
 /// A step. A goal or a violation is one that changes nothing.
 #[derive(Clone, Copy)]
 pub(super) struct Step {
+    /// A copy of the first of its checks, which most often decides.
+    pub first: Option<Check>,
     pub checks: Run,
     pub changes: Run,
     /// Its position in [`Steps::extras`], if checks and changes cannot say all.
@@ -72,6 +74,8 @@ pub(super) struct Step {
     pub cost: f64,
     /// Where it takes the actor, if anywhere.
     pub to: Option<ObjectId>,
+    /// The stop at that place, once a search has been there.
+    pub stop: Option<u32>,
     pub label: Label,
     /// It has only part of its precondition. Its blocks are run once that has been met.
     pub is_pending: bool,
@@ -108,6 +112,8 @@ pub(super) struct Draft {
 
 /// Sums of integers up to this, over as many steps as a search can take, are exact in an `f64`.
 const MOST_WHOLE_COST: i64 = 1 << 28;
+/// Likewise, such sums are finite.
+const MOST_REAL_COST: f64 = 1e280;
 
 impl Steps {
     pub fn reset(&mut self, has_real_costs: bool) {
@@ -138,7 +144,9 @@ impl Steps {
     #[inline]
     pub fn cost(&self, word: i64) -> Outcome<f64> {
         match word {
-            0.. if self.has_real_costs => Ok(decode(word)),
+            0.. if self.has_real_costs => Some(decode(word))
+                .filter(|&it| it <= MOST_REAL_COST)
+                .ok_or(Declined),
             0..=MOST_WHOLE_COST => Ok(word as f64),
             _ => Err(Declined),
         }
@@ -148,7 +156,11 @@ impl Steps {
     pub fn passes_checks(&self, step: &Step, state: &[u64]) -> bool {
         let passes =
             |it: &Check| (state[it.word as usize] & it.mask).wrapping_sub(it.least) <= it.span;
-        step.checks.of(&self.checks).iter().all(passes)
+        step.first.as_ref().is_none_or(|first| {
+            passes(first)
+                && (step.checks.start + 1..step.checks.end)
+                    .all(|at| passes(&self.checks[at as usize]))
+        })
     }
 
     /// Whether the condition of a step holds.

@@ -17,11 +17,13 @@ const PLAIN: Effort = Effort {
     is_greedy: false,
     needs_guide: false,
     guide_after: u64::MAX,
+    compare_after: u64::MAX,
     reach: 128,
 };
 /// Every technique at once, however small the problem.
 const EAGER: Effort = Effort {
     guide_after: 0,
+    compare_after: 0,
     reach: 1,
     ..PLAIN
 };

@@ -27,10 +27,12 @@ const MOST_LIGHT: u64 = 1 << 24;
 /// replanning keeps are quicker.
 const LEAST_PLACES: u64 = 16;
 /// The work that the search gets, and how much more for each step of the problem: for the cheapest
-/// plan and for any, each without routes and with them. Grounding takes about 200 for each step.
+/// plan and for any, each without a map and with one. Grounding takes about 200 for each step.
 const CHEAPEST: [(u64, u64); 2] = [(96_000, 32), (400_000, 400)];
 const ANY: [(u64, u64); 2] = [(24_000, 8), (64_000, 200)];
 
+/// By this many expansions most numbers have been seen, and few states have been wasted.
+const COMPARE_AFTER: u64 = 24;
 /// A guide costs about as much as a search of this work, which is all that most agents need.
 const GUIDE_AFTER: u64 = 24_000;
 /// The waypoints that are gone through at first to find a place's neighbours.
@@ -236,14 +238,15 @@ impl Situation {
         }
         let is_large = sketch.census.bindings > TINY.1;
         let (base, more) =
-            if is_greedy { ANY } else { CHEAPEST }[usize::from(has_routes || is_light && is_large)];
+            if is_greedy { ANY } else { CHEAPEST }[usize::from(sketch.census.places > 0)];
         Some(Effort {
             work: base + more * sketch.census.steps.min(MOST_LIGHT),
             expansions: limits.expansions,
             is_greedy,
+            compare_after: COMPARE_AFTER,
             guide_after: GUIDE_AFTER,
             reach: FIRST_REACH,
-            needs_guide: (is_greedy || strategy == Strategy::Anytime) && !(is_light && is_large),
+            needs_guide: !is_light || !is_large && (is_greedy || strategy == Strategy::Anytime),
         })
     }
 
