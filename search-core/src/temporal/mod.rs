@@ -236,7 +236,7 @@ impl Scheduler<'_> {
             }
             Ok(None)
         });
-        lanes.add(&control.pace, 2, async {
+        lanes.add(&control.pace, 1, async {
             let (cache, nothing) = (Cache::default(), Wishes::default());
             let outcome = Strategy::Fast
                 .pursue(request(timed, &cache, &nothing), &control, Worker::ALONE)

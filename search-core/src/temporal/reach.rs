@@ -30,7 +30,7 @@ const MOST_EFFORT: f32 = 1e18;
 
 impl Label {
     #[inline]
-    fn key(self) -> Time {
+    pub fn key(self) -> Time {
         self.time.saturating_add(self.effort as Time)
     }
 

@@ -154,7 +154,7 @@ impl Timetable {
             if let Ok(other) = Self::checked(timed, &fewer, pace).await
                 && other.objective <= best.objective
             {
-                order_by_times(&mut fewer);
+                order_by_times(timed, &mut fewer);
                 let after = fewer.iter().map(|slot| slot.after.clone()).collect();
                 (best, slots, failures) = (Self { after, ..other }, fewer, 0);
             }
@@ -181,7 +181,12 @@ fn happenings(timed: &Timed, slots: &[Slot], makespan: Ticks) -> Vec<(Ticks, Hap
 }
 
 /// Makes each step wait for all that end before it starts. No new overlap can then arise.
-pub(super) fn order_by_times(slots: &mut [Slot]) {
+pub(super) fn order_by_times(timed: &Timed, slots: &mut [Slot]) {
+    let is_plain = !timed
+        .compiled
+        .timings
+        .iter()
+        .any(|timing| timing.has_exact_moments());
     for at in 0..slots.len() {
         let start = slots[at].start;
         let ended: Vec<_> = (0..at).filter(|&other| slots[other].end <= start).collect();
@@ -196,6 +201,17 @@ pub(super) fn order_by_times(slots: &mut [Slot]) {
             .filter(|it| !is_implied(it))
             .map(After::Ended)
             .collect();
+        if !is_plain {
+            let is_together = at > 0 && slots[at - 1].start == start && slots[at - 1].end > start;
+            after.extend(is_together.then(|| After::Started(at - 1)));
+        } else if slots[at].end > start {
+            // A step of no duration at this time comes before the plain effects of this one.
+            after.extend(
+                (at..slots.len())
+                    .filter(|&other| slots[other].end == start)
+                    .map(After::Ended),
+            );
+        }
         if ended
             .iter()
             .map(|&other| slots[other].end)

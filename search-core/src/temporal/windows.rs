@@ -57,12 +57,16 @@ impl Windows {
                     args: bound.collect(),
                 };
                 let id = ids
-                    .entry((atom, literal.truth))
-                    .or_insert_with_key(|(atom, truth)| {
+                    .entry((
+                        atom,
+                        literal.truth,
+                        timed.is_pddl() && literal.span != Span::During,
+                    ))
+                    .or_insert_with_key(|(atom, truth, is_touchy)| {
                         let changes = changes.get(atom).map_or(&[][..], Vec::as_slice);
                         windows
                             .openings
-                            .push(openings(changes, *truth, windows.clock));
+                            .push(openings(changes, *truth, *is_touchy, windows.clock));
                         windows.openings.len() as u32 - 1
                     });
                 (*id, literal.span)
@@ -114,8 +118,14 @@ impl Windows {
     }
 }
 
-/// When a fact has this truth, given its values from each time on.
-fn openings(changes: &[(Option<Ticks>, Value)], truth: bool, clock: Clock) -> Vec<(Time, Time)> {
+/// When a fact has this truth, given its values from each time on. A touchy read may not
+/// coincide even with an event that changes nothing.
+fn openings(
+    changes: &[(Option<Ticks>, Value)],
+    truth: bool,
+    is_touchy: bool,
+    clock: Clock,
+) -> Vec<(Time, Time)> {
     let (mut all, mut since) = (Vec::new(), (!truth).then_some(0));
     for &(time, value) in changes {
         let (begin, finish) = time.map_or((-1, 0), |time| clock.event(time));
@@ -124,6 +134,10 @@ fn openings(changes: &[(Option<Ticks>, Value)], truth: bool, clock: Clock) -> Ve
             (false, Some(from)) => {
                 all.push((from, begin));
                 since = None;
+            }
+            (true, Some(from)) if is_touchy && time.is_some() => {
+                all.push((from, begin));
+                since = Some(finish);
             }
             _ => {}
         }

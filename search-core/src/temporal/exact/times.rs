@@ -77,7 +77,7 @@ impl Search<'_> {
         for (slot, instant) in slots.iter_mut().zip(spans) {
             (slot.start, slot.end) = (times[instant], times[instant] + slot.end);
         }
-        order_by_times(&mut slots);
+        order_by_times(self.timed, &mut slots);
         Some(slots)
     }
 

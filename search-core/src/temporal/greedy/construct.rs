@@ -26,14 +26,15 @@ impl Greedy<'_> {
             seed: self.dice.below(u64::MAX),
         };
         let (beat, tolerance) = (self.guide.beat, self.pick(5));
-        self.dispatch.tolerance = [beat / 4, beat, 2 * beat, 6 * beat, Time::MAX][tolerance];
+        self.minds_fuel = !self.fuels.is_empty() && self.pick(4) > 0;
+        self.tolerance = [beat / 4, beat, 2 * beat, 6 * beat, Time::MAX][tolerance];
     }
 
     /// One attempt at a whole schedule, which is left on the timeline.
     pub async fn attempt(&mut self) -> Result<bool, NoPlan> {
         self.timeline.truncate(0);
         if self.attempts == 0 {
-            self.dispatch.tolerance = 2 * self.guide.beat;
+            self.tolerance = 2 * self.guide.beat;
         } else {
             self.choose_style();
         }

@@ -7,8 +7,9 @@ use super::guide::Item;
 use crate::analysis::relaxation::{Graph, NONE, Prop};
 use crate::pace::Pace;
 use crate::task::OpId;
+use crate::temporal::compile::Role;
 use crate::temporal::ground::Timed;
-use crate::temporal::timeline::{Time, Timeline};
+use crate::temporal::timeline::{Clock, Time, Timeline};
 
 /// The view ends this far beyond the first step that can be taken.
 const SIGHT: usize = 64;
@@ -19,8 +20,8 @@ pub(super) struct Dispatch<'a> {
     timed: &'a Timed,
     graph: &'a Graph<'a>,
     pace: &'a Pace,
-    /// How much later than planned a step may end.
-    pub tolerance: Time,
+    /// The state that the plan was made in, if moves are to be left out once their purpose is spoilt.
+    planned_in: Vec<u64>,
     /// What is left of the plan, earliest last.
     items: Vec<Item>,
     possible: Vec<usize>,
@@ -35,14 +36,18 @@ impl<'a> Dispatch<'a> {
             timed,
             graph,
             pace,
-            tolerance: Time::MAX,
+            planned_in: Vec::new(),
             items: Vec::new(),
             possible: Vec::new(),
             claims,
         }
     }
 
-    pub async fn follow(&mut self, plan: &[Item], timeline: &mut Timeline<'_>) {
+    /// A step may end later than planned by `tolerance`.
+    pub async fn follow(&mut self, plan: &[Item], tolerance: Time, timeline: &mut Timeline<'_>) {
+        self.planned_in.clear();
+        self.planned_in
+            .extend(timeline.state().iter().filter(|_| tolerance < Time::MAX));
         self.items.clear();
         self.items.extend(plan.iter().rev());
         let first = timeline.len();
@@ -53,7 +58,7 @@ impl<'a> Dispatch<'a> {
             let tolerance = if timeline.len() == first {
                 Time::MAX
             } else {
-                self.tolerance
+                tolerance
             };
             let (at, is_taken) = match self.harmless() {
                 Some(at) => (at, self.take(self.items[at], tolerance, timeline)),
@@ -123,15 +128,40 @@ impl<'a> Dispatch<'a> {
 
     /// Takes the planned step if it is on time, and else whichever gives the same soonest.
     fn take(&self, item: Item, tolerance: Time, timeline: &mut Timeline<'_>) -> bool {
-        let length = timeline.len();
+        let (length, task) = (timeline.len(), self.timed.task());
+        let is_lost = |&need: &u32| {
+            task.vars.holds(need, &self.planned_in) && !task.vars.holds(need, timeline.state())
+        };
+        if item.purpose.1 != item.op
+            && !self.planned_in.is_empty()
+            && task.ops.pre[item.purpose.1].iter().any(is_lost)
+        {
+            return false;
+        }
+        // Only a delay that the next plan would see is a reason to leave a step to it.
+        let visible_start = |op: OpId, timeline: &Timeline<'_>| {
+            task.ops.pre[op]
+                .iter()
+                .map(|&need| timeline.since(need))
+                .fold(timeline.free_to_write(op), Time::max)
+        };
+        let drift = (visible_start(item.op, timeline) - item.start).max(0);
+        let early = item
+            .end
+            .saturating_add(if drift <= tolerance / 4 { drift } else { 0 });
         if timeline.push(item.op) {
-            if timeline.interval(length).1 <= item.end {
+            if timeline.interval(length).1 <= early {
                 return true;
             }
             timeline.truncate(length);
         }
-        self.soonest(item.prop, item.end, timeline)
-            .is_some_and(|(end, op)| end.saturating_sub(item.end) <= tolerance && timeline.push(op))
+        self.soonest(item.prop, early, timeline)
+            .is_some_and(|(_, op)| {
+                let end =
+                    visible_start(op, timeline) + Clock::length(self.timed.durations[op as usize]);
+                let is_part = matches!(self.timed.role(op), Role::End(_) | Role::Start(_));
+                (is_part || end.saturating_sub(item.end) <= tolerance) && timeline.push(op)
+            })
     }
 
     /// The step that achieves a proposition soonest, or any that does by `early`, with its end.

@@ -13,6 +13,8 @@ use crate::temporal::timeline::{Clock, Time, Timeline};
 /// A step is repeated at most this often before the guide is asked again.
 const MOST_REPEATS: u64 = 1 << 10;
 
+const AIMLESS: (Time, OpId) = (Time::MAX, NONE);
+
 /// One proposition of the relaxed plan, and how and when it is achieved.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Item {
@@ -21,6 +23,8 @@ pub(super) struct Item {
     pub repeats: u32,
     pub start: Time,
     pub end: Time,
+    /// The start and the operator of the step that a move is on its way to. Any other step is its own.
+    pub purpose: (Time, OpId),
 }
 
 /// How the guide weighs the ways to a proposition.
@@ -33,6 +37,15 @@ pub(super) struct Taste {
     pub seed: u64,
 }
 
+impl Taste {
+    /// The least effort, however late.
+    pub const FRUGAL: Self = Self {
+        thrift: 16.0,
+        noise: 0.0,
+        seed: 0,
+    };
+}
+
 /// What the guide needs of an operator, in one place.
 #[derive(Clone, Copy)]
 struct Profile {
@@ -41,6 +54,8 @@ struct Profile {
     spent: f32,
     cost: f32,
     is_special: bool,
+    /// It changes every variable that it needs.
+    is_move: bool,
 }
 
 pub(super) struct Guide<'a> {
@@ -58,6 +73,8 @@ pub(super) struct Guide<'a> {
     profiles: Vec<Profile>,
     uses: Vec<u32>,
     wanted: Vec<Prop>,
+    /// For each proposition, the earliest purpose that it serves. All [`AIMLESS`] between calls.
+    purposes: Vec<(Time, OpId)>,
 }
 
 impl<'a> Guide<'a> {
@@ -96,6 +113,11 @@ impl<'a> Guide<'a> {
                 spent: (length + beat / 8 + 1) as f32,
                 cost: 4.0 * task.ops.costs[op as usize].saturating_sub(duration) as f32
                     / price_of_time,
+                is_move: task.ops.pre[op].iter().all(|&need| {
+                    task.ops.effects[op]
+                        .iter()
+                        .any(|&it| task.vars.var_id(it) == task.vars.var_id(need))
+                }),
                 is_special: matches!(role, Role::Event(_)) || timed.windows.bind(op),
             }
         };
@@ -120,6 +142,7 @@ impl<'a> Guide<'a> {
             profiles: task.ops.ids().map(profile).collect(),
             uses: vec![0; task.ops.len()],
             wanted: Vec::new(),
+            purposes: vec![AIMLESS; graph.relaxed.props],
         }
     }
 
@@ -137,21 +160,23 @@ impl<'a> Guide<'a> {
         self.explore_by(hurried, timeline, target).await
     }
 
-    async fn explore_by(&mut self, taste: Taste, timeline: &Timeline<'_>, target: &[Prop]) -> bool {
+    pub async fn explore_by(
+        &mut self,
+        taste: Taste,
+        timeline: &Timeline<'_>,
+        target: &[Prop],
+    ) -> bool {
         let (timed, graph, profiles) = (self.timed, self.reach.graph, &self.profiles);
         let (task, clock) = (timed.task(), Clock::of(&timed.problem.domain));
         self.reach.begin(task, timeline.state(), |prop| {
             match graph.fact_of[prop as usize] {
                 NONE => 0,
-                fact => timeline.written(task.vars.var_id(fact)),
+                fact => timeline.since(fact),
             }
         });
         let place = |op: OpId, ready: Time| {
             let profile = &profiles[op as usize];
-            let reads = task.ops.effects[op]
-                .iter()
-                .map(|&fact| timeline.read(task.vars.var_id(fact)));
-            let mut start = reads.fold(ready, Time::max);
+            let mut start = ready.max(timeline.free_to_write(op));
             if profile.is_special {
                 start = match timed.role(op) {
                     Role::Event(event) => start.max(clock.event(timed.events[event as usize].0).0),
@@ -211,6 +236,7 @@ impl<'a> Guide<'a> {
                     repeats: own,
                     start: label.start,
                     end: label.time,
+                    purpose: (label.start, op),
                 });
             }
         }
@@ -220,7 +246,28 @@ impl<'a> Guide<'a> {
         self.plan.reverse();
         self.plan.sort_by_key(|item| item.start);
         self.pace.charge(24 * self.plan.len() + target.len());
+        self.find_purposes();
         (length, last)
+    }
+
+    /// A relaxed plan leads an actor to several places at once. Going by purposes, it goes first to
+    /// the one where it is needed first.
+    fn find_purposes(&mut self) {
+        let pre = |item: &Item| &self.reach.graph.relaxed.pre[self.actions[item.op as usize]];
+        for item in self.plan.iter_mut().rev() {
+            let served = self.purposes[item.prop as usize];
+            if self.profiles[item.op as usize].is_move && served != AIMLESS {
+                item.purpose = served;
+            }
+            for &need in pre(item) {
+                self.purposes[need as usize] = self.purposes[need as usize].min(item.purpose);
+            }
+        }
+        self.plan
+            .iter()
+            .flat_map(pre)
+            .for_each(|&need| self.purposes[need as usize] = AIMLESS);
+        self.plan.sort_by_key(|item| item.purpose.0);
     }
 
     pub fn bytes(&self) -> usize {

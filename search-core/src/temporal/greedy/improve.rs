@@ -6,6 +6,7 @@ use super::seek::{Sought, Target};
 use crate::analysis::relaxation::{NONE, Prop};
 use crate::engines::shorten::Course;
 use crate::job::Job;
+use crate::job::log::decided;
 use crate::search::NoPlan;
 use crate::task::{FactId, Guard, OpId};
 use crate::temporal::compile::Role;
@@ -118,10 +119,10 @@ impl<'g, 'a> Improver<'g, 'a> {
 
     fn score(&self) -> f64 {
         let (greedy, domain) = (&*self.greedy, &self.greedy.timed.problem.domain);
-        let (vars, goals) = (greedy.timed.vars(), &greedy.timed.goal.facts);
+        let goals = &greedy.timed.goal.facts;
         let times = goals
             .iter()
-            .map(|&fact| Clock::ticks(greedy.timeline.written(vars.var_id(fact))) as f64);
+            .map(|&fact| Clock::ticks(greedy.timeline.since(fact)) as f64);
         let lateness =
             (times.map(|time| time * time).sum::<f64>() / goals.len().max(1) as f64).sqrt();
         let ticks = TIE_WEIGHTS.0 * busy_time(greedy) / self.breadth + TIE_WEIGHTS.1 * lateness;
@@ -173,6 +174,12 @@ impl<'g, 'a> Improver<'g, 'a> {
             };
             if (self.current.cost, score) < (self.best.cost, self.best.score) {
                 self.best = self.current.clone();
+                decided!(
+                    self.greedy.job,
+                    "move {} gives a cost of {}",
+                    self.moves,
+                    self.best.cost
+                );
             }
         }
     }

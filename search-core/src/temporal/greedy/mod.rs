@@ -2,6 +2,7 @@
 
 mod construct;
 mod dispatch;
+mod fuel;
 mod guide;
 mod improve;
 mod seek;
@@ -34,6 +35,10 @@ pub(super) struct Greedy<'a> {
     dispatch: Dispatch<'a>,
     tree: seek::Tree,
     dice: Dice,
+    fuels: fuel::Fuels,
+    minds_fuel: bool,
+    /// How much later than planned a step may end.
+    tolerance: super::timeline::Time,
     /// The propositions of the goal, and of each wish that may be granted.
     goal: Vec<Prop>,
     wishes: Vec<(usize, Vec<Prop>)>,
@@ -102,6 +107,8 @@ impl<'a> Greedy<'a> {
             .copied()
             .filter(|&prop| !is_optional[prop as usize])
             .collect();
+        let guide = Guide::new(timed, graph, pace);
+        let fuels = fuel::fuels(timed.task(), &guide.actions);
         Self {
             timed,
             job,
@@ -110,7 +117,10 @@ impl<'a> Greedy<'a> {
             pace,
             held: pace.hold(0),
             timeline: Timeline::new(timed, pace),
-            guide: Guide::new(timed, graph, pace),
+            guide,
+            minds_fuel: !fuels.is_empty(),
+            fuels,
+            tolerance: 0,
             dispatch: Dispatch::new(timed, graph, pace),
             tree: seek::Tree::default(),
             dice: Dice::default(),

@@ -116,8 +116,12 @@ impl Greedy<'_> {
                 }
                 (previous, momentum) = (estimate.min(previous), momentum - 1);
                 self.dispatch
-                    .follow(&self.guide.plan, &mut self.timeline)
+                    .follow(&self.guide.plan, self.tolerance, &mut self.timeline)
                     .await;
+                let is_last = target.is_final && self.goal.iter().all(|&prop| self.holds(prop));
+                if self.minds_fuel && !is_last {
+                    self.keep_fuel(length).await;
+                }
                 if self.timeline.len() == length {
                     break;
                 }

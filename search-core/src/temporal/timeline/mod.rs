@@ -18,7 +18,7 @@ use super::change::{Deltas, Resource};
 use super::ground::Timed;
 use crate::model::Ticks;
 use crate::pace::Pace;
-use crate::task::{OpId, Scratch};
+use crate::task::{FactId, OpId, Scratch};
 use ledger::Ledger;
 use network::{Kind, Network, NodeId, Point};
 
@@ -130,18 +130,24 @@ impl<'a> Timeline<'a> {
             .objective(self.makespan().max(Clock::ticks(time)), self.price())
     }
 
-    /// When a variable took its value.
+    /// When a fact that holds came to, or else the last of what it is derived from.
     #[inline]
-    pub fn written(&self, resource: Resource) -> Time {
-        self.network
-            .time(self.ledger.usages[resource as usize].written)
+    pub fn since(&self, fact: FactId) -> Time {
+        let (var, usages) = (self.timed.vars().var_id(fact), &self.ledger.usages);
+        let sources = self.timed.derivation(var).iter().chain([&var]);
+        sources
+            .map(|&source| self.network.time(usages[source as usize].written))
+            .fold(0, Time::max)
     }
 
-    /// When it has last been read since.
+    /// When the variables that an operator changes have last been read.
     #[inline]
-    pub fn read(&self, resource: Resource) -> Time {
-        self.network
-            .time(self.ledger.usages[resource as usize].read)
+    pub fn free_to_write(&self, op: OpId) -> Time {
+        let vars = self.timed.task().ops.effects[op]
+            .iter()
+            .map(|&fact| self.timed.vars().var_id(fact));
+        vars.map(|var| self.network.time(self.ledger.usages[var as usize].read))
+            .fold(0, Time::max)
     }
 
     /// When the operator at a position begins and ends.
