@@ -10,7 +10,7 @@ const DOMAIN: &str = "(define (domain kitchen)
   (:predicates (hot ?d - dish) (served ?d - dish) (lit))
   (:task cook :parameters (?d - dish))
   (:task pair :parameters (?a ?b - dish))
-  (:task relay :parameters ())
+  (:task relay :parameters () :precondition () :effect ())
   (:method in-a-pot :parameters (?p - pot) :task (cook ?p) :precondition (not (hot ?p))
     :subtasks (and (second (serve ?p)) (first (heat ?p))) :ordering (< first second))
   (:method cold :parameters (?d ?other - dish) :task (cook ?d)
@@ -92,6 +92,19 @@ fn every_planner_gives_a_plan_that_validates() {
             );
         }
     }
+}
+
+#[test]
+fn a_constraint_may_name_a_type() {
+    let first_step = |constraint| {
+        let htn = format!(":parameters (?x - dish) :tasks (heat ?x) :constraints {constraint}");
+        task(&htn).solve().unwrap().actions()[0].to_string()
+    };
+    assert_eq!(first_step("(not (sortof ?x - pot))"), "heat(bowl)");
+    assert_eq!(
+        first_step("(and (sortof ?x - pot) (not (= ?x wok)))"),
+        "heat(pan)"
+    );
 }
 
 #[test]

@@ -16,6 +16,8 @@ use crate::{
 };
 
 const LISTS: [&str; 4] = [":subtasks", ":tasks", ":ordered-subtasks", ":ordered-tasks"];
+/// Older files give a task these parts too, with nothing in them.
+const OF_ACTIONS: [&str; 2] = [":precondition", ":effect"];
 const NETWORK: [&str; 4] = [":parameters", ":ordering", ":order", ":constraints"];
 
 /// The keywords of a section, each with what follows it.
@@ -115,8 +117,15 @@ impl<'t> Context<'t> {
             if !taken.insert(name.text.to_owned()) {
                 return Err(name.invalid(format!("`{}` is defined twice", name.text)));
             }
-            let params = Parts::of(items, "a task", &[&[":parameters"]])?.parameters()?;
-            let (params, ()) = self.scoped(params, |_| Ok(()))?;
+            let parts = Parts::of(items, "a task", &[&[":parameters"], &OF_ACTIONS])?;
+            for key in OF_ACTIONS {
+                if let Some((key, value)) = parts.get(&[key])?
+                    && !conjuncts(value, "`()`")?.is_empty()
+                {
+                    return Err(key.unsupported("preconditions and effects of compound tasks"));
+                }
+            }
+            let (params, ()) = self.scoped(parts.parameters()?, |_| Ok(()))?;
             (model.tasks).push(CompoundTask::new(name.text, params, Vec::new()));
         }
         let (callees, mut methods) = (Callees::of(model), Vec::new());
@@ -209,15 +218,40 @@ impl<'t> Context<'t> {
         Ok(Some(Method::new("htn", params, pre, body)))
     }
 
+    /// A condition, or `(sortof ?x - type)`, or the negation of that.
+    fn network_constraint(&mut self, expr: Expr<'t>) -> Checked<Condition> {
+        let Some(mut form) = Form::unless_empty(expr, "a constraint")? else {
+            return Ok(Condition::TRUE);
+        };
+        let is_negated = form.head.text == "not";
+        if is_negated && let Ok([inner]) = form.exactly() {
+            form = Form::of(inner, "a constraint")?;
+        }
+        if form.head.text != "sortof" || self.symbols.is_predicate("sortof") {
+            return self.condition(expr);
+        }
+        let (variables, ()) = self.scoped(form.args.clone(), |_| Ok(()))?;
+        let (Some(subject), 1) = (form.args.next(), variables.len()) else {
+            return Err(expected(expr, "`(sortof ?x - TYPE)`"));
+        };
+        let member = Term::Variable(self.scope.len() as Slot);
+        let is_it = Condition::Same(member, self.term(subject)?.1);
+        let test = Condition::Any(variables, Box::new(is_it));
+        Ok(if is_negated { !test } else { test })
+    }
+
     fn network(
         &mut self,
         parts: &Parts<'t>,
         mut pre: Vec<Condition>,
         callees: &Callees<'_>,
     ) -> Checked<(Condition, Vec<Subtask>)> {
-        for key in [":precondition", ":constraints"] {
-            if let Some((_, condition)) = parts.get(&[key])? {
-                pre.push(self.condition(condition)?);
+        if let Some((_, condition)) = parts.get(&[":precondition"])? {
+            pre.push(self.condition(condition)?);
+        }
+        if let Some((_, constraints)) = parts.get(&[":constraints"])? {
+            for constraint in conjuncts(constraints, "a list of constraints")? {
+                pre.push(self.network_constraint(constraint)?);
             }
         }
         let (mut subtasks, mut labels) = (Vec::new(), FxHashMap::default());
