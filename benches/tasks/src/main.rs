@@ -2,7 +2,7 @@
 //!
 //!     cargo run --release --manifest-path benches/tasks/Cargo.toml --features bevy_bae [-- games|long]
 
-#[cfg_attr(not(feature = "bevy_bae"), allow(dead_code))]
+#[allow(dead_code, reason = "the build script shares it")]
 mod design;
 #[cfg(feature = "bevy_bae")]
 mod peer;
