@@ -26,7 +26,7 @@ problem! {
 
 #[test]
 fn the_panic_reaches_the_caller_and_spoils_no_copy() {
-    assert!(catch_unwind(|| Tower::new(15)).is_err());
+    assert!(catch_unwind(|| Tower::building(15)?.finish()).is_err());
 
     let tower = Tower::new(3).unwrap();
     let with_stair = |to: u32| {

@@ -14,6 +14,7 @@ mod trim;
 mod wishes;
 
 pub(crate) use patient::Patience;
+pub(crate) use replanning::suits_tables;
 pub(crate) use satisficing::Worker;
 
 use crate::ground::{Grounding, ProblemError, Wishes};

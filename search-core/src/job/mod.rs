@@ -11,7 +11,7 @@ pub(crate) mod log;
 pub(crate) mod space;
 mod thought;
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 pub use thought::{Thought, ThoughtKind};
@@ -69,6 +69,8 @@ pub(crate) struct Control {
     pub report: Mutex<Report>,
     /// The work of grounding the problem. Whether a run has that to do must not change its budgets.
     pub grounding_work: AtomicU64,
+    /// The memory of a grounding that the run has come to need.
+    pub grounding_bytes: AtomicUsize,
 }
 
 #[derive(Debug, Default)]

@@ -11,6 +11,8 @@ use crate::task::Word;
 
 /// A state is compared with this many of the latest that differ from it only in resources.
 const MOST_COMPARED: usize = 24;
+/// Comparing stops if, of so many states, fewer than one in so many was beaten.
+const TRIAL: (usize, usize) = (32, 8);
 const NONE: u32 = u32::MAX;
 
 /// The ways in which a number may change without harm.
@@ -148,6 +150,7 @@ pub(super) struct Rivals {
     /// The resources of each entry.
     amounts: Vec<i64>,
     probe: Vec<u64>,
+    beaten: usize,
 }
 
 impl Rivals {
@@ -155,8 +158,11 @@ impl Rivals {
         self.resources.clear();
     }
 
-    /// Begins to compare states, by the resources that have slots now.
+    /// Begins to compare states, by the resources that have slots now, unless it is doing so.
     pub fn begin(&mut self, leeways: &[Leeway], goal: &Condition, slots: &Slots) {
+        if !self.resources.is_empty() {
+            return;
+        }
         let mut leeways = leeways.to_vec();
         Judge(&mut leeways).condition(goal, true);
         let resources = slots.numbers.iter().filter_map(|&(word, symbol)| {
@@ -164,6 +170,7 @@ impl Rivals {
             (may_rise || may_fall).then_some((word, if may_rise { 0 } else { -1 }))
         });
         self.resources.extend(resources);
+        self.beaten = 0;
         self.kinds.clear();
         self.latest.clear();
         self.entries.clear();
@@ -200,12 +207,16 @@ impl Rivals {
             let theirs = &others[at as usize * width..];
             if theirs.iter().zip(own).all(|(theirs, own)| theirs >= own) && their_cost <= cost {
                 self.amounts.truncate(first);
+                self.beaten += 1;
                 return true;
             }
             at = earlier;
         }
         self.entries.push((cost, *latest));
         *latest = self.entries.len() as u32 - 1;
+        if self.entries.len() == TRIAL.0 && self.beaten * TRIAL.1 < TRIAL.0 {
+            self.resources.clear();
+        }
         false
     }
 

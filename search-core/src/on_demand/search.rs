@@ -438,7 +438,8 @@ impl Search<'_, '_> {
     fn is_beaten(&mut self, Arrival { stop, cost, .. }: Arrival) -> bool {
         let (Frontier { rivals, here, .. }, slots) = (&mut *self.frontier, &*self.binder.slots);
         if self.stats.expanded == self.effort.compare_after && !slots.numbers.is_empty() {
-            self.effort.compare_after = u64::MAX;
+            // States that are alike grow commoner as a search goes on, so it tries again later.
+            self.effort.compare_after = 6 * (self.stats.expanded + 1);
             rivals.begin(&self.binder.outline.leeways, self.goal, slots);
         }
         self.binder.pace.charge(4 * slots.numbers.len());

@@ -2,6 +2,7 @@
 
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::task::Poll;
 
 use search_model::costs::Price;
@@ -74,7 +75,7 @@ impl Run {
             let shared = if pace.spent() == 0 {
                 0
             } else {
-                self.grounding_bytes
+                (self.grounding_bytes).max(self.control.grounding_bytes.load(Relaxed))
             };
             let progress = match self.watch.check_holding(pace.bytes(), shared) {
                 Ok(()) => pace.resume(computation.as_mut()),

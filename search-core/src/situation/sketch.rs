@@ -1,12 +1,13 @@
 //! Decides which problems are searched [on demand](crate::on_demand), and runs that search before
 //! the planners. The choice depends on the problem, the start and the goal alone.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use super::footing::Aim;
 use super::world::World;
 use super::{Situation, State};
-use crate::engines::{Request, Strategy, Worker};
+use crate::engines::{Request, Strategy, Worker, suits_tables};
 use crate::ground::{Leniency, ProblemError};
 use crate::job::log::decided;
 use crate::job::{Control, Route};
@@ -23,9 +24,11 @@ use crate::support::lock;
 const TINY: (u64, u64) = (160, 4096);
 /// A problem that reads the program's own world is light up to this many bindings.
 const MOST_LIGHT: u64 = 1 << 24;
-/// Routes pay from any start once there are this many places. On a smaller map, the tables that
-/// replanning keeps are quicker.
+/// Routes pay for a problem that is ground once it has this many places.
 const LEAST_PLACES: u64 = 16;
+/// The tables that replanning keeps are quicker than routes, unless they have numbers to guess at,
+/// and each state has this many moves.
+const MOST_MOVES_FOR_TABLES: u64 = 32;
 /// The work that the search gets, and how much more for each step of the problem: for the cheapest
 /// plan and for any, each without a map and with one. Grounding takes about 200 for each step.
 const CHEAPEST: [(u64, u64); 2] = [(96_000, 32), (400_000, 400)];
@@ -217,6 +220,17 @@ impl Situation {
         sketch.is_light && self.start.is_initial()
     }
 
+    #[inline]
+    fn routes_pay(&self, sketch: &Sketch) -> bool {
+        let Census { places, moves, .. } = sketch.census;
+        places >= LEAST_PLACES
+            && (self.start.is_initial() || {
+                let task = &self.goal.grounding.task;
+                !suits_tables(task)
+                    || !task.numbers.is_empty() && moves / places >= MOST_MOVES_FOR_TABLES
+            })
+    }
+
     /// How far a search on demand is to go, if the strategy begins with one.
     #[inline]
     pub(crate) fn effort(&self, strategy: Strategy, limits: &Limits) -> Option<Effort> {
@@ -229,7 +243,7 @@ impl Situation {
         };
         let sketch = self.start.world().sketch()?;
         let (is_light, has_routes) = (self.is_light(sketch), sketch.has_routes());
-        if !(is_light || has_routes && sketch.census.places >= LEAST_PLACES)
+        if !(is_light || has_routes && self.routes_pay(sketch))
             || !self.wishes().is_empty()
             || self.tasks.is_some()
             || (self.goal.ground()).is_some_and(|goal| !goal.variant.lasting.is_empty())
@@ -259,7 +273,8 @@ impl Situation {
         let (world, pace) = (self.start.world(), &control.pace);
         let sketch = world.sketch()?;
         let answer = self.goal.answer(&sketch.answer);
-        let is_kept = !effort.is_greedy && !effort.needs_guide && self.is_light(sketch);
+        let is_kept =
+            !effort.is_greedy && effort.needs_guide != sketch.is_light && self.start.is_initial();
         let known = (answer.get()).filter(|it| is_kept && it.stats.expanded < effort.expansions);
         let (itinerary, stats) = match known {
             Some(known) => {
@@ -306,6 +321,7 @@ impl Situation {
             return outcome.map(|()| true);
         }
         apart(self.start.world().ground_for(control)).await;
+        (control.grounding_bytes).store(self.grounding_bytes(), Relaxed);
         // The planners' turns must not depend on whether it was ground already.
         control.pace.pause().await;
         Ok(false)

@@ -22,6 +22,7 @@ use crate::pace::apart;
 use crate::search::engine::Blind;
 use crate::search::{NoPlan, Stats};
 use crate::support::{Spares, lock};
+use crate::task::Task;
 use edition::{Edition, EditionLookup};
 use first::Buffers;
 
@@ -68,6 +69,12 @@ struct Replanner {
     buffers: Buffers,
 }
 
+/// Whether a task gets tables for the starts other than its first.
+#[inline]
+pub(crate) fn suits_tables(task: &Task) -> bool {
+    task.ops.cost_something() && task.size() <= MOST_SIZE
+}
+
 #[inline]
 fn is_first_start(job: Job<'_>, request: Request<'_>) -> bool {
     let first_start = &job.grounding.layout.initial;
@@ -99,11 +106,7 @@ pub(crate) fn remember(job: Job<'_>, request: Request<'_>, route: &Route, before
 
 /// The cheapest plan, or `None` if this is not a case for these tables or they are too weak.
 pub(crate) async fn replan(job: Job<'_>, request: Request<'_>) -> Result<Option<Route>, NoPlan> {
-    if is_first_start(job, request)
-        || job.origins.is_some()
-        || !job.task.ops.cost_something()
-        || job.task.size() > MOST_SIZE
-    {
+    if is_first_start(job, request) || job.origins.is_some() || !suits_tables(job.task) {
         return Ok(None);
     }
     let cache = &request.cache.replanning;
