@@ -1,5 +1,8 @@
 //! Which searches a strategy runs on a chart, and for how long.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use super::chart::{Chart, Found};
 use super::frontier::Order;
 use super::{Account, Errand};
@@ -91,8 +94,13 @@ async fn any(errand: Errand<'_>, work: u64, control: &Control) -> Result<Found, 
     let (paces, began): ([Pace; LANES.len()], _) = (Default::default(), control.pace.spent());
     let mut lanes = Lanes::new(&control.pace);
     for ((order, delay, slowness), pace) in LANES.into_iter().zip(&paces) {
-        lanes.add_by(pace, move |spent| delay + spent * slowness, async move {
+        // Up to the first choice all would do the same, so the first lane goes that far alone.
+        let forced = Arc::new(AtomicU64::new(0));
+        let told = (order == Order::DepthFirst).then(|| Arc::clone(&forced));
+        let clock = move |spent| delay + (spent - forced.load(Ordering::Relaxed)) * slowness;
+        lanes.add_by(pace, clock, async move {
             let mut chart = Chart::new(errand, order, Account::new(control, pace));
+            chart.forced_work = told;
             (
                 order,
                 apart(chart.search(work / slowness)).await,

@@ -10,6 +10,9 @@ mod calls;
 mod gaps;
 mod lines;
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -120,6 +123,8 @@ pub(super) struct Chart<'a> {
     /// Some choice has had more than one option.
     pub has_chosen: bool,
     pub has_met_fatal: bool,
+    /// Is told how much work has been done, for as long as there has been nothing to choose.
+    pub forced_work: Option<Arc<AtomicU64>>,
 }
 
 impl<'a> Chart<'a> {
@@ -159,6 +164,7 @@ impl<'a> Chart<'a> {
             is_complete: true,
             has_chosen: false,
             has_met_fatal: false,
+            forced_work: None,
         };
         let mut line = chart.first_line(ROOT);
         if let Some(position) = errand.position {
@@ -200,6 +206,9 @@ impl<'a> Chart<'a> {
             if self.machine.work > QUANTUM as usize {
                 let bytes = self.bytes();
                 self.has_met_fatal = self.machine.fatal.is_some();
+                if let (Some(forced), false) = (&self.forced_work, self.has_chosen) {
+                    forced.store(self.account.pace.spent(), Ordering::Relaxed);
+                }
                 self.account.settle(&mut self.machine, bytes).await?;
                 if self.account.pace.spent() > until {
                     self.is_complete = false;
