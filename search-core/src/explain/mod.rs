@@ -3,9 +3,9 @@
 mod amounts;
 mod chain;
 mod history;
+mod lateness;
 mod missed;
 mod obstacle;
-mod order;
 mod providers;
 mod rationale;
 mod resources;

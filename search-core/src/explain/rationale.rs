@@ -5,7 +5,6 @@ use std::fmt;
 use rustc_hash::FxHashMap;
 
 use super::history::History;
-use super::order::waits;
 use super::series;
 use crate::situation::Situation;
 use crate::task::OpId;
@@ -64,7 +63,7 @@ impl Rationale {
     }
 
     /// The earlier steps that must end before this one begins: those that provide for it, and
-    /// those that it would disturb. Every order that respects this is a plan with the same end.
+    /// those that it would disturb. Of those that raise a number, it waits for just enough. Every order that respects this is a plan with the same end.
     ///
     /// # Panics
     /// If the plan has no such step.
@@ -137,7 +136,7 @@ impl Rationale {
         Self {
             steps,
             links,
-            waits: waits(&grounding.task, ops),
+            waits: crate::temporal::waits(grounding, &situation.packed_start(), ops),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::amounts::{self, Excess, Finding, Shortage};
 use super::chain::{Missing, Root, Tracer};
+use super::lateness::why_late;
 use super::obstacle::{Obstacle, obstacle};
 use super::series;
 use crate::analysis::numeric::IntervalRelaxation;
@@ -15,12 +16,13 @@ use crate::model::{Condition, Domain, Step};
 use crate::pace::Pace;
 use crate::search::{Invalid, Limit, Limits, NoPlan, Watch};
 use crate::situation::{Run, Situation};
+use crate::temporal::is_serializable;
 
 /// A search works for this many expansions between checks of the limits.
-const SLICE: u64 = 256;
+pub(super) const SLICE: u64 = 256;
 /// An easier problem gets this many slices, and this many more for each that the real one took.
-const LEAST_SLICES: u64 = 400;
-const SLICES_PER_SLICE: u64 = 4;
+pub(super) const LEAST_SLICES: u64 = 400;
+pub(super) const SLICES_PER_SLICE: u64 = 4;
 
 /// Why a problem has no plan. It prints as a sentence.
 ///
@@ -79,6 +81,16 @@ pub enum WhyNot {
         /// Those that are read where such a plan first fails.
         values: Vec<String>,
     },
+    /// There would be a schedule if time did not run out. With neither deadlines nor events, it is
+    /// the durations of the steps that do not fit each other.
+    Late {
+        /// The deadlines that stand in the way, such as `sent(A) by 9`.
+        deadlines: Vec<String>,
+        /// The events that do, such as `at 17 { !open(Shop) }`. With the deadlines, they leave no schedule.
+        events: Vec<String>,
+        /// Each of them is shown to be needed for that.
+        minimal: bool,
+    },
     /// The problem's tasks cannot be done. This prints on several lines.
     Stuck(Obstacle),
     /// Some parts of the goal cannot all hold in one reachable state.
@@ -125,6 +137,24 @@ impl fmt::Display for WhyNot {
                 let reach = chain.iter().rev().find_map(|link| link.reach.as_ref());
                 reach.map_or(Ok(()), |reach| write!(f, ": {reach}"))
             }
+            Self::Late {
+                deadlines, events, ..
+            } => match (deadlines.len(), events.is_empty()) {
+                (0, true) => write!(
+                    f,
+                    "the durations of the steps that reach the goal do not fit each other"
+                ),
+                (0, false) => write!(f, "there is too little time before {}", list(events, "")),
+                (count, _) => {
+                    let together = if count == 1 { "" } else { " together" };
+                    write!(f, "{} cannot be met{together}", list(deadlines, ""))?;
+                    if events.is_empty() {
+                        Ok(())
+                    } else {
+                        write!(f, ", given {}", list(events, ""))
+                    }
+                }
+            },
             Self::Stuck(obstacle) => obstacle.fmt(f),
             Self::Short(shortage) => shortage.fmt(f),
             Self::Over(excess) => excess.fmt(f),
@@ -168,6 +198,11 @@ impl fmt::Display for WhyNot {
 pub(crate) fn why_not(situation: &Situation, limits: &Limits) -> Result<Option<WhyNot>, NoPlan> {
     if situation.tasks().is_some() {
         return Ok(obstacle(situation, limits)?.map(WhyNot::Stuck));
+    }
+    if situation.check_sequential().is_err()
+        || situation.instance().is_timed() && !is_serializable(situation.instance())
+    {
+        return why_late(situation, limits);
     }
     let inquiry = Inquiry {
         limits,
@@ -349,30 +384,37 @@ impl Inquiry<'_> {
         })
     }
 
-    /// Drops demands, in ever smaller runs, while the rest leave no plan. Says whether each that
-    /// remains is shown to be needed.
     fn minimize<T: Clone>(
         &self,
-        mut demands: Vec<T>,
+        demands: Vec<T>,
         problem: impl Fn(&[T]) -> Result<Situation, ProblemError>,
     ) -> Result<(Vec<T>, bool), Limit> {
-        let (mut run, mut minimal) = (demands.len(), true);
-        while run > 1 {
-            run = run.div_ceil(2);
-            let mut end = demands.len();
-            while end > 0 {
-                let from = end.saturating_sub(run);
-                let rest = [&demands[..from], &demands[end..]].concat();
-                match self.is_solvable(problem(&rest))? {
-                    Some(false) => demands = rest,
-                    Some(true) => {}
-                    None => minimal &= run > 1,
-                }
-                end = from;
-            }
-        }
-        Ok((demands, minimal))
+        minimize(demands, |rest| self.is_solvable(problem(rest)))
     }
+}
+
+/// Drops demands, in ever smaller runs, while the rest leave no plan. Says whether each that
+/// remains is shown to be needed.
+pub(super) fn minimize<T: Clone>(
+    mut demands: Vec<T>,
+    is_solvable: impl Fn(&[T]) -> Result<Option<bool>, Limit>,
+) -> Result<(Vec<T>, bool), Limit> {
+    let (mut run, mut minimal) = (demands.len(), true);
+    while run > 1 {
+        run = run.div_ceil(2);
+        let mut end = demands.len();
+        while end > 0 {
+            let from = end.saturating_sub(run);
+            let rest = [&demands[..from], &demands[end..]].concat();
+            match is_solvable(&rest)? {
+                Some(false) => demands = rest,
+                Some(true) => {}
+                None => minimal &= run > 1,
+            }
+            end = from;
+        }
+    }
+    Ok((demands, minimal))
 }
 
 pub(super) fn failure(error: ProblemError) -> NoPlan {

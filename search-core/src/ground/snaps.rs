@@ -23,6 +23,10 @@ pub(crate) struct SnapBinder<'a> {
 }
 
 impl Grounding {
+    pub fn shared_instance(&self) -> std::sync::Arc<crate::model::Instance> {
+        std::sync::Arc::clone(&self.knowledge.instance)
+    }
+
     pub fn snap_binder<'a>(&'a self, calls: &CallRecord, meter: &'a Meter) -> SnapBinder<'a> {
         let knowledge = &self.knowledge;
         SnapBinder {

@@ -132,8 +132,7 @@ impl Activity {
         let lifted = &timed.problem.domain.operators[operator as usize];
         let timing = &timed.compiled.timings[operator as usize];
         let duration = binder.number(&timing.duration, args)?;
-        let cost = lifted
-            .is_cost_written
+        let cost = (lifted.is_cost_written || timed.is_untimed)
             .then(|| binder.number(&lifted.cost, args))
             .transpose()?;
         let mut moment = |pre, effects| Moment::new(timed, binder, (pre, effects), args);

@@ -163,7 +163,12 @@ impl Sum {
 }
 
 impl Gauges {
-    pub async fn new(timed: &Timed, pace: &Pace) -> Self {
+    /// Those of the constraints, and of the preconditions of these operators.
+    pub async fn new(
+        timed: &Timed,
+        ops: impl Iterator<Item = crate::task::OpId>,
+        pace: &Pace,
+    ) -> Self {
         let (task, vars) = (timed.task(), timed.vars());
         let (mut gauges, mut watchers) = (Self::default(), Vec::new());
         gauges.is_watched = vec![false; timed.resources()];
@@ -204,7 +209,11 @@ impl Gauges {
             }
         }
         let mut previous = None;
-        for part in task.ops.extras().flat_map(|extra| extra.test.conjuncts()) {
+        let tests: Vec<_> = ops
+            .filter_map(|op| task.ops.extra(op))
+            .flat_map(|extra| extra.test.conjuncts())
+            .collect();
+        for part in tests {
             pace.work(4).await;
             if previous.replace(part) == Some(part) {
                 continue;
@@ -214,6 +223,7 @@ impl Gauges {
                 let is_simple = |summand: &Summand| {
                     let reads = Self::reads(timed, summand);
                     reads.len() == 1
+                        && !(summand.is_real && timed.is_untimed)
                         && !timed.is_event_written[reads[0] as usize]
                         && matches!(summand.amount, Expr::Number(_) | Expr::Constant(_))
                 };
@@ -226,6 +236,9 @@ impl Gauges {
                     gauges.add(timed, sum.summands, (None, None), &mut watchers);
                 }
             }
+        }
+        if watchers.is_empty() {
+            return gauges;
         }
         gauges.watchers = Lists::grouped_at(pace, vars.facts.len() + task.words, &watchers).await;
         gauges

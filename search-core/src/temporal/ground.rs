@@ -23,6 +23,12 @@ use crate::task::{Expr, Failure, Guard, Lists, OpId, Read, Scratch, Task, Test, 
 /// The work of grounding the moments of one step.
 const ACTIVITY_WORK: usize = 768;
 
+/// Room for the activities of so many operators is made at once.
+const PAGE: usize = 32;
+
+type Lazy = OnceLock<Result<Box<Activity>, Invalid>>;
+type Derivation = (u32, OnceLock<Box<[Resource]>>);
+
 /// A part of the goal with its deadline.
 #[derive(Debug)]
 pub(super) struct Due {
@@ -34,7 +40,7 @@ pub(super) struct Due {
 pub(super) struct Timed {
     pub problem: Arc<Instance>,
     pub compiled: Compiled,
-    pub grounding: Grounding,
+    pub grounding: Arc<Grounding>,
     pub start: Vec<u64>,
     pub goal: Guard,
     pub wishes: Wishes,
@@ -51,9 +57,11 @@ pub(super) struct Timed {
     pub durations: Vec<Ticks>,
     /// No step's duration depends on the state.
     pub has_fixed_durations: bool,
-    activities: Vec<OnceLock<Result<Box<Activity>, Invalid>>>,
+    /// It only orders a plan that has no times, and every such order must end in the very same state.
+    pub is_untimed: bool,
+    activities: Vec<OnceLock<Box<[Lazy; PAGE]>>>,
     /// The rule of each derived variable, and the resources that it depends on.
-    rules: Vec<Option<(u32, OnceLock<Box<[Resource]>>)>>,
+    rules: Vec<Option<Derivation>>,
     calls: Arc<CallRecord>,
 }
 
@@ -65,11 +73,11 @@ impl Timed {
         calls: &Arc<CallRecord>,
         meter: &Meter,
     ) -> Result<Self, ProblemError> {
-        let (compiled, pace) = (compile(problem, cut), &meter.pace);
-        let instance = Arc::new(compiled.instance.clone());
+        let ((instance, compiled), pace) = (compile(problem, cut), &meter.pace);
+        let instance = Arc::new(instance);
         let given = Given::new(&instance, pace).await?;
         let request = ground::Request {
-            seeds: std::slice::from_ref(&compiled.seed),
+            seeds: compiled.seed.as_slice(),
             goal: None,
             wishes: &[],
             lasting,
@@ -108,35 +116,66 @@ impl Timed {
         let mut start = grounding.layout.initial.clone();
         start.resize(task.words, 0);
         task.derive(&mut start, &mut Scratch::default());
-        let mut rules: Vec<_> = task.vars.vars.iter().map(|_| None).collect();
+        let mut timed = Self::bare(Arc::clone(problem), compiled, Arc::new(grounding), start);
+        (timed.goal, timed.wishes, timed.wish_targets, timed.calls) =
+            (goal, wishes, wish_targets, Arc::clone(calls));
+        timed.add_events_and_dues(meter)?;
+        (timed.durations, timed.has_fixed_durations) = timed.least_durations(meter).await?;
+        timed.gauges = apart(Gauges::new(&timed, timed.task().ops.ids(), pace)).await;
+        timed.windows = apart(Windows::new(&timed, pace)).await;
+        Ok(timed)
+    }
+
+    /// A problem's own task, as far as is needed to order the steps of one plan.
+    pub fn untimed(grounding: &Arc<Grounding>, start: &[u64], ops: &[OpId], pace: &Pace) -> Self {
+        let problem = grounding.shared_instance();
+        let compiled = Compiled::as_is(&problem.domain);
+        let mut timed = Self::bare(problem, compiled, Arc::clone(grounding), start.to_vec());
+        timed.is_untimed = true;
+        timed.gauges = pace.complete(apart(Gauges::new(&timed, ops.iter().copied(), pace)));
+        timed
+    }
+
+    fn bare(
+        problem: Arc<Instance>,
+        compiled: Compiled,
+        grounding: Arc<Grounding>,
+        start: Vec<u64>,
+    ) -> Self {
+        let task = &grounding.task;
+        let derivable = if task.rules.is_empty() {
+            0
+        } else {
+            task.vars.vars.len()
+        };
+        let mut rules: Vec<_> = (0..derivable).map(|_| None).collect();
         for (rule, at) in task.rules.rules.iter().zip(0..) {
             rules[task.vars.var_id(rule.head) as usize] = Some((at, OnceLock::new()));
         }
-        let mut timed = Self {
-            problem: Arc::clone(problem),
-            activities: task.ops.ids().map(|_| OnceLock::new()).collect(),
+        let resources = task.vars.vars.len() + task.words;
+        Self {
+            problem,
+            activities: (0..task.ops.len().div_ceil(PAGE))
+                .map(|_| OnceLock::new())
+                .collect(),
+            is_untimed: false,
             compiled,
             grounding,
             start,
-            goal,
-            wishes,
-            wish_targets,
+            goal: Guard::TRUE,
+            wishes: Wishes::default(),
+            wish_targets: Vec::new(),
             dues: Vec::new(),
             due_watchers: Lists::default(),
             events: Vec::new(),
-            is_event_written: Vec::new(),
+            is_event_written: vec![false; resources],
             gauges: Gauges::default(),
             windows: Windows::default(),
             durations: Vec::new(),
             has_fixed_durations: true,
             rules,
-            calls: Arc::clone(calls),
-        };
-        timed.add_events_and_dues(meter)?;
-        (timed.durations, timed.has_fixed_durations) = timed.least_durations(meter).await?;
-        timed.gauges = apart(Gauges::new(&timed, pace)).await;
-        timed.windows = apart(Windows::new(&timed, pace)).await;
-        Ok(timed)
+            calls: Arc::default(),
+        }
     }
 
     fn add_events_and_dues(&mut self, meter: &Meter) -> Result<(), ProblemError> {
@@ -212,7 +251,7 @@ impl Timed {
     }
 
     pub fn is_pddl(&self) -> bool {
-        self.problem.domain.follows_pddl()
+        self.problem.domain.follows_pddl() && !self.is_untimed
     }
 
     pub fn resources(&self) -> usize {
@@ -248,7 +287,9 @@ impl Timed {
     }
 
     pub fn activity(&self, op: OpId, pace: &Pace) -> Result<&Activity, Invalid> {
-        let activity = self.activities[op as usize].get_or_init(|| {
+        let page = self.activities[op as usize / PAGE]
+            .get_or_init(|| Box::new(std::array::from_fn(|_| Lazy::new())));
+        let activity = page[op as usize % PAGE].get_or_init(|| {
             pace.charge(ACTIVITY_WORK);
             let meter = Meter::default();
             let mut binder = self.grounding.snap_binder(&self.calls, &meter);
@@ -293,7 +334,7 @@ impl Timed {
     }
 
     pub fn rule(&self, var: u32) -> Option<&crate::task::Rule> {
-        Some(&self.task().rules.rules[self.rules[var as usize].as_ref()?.0 as usize])
+        Some(&self.task().rules.rules[self.rules.get(var as usize)?.as_ref()?.0 as usize])
     }
 
     /// Lists the resources that a read depends on.
@@ -356,13 +397,15 @@ impl Timed {
             Change::Fact(fact) => (fact, self.vars().var_of(fact).fact_in(state)),
             _ => (self.causes(delta.resource).start, u32::MAX),
         };
-        watchers[new]
+        watchers
+            .get(new)
+            .unwrap_or_default()
             .iter()
             .chain(watchers.get(old).unwrap_or_default())
             .copied()
     }
 
     pub fn bytes(&self) -> usize {
-        self.grounding.bytes() + self.gauges.bytes() + 48 * self.activities.len()
+        self.grounding.bytes() + self.gauges.bytes() + 48 * self.task().ops.len()
     }
 }

@@ -23,6 +23,7 @@ mod windows;
 
 use std::sync::Arc;
 
+pub(crate) use compile::{closings, is_serializable, without_time};
 pub(crate) use record::Best;
 pub use timetable::After;
 pub(crate) use timetable::Timetable;
@@ -278,11 +279,29 @@ impl Scheduler<'_> {
     }
 }
 
+/// For each step of a plan that has no times, the earlier ones that must end before it begins.
+pub(crate) fn waits(
+    grounding: &Arc<crate::ground::Grounding>,
+    start: &[u64],
+    ops: &[OpId],
+) -> Vec<Vec<usize>> {
+    let pace = Pace::default();
+    let timed = Timed::untimed(grounding, start, ops, &pace);
+    let mut timeline = timeline::Timeline::new(&timed, &pace);
+    let placed = ops.iter().take_while(|&&op| timeline.push(op)).count();
+    // A step that rounding keeps off the timeline waits for all, and so does each after it.
+    let mut waits = timeline.waits();
+    waits.extend(
+        (placed..ops.len()).map(|at| (if at == placed { 0 } else { at - 1 }..at).collect()),
+    );
+    waits
+}
+
 fn request<'a>(timed: &'a Timed, cache: &'a Cache, wishes: &'a Wishes) -> Request<'a> {
     Request {
         grounding: &timed.grounding,
         start: &timed.start,
-        condition: &timed.compiled.instance.goal,
+        condition: &timed.grounding.instance().goal,
         goal: &timed.goal,
         wishes,
         is_edited: true,

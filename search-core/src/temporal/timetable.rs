@@ -92,7 +92,7 @@ impl Timetable {
                         let Slot { op, end, .. } = slots[at];
                         let others = &pilot.flight.running;
                         let place = others.partition_point(|other| other.op <= op);
-                        let is_alone = !others[..place].last().is_some_and(|other| other.op == op);
+                        let is_alone = others[..place].last().is_none_or(|other| other.op != op);
                         let (duration, own) = pilot.start(op)?;
                         let fits = timed.windows.fit(op, duration, clock.start(time))
                             == Some(clock.start(time));
@@ -159,7 +159,48 @@ impl Timetable {
                 (best, slots, failures) = (Self { after, ..other }, fewer, 0);
             }
         }
+        drop_implied(&mut best.after);
+        pace.charge(
+            best.after
+                .iter()
+                .map(|after| after.len() * best.after.len() / 64)
+                .sum(),
+        );
         Ok(best)
+    }
+}
+
+/// Leaves out each wait that follows from another.
+fn drop_implied(all: &mut [Vec<After>]) {
+    /// The table has a bit for each pair of steps.
+    const MOST_STEPS: usize = 1 << 13;
+    let words = all.len().div_ceil(64);
+    if all.len() > MOST_STEPS {
+        return;
+    }
+    // For each step, those that have surely ended when it starts.
+    let mut ended = vec![0_u64; words * all.len()];
+    for (at, after) in all.iter_mut().enumerate() {
+        let (earlier, rest) = ended.split_at_mut(at * words);
+        let own = &mut rest[..words];
+        for &wait in &*after {
+            if let After::Ended(other) | After::Started(other) = wait
+                && other < at
+            {
+                own.iter_mut()
+                    .zip(&earlier[other * words..])
+                    .for_each(|(own, other)| *own |= other);
+            }
+        }
+        after.retain(|&wait| match wait {
+            After::Ended(other) | After::Started(other) => own[other / 64] >> (other % 64) & 1 == 0,
+            After::Time(_) => true,
+        });
+        for &wait in &*after {
+            if let After::Ended(other) = wait {
+                own[other / 64] |= 1 << (other % 64);
+            }
+        }
     }
 }
 

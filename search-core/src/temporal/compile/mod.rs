@@ -42,8 +42,8 @@ pub(super) enum Role {
     Idle,
 }
 
+#[derive(Default)]
 pub(super) struct Compiled {
-    pub instance: Instance,
     pub roles: Vec<Role>,
     /// For each timed operator, the classical one that starts it.
     pub starts: Vec<u32>,
@@ -53,14 +53,14 @@ pub(super) struct Compiled {
     /// The events, without their writes to windows.
     pub events: Vec<Event>,
     /// A fact that is false for ever, though the grounder is not to know.
-    pub seed: (GroundAtom, Value),
+    pub seed: Option<(GroundAtom, Value)>,
     pub has_cuts: bool,
     /// Each wish as plain facts, which a heuristic can aim for.
     pub wish_targets: Vec<Condition>,
 }
 
 /// Whether the steps of every schedule can also be taken one at a time, in some order.
-pub(super) fn is_serializable(problem: &Instance) -> bool {
+pub(crate) fn is_serializable(problem: &Instance) -> bool {
     let wants = Wants::of(problem);
     let mut timings = problem.domain.operators.iter().flat_map(|op| &op.timing);
     timings.all(|timing| !timing.has_exact_moments() && !wants.is_envelope(timing))
@@ -86,7 +86,7 @@ pub(super) fn goal_reads_events(problem: &Instance) -> bool {
         .all(|wanted| wanted.avoids(&is_changed))
 }
 
-pub(super) fn compile(problem: &Instance, cut: Cut) -> Compiled {
+pub(super) fn compile(problem: &Instance, cut: Cut) -> (Instance, Compiled) {
     let domain = &*problem.domain;
     let mut timings: Vec<_> =
         (domain.operators.iter().map(|op| op.timing().into_owned())).collect();
@@ -163,8 +163,7 @@ pub(super) fn compile(problem: &Instance, cut: Cut) -> Compiled {
         ..
     } = compiler;
     instance.domain = Arc::new(domain);
-    Compiled {
-        instance,
+    let compiled = Compiled {
         has_cuts: roles.iter().any(|role| matches!(role, Role::Start(_))),
         roles,
         starts,
@@ -172,8 +171,51 @@ pub(super) fn compile(problem: &Instance, cut: Cut) -> Compiled {
         windows: all_windows,
         wish_targets,
         events,
-        seed: (seed, Value::Truth(false)),
+        seed: Some((seed, Value::Truth(false))),
+    };
+    (instance, compiled)
+}
+
+impl Compiled {
+    /// A domain as it is, with steps that all last 1.
+    pub fn as_is(domain: &Domain) -> Self {
+        let timing = |operator: &Operator| {
+            let mut timing = Timing::lasting(Number::Constant(1));
+            timing.pre = operator.pre.clone();
+            timing
+        };
+        let all = 0..domain.operators.len() as u32;
+        Self {
+            roles: all.clone().map(Role::Whole).collect(),
+            starts: all.collect(),
+            timings: domain.operators.iter().map(timing).collect(),
+            ..Self::default()
+        }
     }
+}
+
+/// A classical problem that has a plan if the timed one has a schedule, or nearly so.
+pub(crate) fn without_time(problem: &Instance) -> Instance {
+    let (mut instance, _) = compile(problem, Cut::Envelopes);
+    Arc::make_mut(&mut instance.domain)
+        .operators
+        .drain(..=problem.domain.operators.len());
+    instance.deadlines.clear();
+    instance
+}
+
+/// The events' writes that may take something away from a schedule, by their positions.
+pub(crate) fn closings(problem: &Instance) -> Vec<(usize, usize)> {
+    let wants = Wants::with_goal(problem);
+    let writes = problem
+        .events
+        .iter()
+        .enumerate()
+        .flat_map(|(at, event)| event.writes.iter().enumerate().map(move |it| (at, it)));
+    writes
+        .filter(|(_, (_, (atom, value)))| wants.may_harm(atom.symbol, *value))
+        .map(|(event, (write, _))| (event, write))
+        .collect()
 }
 
 struct Compiler<'a> {

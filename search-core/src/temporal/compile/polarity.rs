@@ -3,6 +3,7 @@
 use super::for_each_write;
 use crate::model::{
     Arithmetic, Comparison, Condition, Domain, Effect, Instance, Number, SymbolId, Timing, Update,
+    Value,
 };
 
 /// For each symbol, whether its fall and whether its rise may help.
@@ -40,6 +41,21 @@ impl Wants {
             .for_each(|deadline| wants.condition(&deadline.condition, true));
         wants.spread(domain);
         wants
+    }
+
+    pub fn with_goal(problem: &Instance) -> Self {
+        let mut wants = Self::of(problem);
+        wants.condition(&problem.goal, true);
+        wants.spread(&problem.domain);
+        wants
+    }
+
+    /// Whether giving an atom this value may spoil something.
+    pub fn may_harm(&self, symbol: SymbolId, value: Value) -> bool {
+        match value {
+            Value::Truth(truth) => self.0[symbol as usize][usize::from(!truth)],
+            _ => self.0[symbol as usize] != [false; 2],
+        }
     }
 
     /// Passes what is wanted of derived facts on to what they are derived from.

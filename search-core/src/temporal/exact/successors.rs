@@ -174,7 +174,16 @@ impl Search<'_> {
             let Some((duration, price)) = self.allowed(Some(op), outcome)? else {
                 continue;
             };
-            if copies >= self.most_copies {
+            // What a PDDL action remembers from its start has one place, which a copy would overwrite.
+            let activity = timed.activity(op, self.job.pace)?;
+            let remembers = || {
+                activity.end.fixed.is_none()
+                    && activity
+                        .start
+                        .written(timed)
+                        .any(|it| activity.end.reads.contains(&it))
+            };
+            if copies >= self.most_copies || copies > 0 && remembers() {
                 self.doubt = self.doubt.min(self.least);
                 continue;
             }

@@ -12,7 +12,9 @@ use crate::temporal::ground::Timed;
 use crate::temporal::timeline::{Clock, Time, Timeline};
 
 /// The view ends this far beyond the first step that can be taken.
-const SIGHT: usize = 64;
+const SIGHT: usize = 128;
+/// So many of the steps that the first would spoil are looked at, for one that spoils none.
+const MOST_RIVALS: usize = 16;
 /// This many other ways to a proposition are tried on the timeline.
 const MOST_TRIALS: usize = 48;
 
@@ -25,13 +27,10 @@ pub(super) struct Dispatch<'a> {
     /// What is left of the plan, earliest last.
     items: Vec<Item>,
     possible: Vec<usize>,
-    /// For each variable, how many possible steps need it as it is. All zero between calls.
-    claims: Vec<u32>,
 }
 
 impl<'a> Dispatch<'a> {
     pub fn new(timed: &'a Timed, graph: &'a Graph<'a>, pace: &'a Pace) -> Self {
-        let claims = vec![0; timed.vars().vars.len()];
         Self {
             timed,
             graph,
@@ -39,7 +38,6 @@ impl<'a> Dispatch<'a> {
             planned_in: Vec::new(),
             items: Vec::new(),
             possible: Vec::new(),
-            claims,
         }
     }
 
@@ -60,10 +58,10 @@ impl<'a> Dispatch<'a> {
             } else {
                 tolerance
             };
-            let (at, is_taken) = match self.harmless() {
+            let (at, is_taken) = match self.choose() {
                 Some(at) => (at, self.take(self.items[at], tolerance, timeline)),
                 None => {
-                    let mut places = (0..self.items.len()).rev().take(4 * SIGHT);
+                    let mut places = (0..self.items.len()).rev().take(2 * SIGHT);
                     let Some(at) =
                         places.find(|&at| self.take(self.items[at], tolerance, timeline))
                     else {
@@ -102,28 +100,34 @@ impl<'a> Dispatch<'a> {
         }
     }
 
-    /// The first possible step that spoils no other, or else the first.
-    fn harmless(&mut self) -> Option<usize> {
+    /// The first possible step, unless it would spoil others. Then it is one of those that spoils none,
+    /// or else the one whose purpose comes first.
+    fn choose(&self) -> Option<usize> {
         let (vars, ops) = (self.timed.vars(), &self.timed.task().ops);
-        self.pace.charge(8 * self.possible.len());
-        let needs = self
-            .possible
-            .iter()
-            .flat_map(|&at| &ops.pre[self.items[at].op]);
-        let needs = needs.map(|&fact| vars.var_id(fact) as usize);
-        needs.clone().for_each(|var| self.claims[var] += 1);
-        let harmless = self.possible.iter().find(|&&at| {
-            let op = self.items[at].op;
-            ops.effects[op]
+        let spoils = |one: usize, other: usize| {
+            let needs = &ops.pre[self.items[other].op];
+            let mut changed = ops.effects[self.items[one].op]
                 .iter()
-                .map(|&fact| vars.var_id(fact))
-                .all(|var| {
-                    let own = ops.pre[op].iter().any(|&need| vars.var_id(need) == var);
-                    self.claims[var as usize] == u32::from(own)
-                })
+                .map(|&fact| vars.var_id(fact));
+            one != other && changed.any(|var| needs.iter().any(|&need| vars.var_id(need) == var))
+        };
+        let &first = self.possible.first()?;
+        let rivals = || {
+            self.possible
+                .iter()
+                .copied()
+                .filter(|&other| spoils(first, other))
+        };
+        self.pace.charge(6 * self.possible.len());
+        let harmless = rivals().take(MOST_RIVALS).find(|&rival| {
+            self.pace.charge(4 * self.possible.len());
+            !self.possible.iter().any(|&other| spoils(rival, other))
         });
-        needs.for_each(|var| self.claims[var] = 0);
-        harmless.or(self.possible.first()).copied()
+        harmless.or_else(|| {
+            std::iter::once(first)
+                .chain(rivals())
+                .min_by_key(|&at| self.items[at].purpose.0)
+        })
     }
 
     /// Takes the planned step if it is on time, and else whichever gives the same soonest.

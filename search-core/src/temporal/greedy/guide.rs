@@ -267,7 +267,6 @@ impl<'a> Guide<'a> {
             .iter()
             .flat_map(pre)
             .for_each(|&need| self.purposes[need as usize] = AIMLESS);
-        self.plan.sort_by_key(|item| item.purpose.0);
     }
 
     pub fn bytes(&self) -> usize {

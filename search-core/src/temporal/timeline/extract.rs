@@ -54,7 +54,7 @@ impl Timeline<'_> {
     /// Steps that share a gauge, or only mention an atom, have no order. But PDDL lets no read coincide with a write.
     fn separate(&mut self) -> Option<()> {
         let (timed, gap) = (self.timed, self.clock.separation());
-        if gap == 0 {
+        if !timed.is_pddl() {
             return Some(());
         }
         let mut loose = rustc_hash::FxHashSet::<u32>::default();
@@ -145,6 +145,67 @@ impl Timeline<'_> {
         Lists::grouped(self.network.nodes.len(), edges)
     }
 
+    /// For each position, the earlier ones whose steps it waits for.
+    pub fn waits(&self) -> Vec<Vec<usize>> {
+        let places = self
+            .entries
+            .iter()
+            .map(|entry| entry.node)
+            .zip(0..)
+            .collect();
+        let (incoming, mut seen) = (self.incoming(), vec![NodeId::MAX; self.network.nodes.len()]);
+        let steps = |wait| match wait {
+            After::Ended(step) | After::Started(step) => Some(step),
+            After::Time(_) => None,
+        };
+        let all = self
+            .entries
+            .iter()
+            .map(|entry| tidied(self.waits_of(entry.node, &places, (&incoming, &mut seen))));
+        all.map(|waits| waits.into_iter().filter_map(steps).collect())
+            .collect()
+    }
+
+    /// What the start of a step waits for. `seen` holds the last step for which each join was opened.
+    fn waits_of(
+        &self,
+        node: NodeId,
+        places: &FxHashMap<NodeId, usize>,
+        (incoming, seen): (&Lists<u32>, &mut [NodeId]),
+    ) -> Vec<After> {
+        let nodes = &self.network.nodes;
+        let start = Clock::ticks(nodes[node as usize].time);
+        let (mut after, mut awaited) = (Vec::new(), 0);
+        let is_of_start =
+            |&&edge: &&u32| self.network.edges[edge as usize].to.offset <= self.clock.separation();
+        let mut open: Vec<u32> = incoming[node].iter().filter(is_of_start).copied().collect();
+        while let Some(edge) = open.pop() {
+            let from = self.network.edges[edge as usize].from;
+            let other = &nodes[from.node as usize];
+            match other.kind {
+                Kind::Join if std::mem::replace(&mut seen[from.node as usize], node) != node => {
+                    open.extend_from_slice(&incoming[from.node]);
+                }
+                Kind::Join => {}
+                Kind::Fixed => after.push(After::Time(Clock::ticks(other.time))),
+                Kind::Step(..) if places[&from.node] >= places[&node] => {}
+                Kind::Step(_, lasts) => {
+                    let has_ended = from.offset >= self.clock.span(Span::End, lasts).0;
+                    after.push(if has_ended {
+                        After::Ended
+                    } else {
+                        After::Started
+                    }(places[&from.node]));
+                }
+            }
+            awaited = awaited.max(self.network.time(from));
+        }
+        if self.clock.start_from(awaited) < nodes[node as usize].time {
+            after.push(After::Time(start));
+        }
+        after
+    }
+
     fn read_slots(&self) -> Vec<Slot> {
         let nodes = &self.network.nodes;
         let mut ranks = FxHashMap::default();
@@ -164,37 +225,7 @@ impl Timeline<'_> {
                 return None;
             };
             let start = Clock::ticks(nodes[node as usize].time);
-            let (mut after, mut awaited) = (Vec::new(), 0);
-            let is_of_start = |&&edge: &&u32| {
-                self.network.edges[edge as usize].to.offset <= self.clock.separation()
-            };
-            let mut open: Vec<u32> = incoming[node].iter().filter(is_of_start).copied().collect();
-            while let Some(edge) = open.pop() {
-                let from = self.network.edges[edge as usize].from;
-                let other = &nodes[from.node as usize];
-                match other.kind {
-                    Kind::Join
-                        if std::mem::replace(&mut seen[from.node as usize], node) != node =>
-                    {
-                        open.extend_from_slice(&incoming[from.node]);
-                    }
-                    Kind::Join => {}
-                    Kind::Fixed => after.push(After::Time(Clock::ticks(other.time))),
-                    Kind::Step(..) if places[&from.node] >= places[&node] => {}
-                    Kind::Step(_, lasts) => {
-                        let has_ended = from.offset >= self.clock.span(Span::End, lasts).0;
-                        after.push(if has_ended {
-                            After::Ended
-                        } else {
-                            After::Started
-                        }(places[&from.node]));
-                    }
-                }
-                awaited = awaited.max(self.network.time(from));
-            }
-            if self.clock.start_from(awaited) < nodes[node as usize].time {
-                after.push(After::Time(start));
-            }
+            let after = self.waits_of(node, &places, (&incoming, &mut seen));
             self.pace.charge(64 + 16 * after.len());
             Some(Slot {
                 op,

@@ -110,8 +110,11 @@ impl<'a> Ledger<'a> {
     fn joins_writers(&self, resource: Resource, change: Change) -> bool {
         let usage = &self.usages[resource as usize];
         // Of two equal assignments, a gauge credits only the first.
-        let adds_up = matches!(change, Change::Add(_) | Change::AddReal(_))
-            || !self.timed.gauges.is_watched[resource as usize];
+        let adds_up = match change {
+            Change::Add(_) => true,
+            Change::AddReal(_) => !self.timed.is_untimed,
+            _ => !self.timed.gauges.is_watched[resource as usize],
+        };
         usage.read == Point::ORIGIN
             && adds_up
             && usage

@@ -50,7 +50,7 @@ pub(super) struct Timeline<'a> {
     states: Vec<u64>,
     events: u32,
     /// For the representative of each step, its latest entry.
-    latest: Vec<u32>,
+    latest: rustc_hash::FxHashMap<OpId, u32>,
     /// The entries of the envelopes that are open.
     open: Vec<usize>,
     /// For each resource, the entries of envelopes whose ends write it. Some may have closed.
@@ -80,7 +80,7 @@ impl<'a> Timeline<'a> {
             entries: Vec::new(),
             states: timed.start.clone(),
             events: 0,
-            latest: vec![u32::MAX; timed.task().ops.len()],
+            latest: Default::default(),
             open: Vec::new(),
             closers: vec![
                 Vec::new();
@@ -92,7 +92,14 @@ impl<'a> Timeline<'a> {
             ],
             closer_trail: Vec::new(),
             is_closed: Vec::new(),
-            event_writers: crate::task::Lists::grouped(timed.resources(), writes),
+            event_writers: crate::task::Lists::grouped(
+                if timed.events.is_empty() {
+                    0
+                } else {
+                    timed.resources()
+                },
+                writes,
+            ),
             placing: place::Buffers::default(),
             scratch: Scratch::default(),
         }
@@ -216,7 +223,7 @@ impl<'a> Timeline<'a> {
                 self.is_closed[start] = false;
                 self.open.push(start);
             } else if let Kind::Step(step, _) = self.network.nodes[entry.node as usize].kind {
-                self.latest[step as usize] = entry.previous;
+                self.latest.insert(step, entry.previous);
                 if entry.gives.is_some() {
                     self.open.retain(|&open| open != length + at);
                 }
@@ -249,8 +256,7 @@ impl<'a> Timeline<'a> {
     }
 
     pub fn bytes(&self) -> usize {
-        let own =
-            size_of_val(&*self.entries) + size_of_val(&*self.states) + size_of_val(&*self.latest);
+        let own = size_of_val(&*self.entries) + size_of_val(&*self.states) + 16 * self.latest.len();
         own + self.network.bytes() + self.ledger.bytes()
     }
 }

@@ -77,7 +77,7 @@ impl<'a> Timeline<'a> {
             }
             Role::End(_) => {
                 let step = timed.representative(&timed.step(op))?;
-                let start = self.latest[step as usize] as usize;
+                let start = *self.latest.get(&step)? as usize;
                 let Entry {
                     node,
                     gives: Some(gives),
@@ -119,12 +119,12 @@ impl<'a> Timeline<'a> {
             self.entries[at].price = self.entries[at].price.plus(price)?;
         }
         let node = self.network.add(Kind::Step(step, duration), 0)?;
-        let previous = std::mem::replace(&mut self.latest[step as usize], at as u32);
+        let previous = self.latest.insert(step, at as u32).unwrap_or(u32::MAX);
         (self.entries[at].node, self.entries[at].previous) = (node, previous);
         if let Some(previous) = self
             .entries
             .get(previous as usize)
-            .filter(|_| !timed.is_pddl())
+            .filter(|_| !timed.is_pddl() && !timed.is_untimed)
             && let Kind::Step(_, lasted) = self.network.nodes[previous.node as usize].kind
         {
             let offset = self.clock.span(Span::End, lasted).1;
@@ -313,7 +313,7 @@ impl<'a> Timeline<'a> {
             self.placing
                 .notes
                 .push((Note::Write(delta.resource, delta.change), finish));
-            for &due in &timed.due_watchers[delta.resource] {
+            for &due in timed.due_watchers.get(delta.resource).unwrap_or_default() {
                 self.meet(due, finish)?;
             }
         }
@@ -428,7 +428,7 @@ impl<'a> Timeline<'a> {
     }
 
     fn precede_events(&mut self, resource: Resource, finish: Point) -> Option<()> {
-        let writers = &self.event_writers[resource];
+        let writers = self.event_writers.get(resource).unwrap_or_default();
         match writers.get(writers.partition_point(|&event| event < self.events)) {
             Some(&next) => self.network.cap(
                 finish,
