@@ -122,6 +122,7 @@ pub trait Planning<C: PlanCost = u64>:
     /// Names the first step that cannot be taken, or the part of the goal that is not met.
     fn check(&self, state: &State, actions: &[Self::Action]) -> Result<C, CheckError> {
         let (situation, steps) = (self.situation(), steps_of(self, actions)?);
+        situation.check_sequential().or(Err(CheckError::Timed))?;
         if situation.tasks().is_some() {
             return Ok(C::from_price(
                 tasks::decompose(situation, state, &steps)?.price,
@@ -140,7 +141,7 @@ pub trait Planning<C: PlanCost = u64>:
     /// Those of [`check`](Self::check).
     fn validate(&self, actions: &[Self::Action]) -> Result<C, CheckError> {
         let situation = self.situation();
-        if situation.tasks().is_some() {
+        if situation.tasks().is_some() || situation.check_sequential().is_err() {
             return self.check(situation.start_state(), actions);
         }
         situation

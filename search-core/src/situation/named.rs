@@ -91,7 +91,8 @@ impl Problem for Situation {
     fn unsearchable(&self) -> Option<Invalid> {
         let why =
             "a `Search` cannot weigh wishes: use a `Planner`, or drop them with `without_wishes`";
-        (!self.wishes().is_empty()).then(|| Invalid::message(why))
+        let refusal = (!self.wishes().is_empty()).then(|| Invalid::message(why));
+        refusal.or_else(|| self.check_sequential().err())
     }
 
     fn try_is_goal(&self, state: &State) -> Result<bool, Invalid> {

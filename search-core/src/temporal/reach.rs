@@ -50,6 +50,8 @@ pub(super) struct Reach<'a> {
     pub graph: &'a Graph<'a>,
     pub labels: Vec<Label>,
     pub deficits: Vec<u64>,
+    /// Its times are lower bounds. Otherwise what holds is never achieved again, however late it came.
+    is_exact: bool,
     unmet: Vec<u32>,
     needs: Vec<u32>,
     is_wanted: Vec<bool>,
@@ -59,7 +61,7 @@ pub(super) struct Reach<'a> {
 }
 
 impl<'a> Reach<'a> {
-    pub fn new(graph: &'a Graph<'a>) -> Self {
+    pub fn new(graph: &'a Graph<'a>, is_exact: bool) -> Self {
         let needs: Vec<_> = graph
             .relaxed
             .pre
@@ -70,6 +72,7 @@ impl<'a> Reach<'a> {
             graph,
             labels: vec![UNREACHED; graph.relaxed.props],
             deficits: Vec::new(),
+            is_exact,
             unmet: needs.clone(),
             needs,
             is_wanted: vec![false; graph.relaxed.props],
@@ -160,6 +163,15 @@ impl<'a> Reach<'a> {
             let label = &self.labels[need as usize];
             (time, effort) = (label.time.max(time), label.effort + effort);
         }
+        // Most actions lead only to what has been reached already.
+        let least = time.saturating_add(effort as Time);
+        let is_open = |&prop: &Prop| {
+            let old = &self.labels[prop as usize];
+            least < old.key() && (self.is_exact || !old.is_reached() || old.supporter != NONE)
+        };
+        if !relaxed.effects[action].iter().any(is_open) {
+            return;
+        }
         let own = match relaxed.ops[action as usize] {
             NONE => Some(Placement {
                 start: time,
@@ -185,9 +197,8 @@ impl<'a> Reach<'a> {
                 },
                 self.labels[prop as usize],
             );
-            // What holds already is never achieved again, though it may hold only from a late time.
             if label.key() < old.key()
-                && (!old.is_reached() || old.supporter != NONE || own.effort == 0.0)
+                && (!old.is_reached() || old.supporter != NONE || self.is_exact)
             {
                 self.labels[prop as usize] = label;
                 self.agenda.push(Reverse((label.key(), prop)));

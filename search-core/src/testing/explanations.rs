@@ -83,7 +83,9 @@ fn exactly_the_unsolvable_problems_have_a_reason_and_it_is_true() {
         );
         match reason {
             None => {}
-            Some(WhyNot::Stuck(_)) => panic!("seed {seed}: the problem has no tasks"),
+            Some(WhyNot::Stuck(_) | WhyNot::Late { .. }) => {
+                panic!("seed {seed}: the problem has no tasks and no time")
+            }
             Some(WhyNot::Unreachable { chain, .. }) => {
                 kinds[0] += 1;
                 let interpreter = Interpreter::new(&case.instance);

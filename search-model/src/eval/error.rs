@@ -163,6 +163,8 @@ pub enum CheckError {
         /// Where they depart from the methods.
         reason: String,
     },
+    /// The problem has exact moments, events or deadlines, so only a schedule can be judged.
+    Timed,
     /// The total cost does not fit its type.
     CostOverflow,
 }
@@ -182,6 +184,7 @@ impl fmt::Display for CheckError {
             Self::Fault(cause) => cause.fmt(f),
             Self::ForeignState => write!(f, "the state belongs to another problem"),
             Self::Undecomposed { reason } => write!(f, "the plan does not do the tasks: {reason}"),
+            Self::Timed => write!(f, "the problem's steps need times; use `check_schedule`"),
             Self::CostOverflow => write!(f, "the plan's cost overflows"),
         }
     }

@@ -120,7 +120,7 @@ impl<'a> Bound<'a> {
         Ok(Self {
             timed,
             pace,
-            reach: Reach::new(graph),
+            reach: Reach::new(graph, true),
             goal: &graph.relaxed.goal,
             dues: dues.filter(|due| due.0 != NONE).collect(),
             steps,

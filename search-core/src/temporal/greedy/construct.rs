@@ -4,6 +4,7 @@ use super::Greedy;
 use super::guide::Taste;
 use super::seek::{Sought, Target};
 use crate::analysis::relaxation::{NONE, Prop};
+use crate::job::log::decided;
 use crate::search::NoPlan;
 use crate::temporal::timeline::Time;
 
@@ -154,6 +155,12 @@ impl Greedy<'_> {
             let is_hopeful = self.guide.explore(&self.timeline, &goal).await;
             let labels = &self.guide.reach.labels;
             if !is_hopeful {
+                decided!(
+                    self.job,
+                    "an attempt ends with {} of {} goals",
+                    kept.len(),
+                    goal.len()
+                );
                 for &(at, due, _) in &open {
                     self.failures[at] += u32::from(labels[goal[at] as usize].time >= due);
                 }
@@ -185,6 +192,12 @@ impl Greedy<'_> {
                 != Sought::Found
             {
                 self.failures[at] += 1;
+                decided!(
+                    self.job,
+                    "an attempt is stuck at {} of {} goals",
+                    kept.len(),
+                    goal.len()
+                );
                 return Ok(false);
             }
         }

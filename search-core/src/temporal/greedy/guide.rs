@@ -129,7 +129,7 @@ impl<'a> Guide<'a> {
         Self {
             timed,
             pace,
-            reach: Reach::new(graph),
+            reach: Reach::new(graph, false),
             taste: Taste {
                 thrift: 0.25,
                 noise: 0.0,

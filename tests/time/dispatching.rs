@@ -1,0 +1,105 @@
+use search_core::Ticket;
+use search_core::prelude::*;
+
+use super::{Blackout, Errand, Upgrade, cellar, fleet, town};
+
+/// Runs a dispatcher to its end, and gives the time then. `outcome` says how long a step takes, and
+/// whether it succeeds.
+fn carry_out<P: Planning>(
+    dispatcher: &mut Dispatcher<P>,
+    mut outcome: impl FnMut(&P::Action) -> (u64, bool),
+) -> Result<u64, NoPlan> {
+    let (mut now, mut flight) = (0, Vec::<(u64, Ticket, bool)>::new());
+    while !dispatcher.is_done() {
+        for (ticket, action) in dispatcher.ready(now)? {
+            let (duration, succeeds) = outcome(&action);
+            flight.push((now + duration, ticket, succeeds));
+        }
+        now = flight
+            .iter()
+            .map(|step| step.0)
+            .chain(dispatcher.wake_at())
+            .min()
+            .expect("something is to come");
+        for (_, ticket, succeeds) in flight.extract_if(.., |step| step.0 == now) {
+            if succeeds {
+                dispatcher.finished(ticket)
+            } else {
+                dispatcher.failed(ticket)
+            }
+        }
+    }
+    Ok(now)
+}
+
+fn as_planned(action: &fleet::Action) -> (u64, bool) {
+    (
+        if matches!(action, fleet::Action::Stop { .. }) {
+            5
+        } else {
+            20
+        },
+        true,
+    )
+}
+
+#[test]
+fn it_keeps_to_the_schedule_when_nothing_goes_wrong() {
+    assert_eq!(
+        carry_out(&mut Dispatcher::new(&Upgrade::new(5).unwrap()), as_planned),
+        Ok(75)
+    );
+}
+
+#[test]
+fn it_recovers_from_a_broken_never() {
+    let mut dispatcher = Dispatcher::new(&Upgrade::new(5).unwrap());
+    dispatcher
+        .edit(|upgrade, state| (0..4).try_for_each(|h| upgrade.set(state, fleet::old(h), false)))
+        .unwrap();
+    let mut starts = 0;
+    let outcome = carry_out(&mut dispatcher, |action| {
+        let is_start = matches!(action, fleet::Action::Start { .. });
+        assert!(is_start || starts >= 3);
+        starts += u32::from(is_start);
+        as_planned(action)
+    });
+    assert!(outcome.is_ok() && starts == 5);
+}
+
+#[test]
+fn it_waits_for_a_window_and_says_when_it_has_been_missed() {
+    let errand = Errand::new(20, 99).unwrap();
+    let shop = |failures: &mut u32| {
+        carry_out(&mut Dispatcher::new(&errand), |action| match action {
+            town::Action::BuyBread => (4, true),
+            town::Action::BuyMilk => (
+                3,
+                failures
+                    .checked_sub(1)
+                    .map(|left| *failures = left)
+                    .is_none(),
+            ),
+        })
+    };
+    assert_eq!(
+        [0, 1, 2].map(|mut failures| shop(&mut failures)),
+        [Ok(17), Ok(20), Err(NoPlan::Unsolvable)]
+    );
+}
+
+#[test]
+fn it_plans_again_inside_a_step_that_is_in_flight() {
+    let mut mends = 0;
+    let outcome = carry_out(
+        &mut Dispatcher::new(&Blackout::new(1, 1).unwrap()),
+        |action| match action {
+            cellar::Action::Light { .. } => (5, true),
+            cellar::Action::Mend { .. } => {
+                mends += 1;
+                (2, mends > 1)
+            }
+        },
+    );
+    assert_eq!((outcome, mends), (Ok(5), 2));
+}
