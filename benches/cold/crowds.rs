@@ -59,18 +59,21 @@ pub fn crowds() {
             .solve()?
             .cost())
     });
-    for (density, side) in [("as dense", 1000.0), ("100 times as dense", 100.0)] {
+    let cases = [
+        ("as dense", 1000.0, "fast", Planner::fast()),
+        ("as dense", 1000.0, "optimal", Planner::optimal()),
+        ("100 times as dense", 100.0, "fast", Planner::fast()),
+    ];
+    for (density, side, name, planner) in cases {
         let (map, crowd) = world(10_000, side, 40);
-        for (name, planner) in [("fast", Planner::fast()), ("optimal", Planner::optimal())] {
-            row(
-                &format!("10,000 entities, {density}, 8 candidates, `new` and `{name}`"),
-                &crowd,
-                |me| {
-                    let problem = Nearby::new(&map, &map.things, me).expect("it is sound");
-                    Ok(planner.run(&problem)?.cost())
-                },
-            );
-        }
+        row(
+            &format!("10,000 entities, {density}, 8 candidates, `new` and `{name}`"),
+            &crowd,
+            |me| {
+                let problem = Nearby::new(&map, &map.things, me).expect("it is sound");
+                Ok(planner.run(&problem)?.cost())
+            },
+        );
     }
 }
 

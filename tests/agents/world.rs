@@ -233,3 +233,28 @@ fn no_block_runs_for_a_step_that_is_out_of_reach() {
 
     assert_eq!(Climb::new().unwrap().solve().unwrap().cost(), 2);
 }
+
+#[test]
+fn routes_are_found_in_pddl_too() {
+    use search_core::pddl::{self, Source};
+
+    let domain = "(define (domain mail) (:predicates (in ?r) (door ?r ?s) (letter ?r))
+        (:action go :parameters (?r ?s) :precondition (and (in ?r) (door ?r ?s))
+            :effect (and (not (in ?r)) (in ?s)))
+        (:action take :parameters (?r) :precondition (and (in ?r) (letter ?r))
+            :effect (not (letter ?r))))";
+    let rooms: Vec<_> = (0..200).map(|room| format!("r{room}")).collect();
+    let doors = (rooms.windows(2)).map(|it| format!("(door {0} {1}) (door {1} {0})", it[0], it[1]));
+    let problem = format!(
+        "(define (problem round) (:domain mail) (:objects {})
+            (:init (in r50) (letter r20) (letter r90) (letter r199) {})
+            (:goal (and (not (letter r20)) (not (letter r90)) (not (letter r199)))))",
+        rooms.join(" "),
+        doors.collect::<String>()
+    );
+    let instance = pddl::read(&Source::new("mail", domain), &Source::new("round", problem));
+    let round = search_core::Situation::new(instance.unwrap()).unwrap();
+    let plan = round.solve().unwrap();
+    assert_eq!(round.validate(plan.actions()), Ok(30 + 179 + 3));
+    assert!(plan.stats().expanded < 30, "{:?}", plan.stats());
+}

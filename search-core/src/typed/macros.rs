@@ -40,10 +40,11 @@
 /// | `enum Room { Hall, … }` | An object type whose objects are its variants. |
 /// | `type Place = u32;` | An object type whose objects each problem lists. |
 /// | `state { … }` | Facts, `i64` and `f64` numbers, and state that holds one object. The last two may have a default: `= 0`. |
+/// | `given map: NavMesh;` | A value that each problem supplies, and that Rust blocks can read. |
 /// | `costs: f64;` | Makes the costs `f64`s. Without it they are integers. |
 /// | `derive name(x: T): condition;` | A fact computed from the rest of the state. |
 /// | `never name(x: T): condition;` | What no state of a plan may satisfy. |
-/// | `op name(x: T, n: 1..=3) { … }` | An operator, with the clauses below. |
+/// | `op name(x: T, n: 1..=3) { … }` | An operator, with the clauses below. `x: T in { iterator }` takes a variable's candidates from Rust. |
 /// | `task name(x: T) { method name { … } … }` | Something to do, and the ways of doing it. See [`Hierarchical`](crate::Hierarchical). |
 ///
 /// | Clause | Meaning |
@@ -74,7 +75,8 @@ macro_rules! ops {
 /// The block becomes a struct that implements [`Problem`](crate::Problem),
 /// [`Planning`](crate::Planning) and [`Typed`](crate::Typed). Its `new` takes the parameters after
 /// the struct's name and gives a `Result<Self, ProblemError>`. `new_within` takes
-/// [`&Limits`](crate::Limits) before them.
+/// [`&Limits`](crate::Limits) before them, and `building` gives a [`Building`](crate::Building),
+/// which grounds in slices.
 ///
 /// ```
 /// use search_core::prelude::*;
