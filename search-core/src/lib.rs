@@ -115,7 +115,7 @@ pub use typed::__private;
 #[cfg(feature = "serde")]
 pub use typed::StoredPlan;
 pub use typed::{
-    Goal, IntoObject, Object, StateNumber, StateObject, Typed, Valued, Vocabulary, Worth,
+    Goal, IntoObject, NameOf, Object, StateNumber, StateObject, Typed, Valued, Vocabulary, Worth,
 };
 pub use typed::{Hierarchical, Hierarchy};
 

@@ -7,6 +7,7 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::ParseStream;
 
+use crate::expand::Provenance;
 use crate::report::Report;
 use crate::syntax::{Parser, Settled};
 use crate::{check, expand};
@@ -17,8 +18,22 @@ pub fn ops(input: TokenStream) -> TokenStream {
         quote!(ops),
         Parser::domain,
         |library, syntax, report| {
-            let domain = check::domain(syntax, report);
-            expand::domain(library, &domain)
+            let Some(path) = &syntax.file else {
+                let domain = check::domain(syntax, report);
+                return expand::module(library, &domain, &Provenance::default());
+            };
+            #[cfg(feature = "pddl")]
+            return crate::import::module(library, syntax, path, report).unwrap_or_default();
+            #[cfg(not(feature = "pddl"))]
+            {
+                let help = "add `features = [\"pddl\"]` to the dependency on `search-core`";
+                report.help(
+                    path.span(),
+                    "a domain from a file needs the `pddl` feature",
+                    help,
+                );
+                TokenStream::new()
+            }
         },
     )
 }

@@ -6,6 +6,8 @@
 
 mod check;
 mod expand;
+#[cfg(feature = "pddl")]
+mod import;
 mod invocation;
 mod names;
 mod report;

@@ -124,6 +124,12 @@ pub trait Host: std::any::Any + Send + Sync {
         unimplemented!("block {block} gives candidates, but this host lists none")
     }
 
+    /// The host that the PDDL reader gave the problem, if this one has taken its place.
+    #[doc(hidden)]
+    fn replaced(&self) -> Option<&dyn Host> {
+        None
+    }
+
     /// Which of its own `objects` is the same as an object of another problem of the domain. Unless
     /// this is overridden, it is the first with the same name.
     fn counterpart(

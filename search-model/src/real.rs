@@ -8,7 +8,7 @@ use std::fmt;
 use crate::{Arithmetic, ArithmeticError};
 
 /// In PDDL, two `f64`s that differ by no more than this are equal, so that rounding does not show.
-pub(crate) const SLACK: f64 = 1e-9;
+pub const SLACK: f64 = 1e-9;
 
 /// The word for a value. `0.0` and `-0.0` are both 0.
 #[inline]

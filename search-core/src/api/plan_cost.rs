@@ -2,7 +2,9 @@
 
 use search_model::costs::Price;
 
+use crate::model::Costs;
 use crate::search::Cost;
+use crate::situation::Situation;
 
 /// The cost of a [`Planning`](crate::Planning) problem: `u64`, or `f64` in a domain that says
 /// `costs: f64;`. The trait is sealed.
@@ -24,10 +26,28 @@ pub trait PlanCost: Cost + Priced {}
 impl PlanCost for u64 {}
 impl PlanCost for f64 {}
 
-/// For generated code.
+/// A price in the user's type. An `f64` is never in units, though a domain from PDDL counts in them.
 #[inline]
-pub fn cost_of<C: PlanCost>(price: Price) -> C {
-    C::from_price(price)
+pub fn cost_of<C: PlanCost>(situation: &Situation, price: Price) -> C {
+    C::from_price(match price {
+        Price::Units(_) if is_real::<C>() => {
+            Price::Real(situation.instance().domain.costs.value(price))
+        }
+        _ => price,
+    })
+}
+
+/// The inverse.
+pub(crate) fn price_of<C: PlanCost>(situation: &Situation, cost: C) -> Price {
+    match (cost.to_price(), situation.instance().domain.costs) {
+        (price @ Price::Units(_), _) | (price, Costs::Real) => price,
+        (Price::Real(value), costs) => Price::Units((value * costs.scale() as f64).round() as u64),
+    }
+}
+
+#[inline]
+pub(crate) fn is_real<C: PlanCost>() -> bool {
+    matches!(C::from_price(Price::Units(0)).to_price(), Price::Real(_))
 }
 
 /// Users cannot name it, which seals [`PlanCost`].

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
+use super::plan_cost::cost_of;
 use super::{Schedule, ScheduleFor};
 use crate::api::{PlanCost, tasks};
 use crate::engines::Strategy;
@@ -124,14 +125,15 @@ pub trait Planning<C: PlanCost = u64>:
         let (situation, steps) = (self.situation(), steps_of(self, actions)?);
         situation.check_sequential().or(Err(CheckError::Timed))?;
         if situation.tasks().is_some() {
-            return Ok(C::from_price(
+            return Ok(cost_of(
+                situation,
                 tasks::decompose(situation, state, &steps)?.price,
             ));
         }
         situation
             .quick_check(state, &steps)
             .map_or_else(|| situation.validate_steps(state, &steps), Ok)
-            .map(C::from_price)
+            .map(|price| cost_of(situation, price))
     }
 
     /// Like [`check`](Self::check) from the start, but always by replaying the operators as they
@@ -146,7 +148,7 @@ pub trait Planning<C: PlanCost = u64>:
         }
         situation
             .validate_steps(situation.start_state(), &steps_of(self, actions)?)
-            .map(C::from_price)
+            .map(|price| cost_of(situation, price))
     }
 
     /// The positions of the wishes that do not hold in `state`, in rising order.
@@ -254,7 +256,10 @@ pub(super) fn plan_of<P: Planning<C>, C: PlanCost>(
     itinerary: Arc<Itinerary>,
 ) -> PlanFor<P> {
     let actions = itinerary.steps().map(|step| problem.action(step)).collect();
-    let (cost, stats) = (C::from_price(itinerary.cost), itinerary.stats);
+    let (cost, stats) = (
+        cost_of(problem.situation(), itinerary.cost),
+        itinerary.stats,
+    );
     Plan::along(
         problem.situation().trail_along(itinerary),
         actions,
@@ -279,7 +284,7 @@ pub(crate) fn plan_along<P: Planning<C>, C: PlanCost>(
     Ok(Plan::along(
         trail,
         actions.collect(),
-        C::from_price(cost),
+        cost_of(situation, cost),
         stats,
     ))
 }

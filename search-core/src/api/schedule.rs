@@ -4,6 +4,7 @@ use std::fmt;
 
 use search_model::costs::Price;
 
+use super::plan_cost::is_real;
 use super::{PlanCost, Planning};
 use crate::model::eval::{Breach, Interpreter, ScheduleError, StepError};
 use crate::model::{Costs, Domain, StepRef, Ticks, TimedStep};
@@ -89,13 +90,10 @@ impl<Action, Time: Copy> ScheduledStep<Action, Time> {
 /// A time in the user's type.
 pub(crate) fn time_of<C: PlanCost>(domain: &Domain, ticks: Ticks) -> C {
     C::from_price(match domain.costs {
-        Costs::Real if !domain.follows_pddl() || is_real::<C>() => Price::Real(domain.units(ticks)),
+        _ if is_real::<C>() => Price::Real(domain.units(ticks)),
+        Costs::Real if !domain.follows_pddl() => Price::Real(domain.units(ticks)),
         _ => Price::Units(ticks),
     })
-}
-
-fn is_real<C: PlanCost>() -> bool {
-    matches!(C::from_price(Price::Units(0)).to_price(), Price::Real(_))
 }
 
 /// The inverse, unless the time is negative or too late.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use search_model::costs::Price;
 
 use super::PlanCost;
+use super::plan_cost::cost_of;
 use super::planning::Planning;
 use crate::engines::Strategy;
 use crate::hierarchy::{Errand, Solution, binding_for};
@@ -51,7 +52,7 @@ pub(crate) fn plan_of<P: Planning<C>, C: PlanCost>(
     actions.extend(marks.steps().map(|step| problem.action(step)));
     let marks = Arc::new(marks);
     let trail = trail(problem.situation(), Arc::clone(&marks));
-    Plan::along(trail, actions, C::from_price(price), stats).decomposed(marks)
+    Plan::along(trail, actions, cost_of(problem.situation(), price), stats).decomposed(marks)
 }
 
 fn trail(situation: &Situation, marks: Arc<Decomposition>) -> Trail<State> {

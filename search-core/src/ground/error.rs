@@ -126,6 +126,24 @@ pub enum ProblemError {
         /// The function, with its arguments.
         name: String,
     },
+    /// A number of a domain from PDDL was to have a value that its problem's unit does not divide.
+    #[error(
+        "{name} is counted in steps of {unit} in this problem, so it cannot be {value}: round it, or build a new problem"
+    )]
+    BetweenUnits {
+        /// The function with its arguments, or the worth of a wish.
+        name: String,
+        /// The value.
+        value: String,
+        /// The unit.
+        unit: String,
+    },
+    /// A problem of a domain from PDDL says something that PDDL refuses or cannot say.
+    #[error("{message}")]
+    Pddl {
+        /// What it is.
+        message: String,
+    },
     /// A value was to be set that its state declaration cannot hold.
     #[error("`{name}` cannot hold {value}")]
     WrongKind {

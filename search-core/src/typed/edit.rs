@@ -58,7 +58,7 @@ pub trait Typed<C: PlanCost = u64>: Planning<C> {
     ) -> Result<(), ProblemError> {
         let situation = self.situation();
         let atom = Objects::of(situation.instance()).atom(&fact.borrow().parts())?;
-        situation.write(state, &atom, Value::Truth(holds))
+        write(situation, state, &atom, Value::Truth(holds))
     }
 
     /// Gives a number or an object-valued state a value in `state`. No constraint is checked.
@@ -74,7 +74,8 @@ pub trait Typed<C: PlanCost = u64>: Planning<C> {
     ) -> Result<(), ProblemError> {
         let situation = self.situation();
         let objects = Objects::of(situation.instance());
-        situation.write(
+        write(
+            situation,
             state,
             &objects.atom(&name.key().parts())?,
             name.encode(&value.into_object(), objects)?,
@@ -93,8 +94,10 @@ pub trait Typed<C: PlanCost = u64>: Planning<C> {
     #[must_use]
     fn value<V: Valued<Self::Fact>>(&self, state: &State, name: V) -> Option<V::Value> {
         let objects = objects_of::<Self::Fact>(state)?;
+        let atom = objects.known_atom(&name.key().parts())?;
+        let (value, import) = (state.get(&atom)?, objects.import.as_ref());
         name.decode(
-            state.get(&objects.known_atom(&name.key().parts())?)?,
+            import.map_or(value, |it| it.shown(atom.symbol, value)),
             objects,
         )
     }
@@ -109,7 +112,7 @@ pub trait Typed<C: PlanCost = u64>: Planning<C> {
         let facts = state
             .entries()
             .into_iter()
-            .filter(|&(_, value)| value == Value::Truth(true));
+            .filter(|(atom, value)| *value == Value::Truth(true) && objects.is_declared(atom));
         facts.map(|(atom, _)| assembled(&atom, objects)).collect()
     }
 
@@ -128,7 +131,9 @@ pub trait Typed<C: PlanCost = u64>: Planning<C> {
     #[must_use]
     fn missing_fact(&self, missing: &Missing) -> Option<Self::Fact> {
         let objects = Objects::of(self.situation().instance());
-        missing.fact.as_ref().map(|atom| assembled(atom, objects))
+        (missing.fact.as_ref())
+            .filter(|atom| objects.is_declared(atom))
+            .map(|atom| assembled(atom, objects))
     }
 
     /// A cheap copy of this problem with another goal: a fact, or a [`Goal`]. It keeps its wishes.
@@ -138,7 +143,11 @@ pub trait Typed<C: PlanCost = u64>: Planning<C> {
     /// more than 128 levels deep.
     fn with_goal(&self, goal: impl Into<Goal<Self::Fact>>) -> Result<Self, ProblemError> {
         let situation = self.situation();
-        let condition = goal.into().condition(Objects::of(situation.instance()))?;
+        let objects = Objects::of(situation.instance());
+        let mut condition = goal.into().condition(objects)?;
+        if let Some(import) = &objects.import {
+            import.restate(&mut condition)?;
+        }
         Ok(self.with_situation(situation.with_condition(condition)?))
     }
 
@@ -166,7 +175,12 @@ pub trait Typed<C: PlanCost = u64>: Planning<C> {
         let wishes = wishes
             .into_iter()
             .map(|(goal, worth)| Ok(Wish::new(goal.into().condition(objects)?, worth.value()?)));
-        let wishes = wishes.collect::<Result<Vec<_>, ProblemError>>()?;
+        let mut wishes = wishes.collect::<Result<Vec<_>, ProblemError>>()?;
+        if let Some(import) = &objects.import {
+            wishes
+                .iter_mut()
+                .try_for_each(|wish| import.restate_wish(wish))?;
+        }
         Ok(self.with_situation(situation.wishing(&wishes)?))
     }
 
@@ -198,6 +212,20 @@ pub trait Typed<C: PlanCost = u64>: Planning<C> {
         let cost = self.check(self.situation().start_state(), &actions)?;
         let trail = trail(self.situation().clone(), steps_of(self, &actions)?);
         Ok(Plan::along(trail, actions, cost, Stats::default()))
+    }
+}
+
+#[inline]
+fn write(
+    situation: &Situation,
+    state: &mut State,
+    atom: &GroundAtom,
+    value: Value,
+) -> Result<(), ProblemError> {
+    let instance = situation.instance();
+    match &Objects::of(instance).import {
+        None => situation.write(state, atom, value),
+        Some(import) => situation.write(state, atom, import.held(instance, atom, value)?),
     }
 }
 

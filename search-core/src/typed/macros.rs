@@ -200,7 +200,7 @@ macro_rules! __problem_traits {
                     emit(
                         $crate::Planning::action(self, step),
                         next,
-                        $crate::__private::cost_of(cost),
+                        $crate::__private::cost_of(&self.situation, cost),
                     );
                 })
             }

@@ -11,6 +11,7 @@ mod edit;
 #[doc(hidden)]
 mod given;
 mod goal;
+mod imported;
 #[doc(hidden)]
 mod junction;
 mod macros;
@@ -34,6 +35,7 @@ mod worth;
 
 pub use edit::Typed;
 pub use goal::Goal;
+pub use imported::NameOf;
 pub use named::Vocabulary;
 pub use object::{IntoObject, Object};
 #[cfg(feature = "serde")]
@@ -52,6 +54,9 @@ pub mod __private {
     pub use super::builder::{AsTime, Builder, Call, Fill, Lent, Statement, apart, integers};
     pub use super::candidates::{Offer, Range};
     pub use super::given::{GivenType, given};
+    #[cfg(feature = "pddl")]
+    pub use super::imported::load;
+    pub use super::imported::{File, Kind, Name, NameOf};
     pub use super::junction::{Junction, Total, not, truth};
     pub use super::mention::{
         ADerivedFact, AFact, AFormula, ANumber, AReal, Amount, AnObject, Argument, Mention,
@@ -60,7 +65,7 @@ pub mod __private {
     pub use super::named::{
         Assembled, Family, Named, Part, Parts, Vocabulary, action, no_such_variant, step,
     };
-    pub use super::object::{ObjectType, listed};
+    pub use super::object::{ObjectType, listed, named};
     pub use super::objects::Bindings;
     pub use super::reals::{Beside, IntoReal, unary};
     pub use super::schema::{Block, Schema};
@@ -68,6 +73,7 @@ pub mod __private {
     pub use super::tasks::{Hierarchy, NoTask};
     pub use super::valued::number;
     pub use super::worth::worth;
+    pub use crate::__name_traits as name_traits;
     pub use crate::api::plan_cost::cost_of;
     pub use crate::model::{Arithmetic, Comparison, Unary};
     pub use crate::{__problem_traits as problem_traits, __traits_from_parts as traits_from_parts};

@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use rustc_hash::FxBuildHasher;
 
+use super::imported::{Kind, Name};
 use super::mention::{Argument, Operand};
 use super::named::Part;
 use crate::model::{ObjectId, TypeId};
@@ -150,6 +151,8 @@ pub struct ObjectType<T: 'static> {
     erase: fn(&T) -> &dyn Erased,
     boxed: fn(T) -> Box<dyn Erased>,
     copy: fn(&T) -> T,
+    /// For a type of a PDDL file, whose objects are held as bare names.
+    pub(super) from_name: Option<fn(Name) -> T>,
 }
 
 pub(super) struct Variants<T: 'static> {
@@ -167,6 +170,19 @@ pub const fn listed<T: Object>(id: TypeId) -> ObjectType<T> {
         erase: |object| object,
         boxed: |object| Box::new(object),
         copy: T::clone,
+        from_name: None,
+    }
+}
+
+/// A type of a PDDL file.
+pub const fn named<T: Kind + Clone>(id: TypeId) -> ObjectType<T> {
+    ObjectType {
+        id,
+        variants: None,
+        erase: |object| object.name(),
+        boxed: |object| Box::new(object.name().clone()),
+        copy: T::clone,
+        from_name: Some(T::from_name),
     }
 }
 

@@ -8,6 +8,7 @@ use hashbrown::hash_table::Entry;
 use search_model::codec::Module;
 
 use super::given::{GivenType, Givens};
+use super::imported::{ANY_OBJECT, Import, Name};
 use super::named::{Part, Parts};
 use super::object::{Erased, ObjectType};
 use super::reals::block_word;
@@ -24,6 +25,8 @@ pub struct Objects {
     /// Positions in `listed`.
     index: HashTable<u32>,
     pub(super) givens: Givens,
+    /// If the domain comes from a PDDL file.
+    pub(super) import: Option<Box<Import>>,
 }
 
 fn hash(ty: TypeId, object: &dyn Erased) -> u64 {
@@ -34,13 +37,18 @@ fn hash(ty: TypeId, object: &dyn Erased) -> u64 {
 
 impl Objects {
     pub(super) fn new(schema: &'static Schema) -> Self {
-        Self {
+        let mut objects = Self {
             schema,
             decoded: schema.decoded(),
             listed: Vec::new(),
             index: HashTable::new(),
             givens: Givens::default(),
+            import: None,
+        };
+        if let Some(file) = schema.file {
+            objects.begin_import(file);
         }
+        objects
     }
 
     /// The objects of an instance, if a `problem!` built it.
@@ -93,16 +101,23 @@ impl Objects {
     pub(super) fn known(&self, object: Part<'_>) -> Option<ObjectId> {
         match object {
             Part::Variant(id) => Some(id),
-            Part::Listed(ty, object) => {
-                let is_it = |&at: &u32| {
-                    self.listed[at as usize].0 == ty && object.equals(&*self.listed[at as usize].1)
-                };
-                self.index
-                    .find(hash(ty, object), is_it)
-                    .map(|at| self.first_listed() + at)
-            }
+            Part::Listed(ty, object) => match &self.import {
+                None => self.position(ty, object),
+                Some(import) => (self.position(ANY_OBJECT, object))
+                    .filter(|&id| ty == ANY_OBJECT || import.is_a(id, ty)),
+            },
             Part::Integer(_) => None,
         }
+    }
+
+    #[inline]
+    pub(super) fn position(&self, ty: TypeId, object: &dyn Erased) -> Option<ObjectId> {
+        let is_it = |&at: &u32| {
+            self.listed[at as usize].0 == ty && object.equals(&*self.listed[at as usize].1)
+        };
+        self.index
+            .find(hash(ty, object), is_it)
+            .map(|at| self.first_listed() + at)
     }
 
     #[inline]
@@ -146,6 +161,20 @@ impl Objects {
         })
     }
 
+    /// Whether `Fact` has a variant for it. A PDDL task may have further state, which no file names.
+    pub(super) fn is_declared(&self, atom: &GroundAtom) -> bool {
+        (atom.symbol as usize) < self.decoded.facts.len()
+    }
+
+    #[inline]
+    pub(super) fn copy<T>(&self, ty: &ObjectType<T>, id: ObjectId) -> T {
+        let Some(from_name) = ty.from_name else {
+            return ty.copy(self.get(ty, id));
+        };
+        let name: Option<&Name> = (self.listed(id) as &dyn Any).downcast_ref();
+        from_name(name.expect("the objects of a PDDL task are names").clone())
+    }
+
     #[inline]
     pub(super) fn get<T>(&self, ty: &ObjectType<T>, id: ObjectId) -> &T {
         match &ty.variants {
@@ -181,6 +210,10 @@ impl Host for Objects {
                 found.contains(listed).into()
             }
         }
+    }
+
+    fn replaced(&self) -> Option<&dyn Host> {
+        self.import.as_ref()?.reader_host()
     }
 
     fn counterpart(
@@ -229,7 +262,7 @@ impl<'a> Bindings<'a> {
     // One copy for each type keeps a domain with many operators quick to compile.
     #[inline(never)]
     pub fn copy<T>(&self, position: usize, ty: &ObjectType<T>) -> T {
-        ty.copy(self.object(position, ty))
+        self.objects.copy(ty, self.args[position])
     }
 
     pub fn integer(&self, position: usize, first: i64) -> i64 {

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use search_model::codec::Module;
 
+use super::imported::File;
 use super::objects::Bindings;
 use crate::on_demand::Outline;
 
@@ -11,6 +12,7 @@ use crate::on_demand::Outline;
 pub struct Schema {
     code: &'static str,
     pub(super) blocks: &'static [Block],
+    pub(super) file: Option<&'static File>,
     decoded: OnceLock<Module>,
     outline: OnceLock<Option<Outline>>,
 }
@@ -28,13 +30,24 @@ impl Schema {
         Self {
             code,
             blocks,
+            file: None,
             decoded: OnceLock::new(),
             outline: OnceLock::new(),
         }
     }
 
+    pub const fn of_file(mut self, file: &'static File) -> Self {
+        self.file = Some(file);
+        self
+    }
+
+    /// A domain from a file has none, since its operators depend on the problem.
     pub(super) fn outline(&self) -> Option<&Outline> {
-        let make = || Outline::new(&self.decoded().domain);
+        let make = || {
+            self.file
+                .is_none()
+                .then(|| Outline::new(&self.decoded().domain))?
+        };
         self.outline.get_or_init(make).as_ref()
     }
 

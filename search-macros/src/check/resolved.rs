@@ -25,6 +25,11 @@ pub struct Domain<'a> {
 }
 
 impl Domain<'_> {
+    /// Whether it comes from a PDDL file.
+    pub fn is_imported(&self) -> bool {
+        self.syntax.file.is_some()
+    }
+
     /// Whether `ops!` declares a type of this name in the module.
     pub fn generates(&self, name: &str) -> bool {
         matches!(name, "Action" | "Fact")

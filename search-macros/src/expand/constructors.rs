@@ -13,7 +13,10 @@ use crate::names;
 pub fn public(library: &TokenTree, domain: &Domain) -> TokenStream {
     let here = TokenStream::new();
     let constructors = domain.symbols.iter().enumerate().map(|(id, symbol)| {
-        let name = names::rust(&symbol.syntax.name);
+        let name = match names::rust(&symbol.syntax.name) {
+            taken if domain.is_imported() && taken == "load" => Ident::new("load_", taken.span()),
+            name => name,
+        };
         let (params, args): (Vec<_>, Vec<_>) = (symbol.params.iter())
             .map(|param| {
                 let (name, ty) = (
@@ -21,6 +24,10 @@ pub fn public(library: &TokenTree, domain: &Domain) -> TokenStream {
                     domain.rust_type(param.extent, &here),
                 );
                 match param.extent {
+                    _ if domain.is_imported() => (
+                        quote!(#name: impl #library::NameOf<#ty>),
+                        quote!(#library::NameOf::into_object(#name)),
+                    ),
                     Extent::Objects(id) if domain.listed_type(id).is_some_and(is_string) => (
                         quote!(#name: impl #library::IntoObject<#ty>),
                         quote!(#name.into_object()),
@@ -147,9 +154,10 @@ pub fn hidden(domain: &Domain) -> TokenStream {
                 );
                 match param.extent {
                     Extent::Objects(id) => {
-                        let converter = domain.converter(id);
+                        let (converter, argument) =
+                            (domain.converter(id), domain.argument_trait(name.span()));
                         (
-                            quote_spanned!(name.span()=> #name: impl __search::Argument<#ty>),
+                            quote_spanned!(name.span()=> #name: impl #argument<#ty>),
                             Some(quote!(#name.operand(#converter))),
                         )
                     }

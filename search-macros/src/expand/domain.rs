@@ -9,7 +9,16 @@ use super::{blocks, code, constructors, editor, enums, given, summary, tasks, ty
 use crate::check::resolved::Domain;
 use crate::names;
 
-pub fn domain(library: &TokenTree, domain: &Domain) -> TokenStream {
+/// What a domain from a file adds to its module.
+#[derive(Default)]
+pub struct Provenance {
+    pub items: TokenStream,
+    /// Follows the call that makes the schema.
+    pub schema: TokenStream,
+}
+
+pub fn module(library: &TokenTree, domain: &Domain, provenance: &Provenance) -> TokenStream {
+    let Provenance { items, schema } = provenance;
     let syntax = domain.syntax;
     let (vis, name) = (&syntax.vis, names::rust(&syntax.name));
     let attrs = documented(&syntax.attrs, || {
@@ -52,6 +61,7 @@ pub fn domain(library: &TokenTree, domain: &Domain) -> TokenStream {
             use #library::__private as __search;
 
             #object_types
+            #items
             #given_types
             #enums
             #constructors
@@ -69,7 +79,7 @@ pub fn domain(library: &TokenTree, domain: &Domain) -> TokenStream {
 
                 pub type Cost = ::core::primitive::#cost;
                 pub struct RustCode;
-                pub static SCHEMA: __search::Schema = __search::Schema::new(#code, RustCode::BLOCKS);
+                pub static SCHEMA: __search::Schema = __search::Schema::new(#code, RustCode::BLOCKS) #schema;
 
                 #hidden_types
                 #hidden_givens

@@ -20,5 +20,7 @@ mod summary;
 mod tasks;
 mod types;
 
-pub use domain::domain;
+#[cfg(feature = "pddl")]
+pub use attributes::serde;
+pub use domain::{Provenance, module};
 pub use problem::problem;

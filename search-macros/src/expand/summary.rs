@@ -10,7 +10,9 @@ use crate::names::{fingerprint, plain};
 use crate::syntax::tree::Objects;
 
 pub fn of(domain: &Domain) -> TokenStream {
-    let types = domain.types.iter().filter_map(|ty| {
+    // A PDDL problem may leave any type out.
+    let listed = domain.types.iter().filter(|_| !domain.is_imported());
+    let types = listed.filter_map(|ty| {
         let name = plain(&ty.syntax.name);
         let complaint = match ty.syntax.objects {
             Objects::Variants(_) => format!(
@@ -77,7 +79,7 @@ struct Node {
 
 impl Graph {
     fn of(domain: &Domain) -> Self {
-        let always = domain.symbols.len();
+        let always = domain.symbols.len().max(domain.model.symbols.len());
         let mut graph = Self {
             nodes: vec![
                 Node {

@@ -78,8 +78,9 @@ pub fn calls(domain: &Domain) -> TokenStream {
                     domain.rust_type(param.extent, &quote!(super::super::)),
                     domain.converter(id),
                 );
+                let argument = domain.argument_trait(name.span());
                 (
-                    quote_spanned!(name.span()=> #name: impl __search::Argument<#ty>),
+                    quote_spanned!(name.span()=> #name: impl #argument<#ty>),
                     quote!(#name.operand(#converter)),
                 )
             })

@@ -35,6 +35,14 @@ impl Domain<'_> {
         }
     }
 
+    /// The trait of what may stand for an object in `problem!`.
+    pub(super) fn argument_trait(&self, at: Span) -> TokenStream {
+        match self.is_imported() {
+            true => quote_spanned!(at=> __search::NameOf),
+            false => quote_spanned!(at=> __search::Argument),
+        }
+    }
+
     /// The constant that converts the objects of a type.
     pub(super) fn converter(&self, ty: TypeId) -> TokenStream {
         let name = self.type_ident(ty);
@@ -84,7 +92,8 @@ pub fn public(domain: &Domain) -> TokenStream {
         };
         quote!(#attrs pub type #name = #rust;)
     };
-    domain.types.iter().enumerate().map(declare).collect()
+    let inline = domain.types.iter().filter(|_| !domain.is_imported());
+    inline.enumerate().map(declare).collect()
 }
 
 fn enumeration(name: &Ident, ty: &Type, attrs: &TokenStream) -> TokenStream {
@@ -133,6 +142,7 @@ pub fn hidden(domain: &Domain) -> TokenStream {
             Objects::Variants(_) => quote! {
                 __search::ObjectType::variants(#id, #first, &super::super::#name::ALL, |&variant| variant as ::core::primitive::u32)
             },
+            Objects::Listed(_) if domain.is_imported() => quote!(__search::named(#id)),
             Objects::Listed(rust) => {
                 // The one place that demands `Hash` and the rest, so that a lack is one error.
                 let name = Ident::new(&names::plain(&name), rust.span());

@@ -42,23 +42,16 @@ impl Parser {
             ));
         }
         let name = name(input, "the name of the module")?;
+        if at_word(input, "from") {
+            let domain = self.imported(input, Domain::new(attrs, vis, name))?;
+            return Ok(kept.then_some(domain));
+        }
         let domain = within(input, Delimiter::Brace, |input| {
             for mut inner in input.call(Attribute::parse_inner)? {
                 inner.style = syn::AttrStyle::Outer;
                 attrs.push(inner);
             }
-            let mut domain = Domain {
-                attrs,
-                vis,
-                name,
-                costs: None,
-                types: vec![],
-                givens: vec![],
-                states: vec![],
-                constraints: vec![],
-                operators: vec![],
-                tasks: vec![],
-            };
+            let mut domain = Domain::new(attrs, vis, name);
             while !input.is_empty() {
                 if !eat(input, ';')
                     && let Err(error) = self.declaration(input, &mut domain)
@@ -70,6 +63,42 @@ impl Parser {
             Ok(domain)
         })?;
         Ok(kept.then_some(domain))
+    }
+
+    /// Reads `from "path";` or `from "path" { costs: f64; }`.
+    fn imported(&mut self, input: ParseStream, mut domain: Domain) -> syn::Result<Domain> {
+        bump(input);
+        if !input.peek(syn::LitStr) {
+            return Err(expected(
+                input,
+                "a path in quotes, as in `from \"pddl/domain.pddl\";`",
+            ));
+        }
+        domain.file = Some(input.parse()?);
+        if !input.peek(token::Brace) {
+            self.semicolon(input);
+            return Ok(domain);
+        }
+        within(input, Delimiter::Brace, |input| {
+            const ONLY: &str = "`costs: f64;`, since the file has the other declarations";
+            if !at_word(input, "costs") {
+                return Err(expected(input, ONLY));
+            }
+            bump(input);
+            if !eat(input, ':') || !at_word(input, "f64") {
+                return Err(expected(input, ONLY));
+            }
+            domain.costs = Some(input.parse()?);
+            self.semicolon(input);
+            match input.is_empty() {
+                true => Ok(()),
+                false => Err(expected(
+                    input,
+                    "`}`, since the file has the other declarations",
+                )),
+            }
+        })?;
+        Ok(domain)
     }
 
     fn declaration(&mut self, input: ParseStream, domain: &mut Domain) -> syn::Result<()> {

@@ -11,6 +11,8 @@ pub struct Domain {
     pub attrs: Vec<Attribute>,
     pub vis: Visibility,
     pub name: Ident,
+    /// The PDDL file that has its declarations, if they are not inline.
+    pub file: Option<syn::LitStr>,
     /// The type that `costs` names.
     pub costs: Option<Ident>,
     pub types: Vec<Type>,
@@ -20,6 +22,25 @@ pub struct Domain {
     pub constraints: Vec<Constraint>,
     pub operators: Vec<Operator>,
     pub tasks: Vec<Task>,
+}
+
+impl Domain {
+    /// A module that declares nothing yet.
+    pub fn new(attrs: Vec<Attribute>, vis: Visibility, name: Ident) -> Self {
+        Self {
+            attrs,
+            vis,
+            name,
+            file: None,
+            costs: None,
+            types: vec![],
+            givens: vec![],
+            states: vec![],
+            constraints: vec![],
+            operators: vec![],
+            tasks: vec![],
+        }
+    }
 }
 
 /// A value of the program's own, which blocks can read.

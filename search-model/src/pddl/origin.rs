@@ -16,7 +16,7 @@ pub(super) struct Origin {
 
 impl Origin {
     pub(super) fn of(instance: &Instance) -> Option<&Self> {
-        (&*instance.host as &dyn Any).downcast_ref()
+        (instance.host.replaced().unwrap_or(&*instance.host) as &dyn Any).downcast_ref()
     }
 }
 

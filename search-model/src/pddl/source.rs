@@ -25,6 +25,18 @@ impl Source {
         Self { name, text }
     }
 
+    /// Bytes as [`open`](Self::open) would read them.
+    #[doc(hidden)]
+    pub fn decode(name: &str, bytes: &[u8]) -> Self {
+        Self::new(name, encoding_rs::UTF_8.decode(bytes).0)
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn renamed(self, name: &str) -> Self {
+        Self::new(name, self.text)
+    }
+
     /// The contents of a file. Comments may hold any bytes.
     ///
     /// # Errors
@@ -46,7 +58,7 @@ impl Source {
         while stated.max(bytes.len() as u64) <= MAX_BYTES as u64 {
             let piece = (&mut file).take(PIECE).read_to_end(&mut bytes);
             match piece.map_err(unreadable)? {
-                0 => return Ok(Self::new(&name, encoding_rs::UTF_8.decode(&bytes).0)),
+                0 => return Ok(Self::decode(&name, &bytes)),
                 // The text will be a copy.
                 length => meter.hold(2 * length).map_err(stopped)?,
             }

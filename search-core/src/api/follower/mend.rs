@@ -3,6 +3,7 @@
 use search_model::costs::Price;
 
 use crate::api::PlanCost;
+use crate::api::plan_cost::price_of;
 use crate::api::planning::{Planning, plan_along, plan_of};
 use crate::engines::shorten::Course;
 use crate::ground::{Wishes, key};
@@ -48,7 +49,7 @@ pub(super) fn mend<P: Planning<C>, C: PlanCost>(
     let goal = &endings.find_map(|ops| promised_goal(job, wishes, ops, forgone))?;
     let plan = planned(mended(Job { goal, ..job }, &ops)?)?;
     let stopping = situation.cost_of_stopping(situation.start_state());
-    (stopping.is_none_or(|cost| plan.cost().to_price() < cost)).then_some(plan)
+    (stopping.is_none_or(|cost| price_of(situation, plan.cost()) < cost)).then_some(plan)
 }
 
 /// The goal with the wishes that hold after those steps that apply, unless they miss too much.

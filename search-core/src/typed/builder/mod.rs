@@ -65,7 +65,8 @@ impl Builder {
         let variants = objects.decoded.variant_ids.iter();
         Self {
             name,
-            members: variants.map(|ids| ids.clone().collect()).collect(),
+            members: (objects.imported_members())
+                .unwrap_or_else(|| variants.map(|ids| ids.clone().collect()).collect()),
             objects,
             init: Vec::new(),
             wishes: Vec::new(),
@@ -97,6 +98,8 @@ impl Builder {
             self.objects.schema.outline(),
             !self.objects.givens.is_empty(),
         );
+        #[cfg(feature = "pddl")]
+        let is_imported = self.objects.import.is_some();
         let mut instance = Instance::new(
             self.name,
             Arc::clone(&self.objects.decoded.domain),
@@ -108,6 +111,10 @@ impl Builder {
         instance.wishes = self.wishes;
         instance.tasks = self.tasks.map(|body| root(body).into());
         self.timetable.enter(&mut instance)?;
+        #[cfg(feature = "pddl")]
+        if is_imported {
+            instance = super::imported::read_as_pddl(instance, rest.clone().unwrap_or(self.watch))?;
+        }
         let sketch = outline.and_then(|outline| Sketch::if_light(&instance, outline, has_givens));
         Ok(Statement {
             instance,
@@ -209,9 +216,12 @@ impl Builder {
             if self.must_stop() {
                 return;
             }
-            match self.objects.add(ty, object) {
-                Ok(id) => self.members[ty as usize].push(id),
-                Err(error) => return self.fail(error),
+            let added = match self.objects.import {
+                None => (self.objects.add(ty, object)).map(|id| self.members[ty as usize].push(id)),
+                Some(_) => self.objects.add_name(ty, object, &mut self.members),
+            };
+            if let Err(error) = added {
+                return self.fail(error);
             }
         }
     }
@@ -228,7 +238,7 @@ impl Builder {
     pub fn objects<T>(&self, ty: &ObjectType<T>) -> Vec<T> {
         self.members[ty.id as usize]
             .iter()
-            .map(|&id| ty.copy(self.objects.get(ty, id)))
+            .map(|&id| self.objects.copy(ty, id))
             .collect()
     }
 

@@ -24,6 +24,10 @@ pub struct DomainFile {
     pub unions: Vec<Vec<usize>>,
     /// The name of each constant, by id.
     pub constants: Vec<String>,
+    /// How many of [`Domain::symbols`] a file can name. The rest are what durative actions remember.
+    pub declared_symbols: usize,
+    /// Whether the steps' costs are what they add to `total-cost`.
+    pub has_total_cost: bool,
     source: Source,
 }
 
@@ -63,6 +67,7 @@ pub fn read_domain(source: &Source) -> Result<DomainFile, Error> {
     let tree = file.tree(meter)?;
     let sections = file.locate(Sections::of(&tree, Role::Domain))?;
     let mut context = Context::declare((&file, &sections), None, meter)?;
+    let declared_symbols = context.symbols.count();
     let (mut domain, snaps) = file.locate(context.definitions(&sections))?;
     let (total_cost, has_fractions) = (context.symbols.total_cost(), context.has_fractions);
     let (hierarchy, unions) = context.types.hierarchy();
@@ -74,6 +79,7 @@ pub fn read_domain(source: &Source) -> Result<DomainFile, Error> {
             .or(snaps.obstacle(weights, &domain))
     };
     let weights = weights.filter(|weights| obstacle(weights).is_none());
+    let has_total_cost = weights.as_ref().is_some_and(|it| !it.of_numbers.is_empty());
     let setting = Setting {
         members: &members,
         start: &mut Start::default(),
@@ -95,6 +101,8 @@ pub fn read_domain(source: &Source) -> Result<DomainFile, Error> {
         hierarchy,
         unions,
         constants: constants.names().map(str::to_owned).collect(),
+        declared_symbols,
+        has_total_cost,
         source: source.clone(),
     })
 }

@@ -129,6 +129,10 @@ impl<'t> Symbols<'t> {
         &self.symbols[id as usize]
     }
 
+    pub(super) fn count(&self) -> usize {
+        self.symbols.len()
+    }
+
     pub(super) fn total_cost(&self) -> SymbolId {
         self.functions[TOTAL_COST]
     }

@@ -11,6 +11,7 @@ use search_model::costs::Price;
 use super::text::Markup;
 use super::{Picture, plan_graph};
 use crate::PlanCost;
+use crate::api::plan_cost::price_of;
 use crate::api::planning::steps_of;
 use crate::model::{Atom, Condition, Instance, SymbolKind};
 use crate::plural::counted;
@@ -52,7 +53,7 @@ pub fn plan_page<P: Planning<C>, C: PlanCost>(
         wishes: (0..situation.wishes().len())
             .map(|at| wish_name(situation, at))
             .collect(),
-        cost: problem.check(&state, actions)?.to_price(),
+        cost: price_of(situation, problem.check(&state, actions)?),
         missed: None,
         graph,
     };

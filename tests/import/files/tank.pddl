@@ -1,0 +1,5 @@
+(define (domain tank)
+  (:predicates (painted))
+  (:functions (level) (flow) (price) (total-cost))
+  (:action pour :effect (and (increase (level) (flow)) (increase (total-cost) (price))))
+  (:action paint :effect (and (painted) (increase (total-cost) 2))))
