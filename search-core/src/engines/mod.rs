@@ -104,10 +104,9 @@ impl Strategy {
         let (watch, control) = (limits.watch(), Control::new(limits.expansions));
         let check = || watch.check_holding(control.pace.bytes(), request.grounding.bytes());
         watch.check(0, 0)?;
-        let outcome = control
-            .pace
-            .finish(self.pursue(request, &control, Worker::ALONE), check);
-        control.conclude(outcome)
+        // It is large, so it is not passed by value.
+        let pursuit = std::pin::pin!(self.pursue(request, &control, Worker::ALONE));
+        control.conclude(control.pace.finish(pursuit, check))
     }
 
     pub async fn pursue(

@@ -13,6 +13,8 @@ mod binder;
 mod blocks;
 mod build;
 mod census;
+mod effects;
+mod frontier;
 mod guide;
 mod landmarks;
 mod outline;
@@ -43,7 +45,8 @@ use crate::search::{Limit, NoPlan, Stats};
 use crate::task::Lists;
 use atlas::Atlas;
 use binder::Binder;
-use search::{Ending, Estimator, Frontier, Search};
+use frontier::Frontier;
+use search::{Ending, Estimator, Search};
 use walk::{Move, Walker};
 
 /// The work of looking an atom up, of trying a binding, and of a call of a block.

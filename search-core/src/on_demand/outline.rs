@@ -137,12 +137,11 @@ impl Outline {
             spares: Spares::default(),
         })
     }
-}
 
-impl Outline {
-    /// Whether some operator only moves an actor.
-    pub fn has_moves(&self) -> bool {
-        self.schemas.iter().any(|schema| schema.only_moves)
+    /// Likewise, and `None` too unless some operator only moves an actor.
+    pub fn with_moves(domain: &Domain) -> Option<Self> {
+        Mover::find(domain)?;
+        Self::new(domain).filter(|it| it.schemas.iter().any(|schema| schema.only_moves))
     }
 
     /// Whether some operator's parameter takes its candidates from Rust.

@@ -5,11 +5,9 @@
 
 use super::atlas::{Atlas, Place};
 use super::binder::Binder;
+use super::frontier::{Arrival, CLOSED, Frontier, Layer, Via};
 use super::guide::{Brief, Guide};
 use super::landmarks::Landmarks;
-use super::queue::Queue;
-use super::resources::Rivals;
-use super::states::States;
 use super::steps::Run;
 use super::walk::Move;
 use super::{Declined, Effort, Outcome};
@@ -27,123 +25,6 @@ const UNGUIDED_SHARE: u64 = 64;
 const WAYPOINTS_THAT_PAY: usize = 4;
 /// How many times its guide's estimate a greedy search counts.
 const GREED: f64 = 8.0;
-
-/// What a cell holds for a stop that has been expanded, and for one that has not been reached.
-const CLOSED: f64 = -1.0;
-const UNREACHED: f64 = f64::INFINITY;
-
-#[derive(Clone, Copy)]
-struct Layer {
-    /// Its cells, which hold the cost of each stop. Most layers are never expanded, and get none.
-    row: Run,
-    /// The cell of the stop at which it was first reached, until there is a row.
-    stop: u32,
-    cost: f64,
-    estimate: f64,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Via {
-    Start,
-    Step(u32),
-    Leg(u32),
-    /// It is no arrival, but a reminder to look for longer legs from its parent's stop.
-    Horizon,
-}
-
-#[derive(Clone, Copy)]
-struct Arrival {
-    cost: f64,
-    layer: u32,
-    stop: u32,
-    parent: u32,
-    via: Via,
-}
-
-/// The memory of a search.
-#[derive(Default)]
-pub(super) struct Frontier {
-    states: States,
-    layers: Vec<Layer>,
-    cells: Vec<f64>,
-    arrivals: Vec<Arrival>,
-    queue: Queue,
-    landmarks: Landmarks,
-    rivals: Rivals,
-    pub here: Vec<u64>,
-    pub next: Vec<u64>,
-}
-
-impl Frontier {
-    pub fn bytes(&self) -> usize {
-        self.states.bytes()
-            + self.rivals.bytes()
-            + size_of_val(&*self.layers)
-            + size_of_val(&*self.cells)
-            + size_of_val(&*self.arrivals)
-            + self.queue.bytes()
-    }
-
-    #[inline(always)]
-    fn enqueue(&mut self, arrival: Arrival, estimate: f64) {
-        (self.queue).push(arrival.cost + estimate, self.arrivals.len() as u32);
-        self.arrivals.push(arrival);
-    }
-
-    /// Arrives in a layer that is new.
-    #[inline(always)]
-    fn add_layer(&mut self, arrival: Arrival, estimate: f64) {
-        let (row, Arrival { stop, cost, .. }) = (Run::default(), arrival);
-        self.layers.push(Layer {
-            row,
-            stop,
-            cost,
-            estimate,
-        });
-        self.enqueue(arrival, estimate);
-    }
-
-    /// Arrives in one that is not, unless an earlier arrival was as good.
-    #[inline(always)]
-    fn reach(&mut self, arrival: Arrival) {
-        match self.cell(arrival.layer, arrival.stop) {
-            Some(best) if *best <= arrival.cost => return,
-            Some(best) => *best = arrival.cost,
-            None => {}
-        }
-        self.enqueue(arrival, self.layers[arrival.layer as usize].estimate);
-    }
-
-    /// The cost of a stop in a layer, if there is a cell for it.
-    #[inline(always)]
-    fn cell(&mut self, layer: u32, stop: u32) -> Option<&mut f64> {
-        let layer = &mut self.layers[layer as usize];
-        match layer.row {
-            row if stop < row.end - row.start => Some(&mut self.cells[(row.start + stop) as usize]),
-            _ => (layer.stop == stop).then_some(&mut layer.cost),
-        }
-    }
-
-    /// Gives a layer a cell for each of these many stops, and gives the work of that.
-    #[inline]
-    fn make_row(&mut self, layer: u32, stops: usize) -> usize {
-        let Layer {
-            row, stop, cost, ..
-        } = self.layers[layer as usize];
-        let (old, first) = (row.ids().len(), self.cells.len());
-        if old >= stops {
-            return 0;
-        }
-        self.cells
-            .extend_from_within(row.start as usize..row.end as usize);
-        self.cells.resize(first + stops.max(2 * old), UNREACHED);
-        if old == 0 {
-            self.cells[first + stop as usize] = cost;
-        }
-        self.layers[layer as usize].row = Run::since(first, &self.cells);
-        8 + stops / 2
-    }
-}
 
 pub(super) enum Ending {
     /// With the arrival at the goal.

@@ -5,7 +5,7 @@ use search_model::costs::Price;
 use super::atlas::Atlas;
 use super::binder::Binder;
 use super::build::Trust;
-use super::search::Frontier;
+use super::frontier::Frontier;
 use super::{Itinerary, MOST_TRIES, Outcome};
 use crate::model::{Condition, Step, StepRef};
 use crate::search::Stats;
@@ -34,6 +34,7 @@ impl Walker<'_, '_> {
     /// Goes back to the start, whose place was the first to be seen.
     pub fn restart(&mut self) {
         self.frontier.here.clone_from(&self.binder.slots.initial);
+        self.binder.listed_by.clear();
         (self.place, self.cost) = (0, 0.0);
     }
 

@@ -95,7 +95,7 @@ impl Sketch {
         if !instance.members.iter().any(is_large) || !instance.is_classical() {
             return None;
         }
-        let outline = Outline::new(&instance.domain).filter(Outline::has_moves)?;
+        let outline = Outline::with_moves(&instance.domain)?;
         Self::new(instance, Shared::Own(Box::new(outline)))
     }
 
@@ -357,9 +357,10 @@ impl Situation {
         let check = || watch.check_holding(control.pace.bytes(), self.grounding_bytes());
         watch.check(0, 0)?;
         let outcome = if threads == 1 || strategy != Strategy::Fast {
-            control
-                .pace
-                .finish(self.pursue(strategy, effort, &control), check)
+            (control.pace).finish(
+                std::pin::pin!(self.pursue(strategy, effort, &control)),
+                check,
+            )
         } else if control.pace.finish(self.begin(effort, &control), check)?? {
             Ok(Ok(Route::new()))
         } else {
