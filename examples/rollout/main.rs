@@ -2,11 +2,21 @@
 //!
 //! The rules of the system are `never` constraints, so no plan passes through a state that breaks
 //! one. A crash does not ask, though, and `recovering_from` plans a way out of what it leaves.
-//! Each operator has a `duration`, so a `Dispatcher` can run steps side by side, through failures.
+//! Each operator has a `duration`, so a `Dispatcher` can run steps side by side. `orchestrator` does
+//! that on tokio, through failures, time-outs and cancellation.
+
+mod orchestrator;
 
 use std::error::Error;
+use std::future::pending;
+use std::time::Duration;
 
+use orchestrator::{Halt, carry_out};
 use search_core::prelude::*;
+use tokio::time::{Instant, sleep};
+
+/// How long a step may take before it counts as failed.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 ops! {
     pub mod cluster {
@@ -106,43 +116,67 @@ fn midway(plan: &Plan<State, Action, u64>) -> State {
     admitted.map_or(plan.end(), |(_, _, after)| after).clone()
 }
 
-/// Carries the rollout out on a simulated cluster, and gives the time at which it is over. The
-/// first `failures` tries to upgrade the API fail, and the cache takes longer to start than planned.
-fn carry_out(rollout: &Rollout, mut failures: u32) -> Result<u64, NoPlan> {
-    let mut dispatcher = Dispatcher::new(rollout).planner(Planner::optimal());
-    let (mut now, mut running) = (0, Vec::new());
-    while !dispatcher.is_done() {
-        for (ticket, action) in dispatcher.ready(now)? {
-            let seconds = match action {
-                Action::Start {
-                    service: Service::Cache,
-                } => 4,
-                Action::BackUp { .. } => 5,
-                Action::Upgrade { .. } => 3,
-                Action::Drain { .. } => 2,
-                _ => 1,
-            };
-            println!("  {now:>2}  {action}");
-            running.push((now + seconds, ticket, action));
-        }
-        let ends = running.iter().map(|&(end, ..)| end);
-        now = ends.chain(dispatcher.wake_at()).min().unwrap_or(now);
-        for (_, ticket, action) in running.extract_if(.., |step| step.0 == now) {
-            if failures > 0
-                && action
-                    == (Action::Upgrade {
-                        service: Service::Api,
-                    })
-            {
-                println!("  {now:>2}  {action} fails");
-                failures -= 1;
-                dispatcher.failed(ticket);
-            } else {
-                dispatcher.finished(ticket);
-            }
-        }
+/// What goes wrong with one try to upgrade the API.
+#[derive(Clone, Copy)]
+enum Mishap {
+    Fails,
+    Hangs,
+}
+
+/// A step on a simulated cluster. The cache takes longer to start than was planned.
+async fn perform(action: Action, mishap: Option<Mishap>) -> Result<(), String> {
+    let seconds = match action {
+        Action::Start {
+            service: Service::Cache,
+        } => 4,
+        Action::BackUp { .. } => 5,
+        Action::Upgrade { .. } => 3,
+        Action::Drain { .. } => 2,
+        _ => 1,
+    };
+    sleep(Duration::from_secs(seconds)).await;
+    match mishap {
+        None => Ok(()),
+        Some(Mishap::Fails) => Err("the health check is red".into()),
+        Some(Mishap::Hangs) => pending().await,
     }
-    Ok(now)
+}
+
+/// Carries the rollout out, and gives the time at which it is over. An operator may cancel it after
+/// some seconds.
+fn simulate(
+    dispatcher: &mut Dispatcher<Rollout>,
+    mishaps: &[Mishap],
+    cancel_at: Option<u64>,
+) -> Result<u64, Halt> {
+    // A paused clock jumps to the next timer, so the simulation takes no real time.
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .start_paused(true)
+        .build();
+    runtime
+        .expect("a runtime without I/O starts")
+        .block_on(async {
+            let (began, mut mishaps) = (Instant::now(), mishaps.iter().copied());
+            let step = |&action: &Action| match action {
+                Action::Upgrade {
+                    service: Service::Api,
+                } => perform(action, mishaps.next()),
+                _ => perform(action, None),
+            };
+            let cancel = async move {
+                match cancel_at {
+                    Some(seconds) => sleep(Duration::from_secs(seconds)).await,
+                    None => pending().await,
+                }
+            };
+            carry_out(dispatcher, began, PATIENCE, step, cancel).await?;
+            Ok(began.elapsed().as_secs())
+        })
+}
+
+fn dispatcher(rollout: &Rollout) -> Dispatcher<Rollout> {
+    Dispatcher::new(rollout).planner(Planner::optimal())
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -156,7 +190,19 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let makespan = rollout.schedule()?.makespan();
     println!("\nSide by side it takes {makespan} s, if all goes well. Here it does not:");
-    println!("  {:>2}  done", carry_out(&rollout, 1)?);
+    match simulate(
+        &mut dispatcher(&rollout),
+        &[Mishap::Fails, Mishap::Hangs],
+        None,
+    ) {
+        Ok(end) => println!("  {end:>2}  done"),
+        Err(halt) => println!("  halted: {halt:?}"),
+    }
+
+    println!("\nCancelled after 8 s, it leaves a state that breaks no rule:");
+    let mut cancelled = dispatcher(&rollout);
+    println!("      {:?}", simulate(&mut cancelled, &[], Some(8)));
+    show(&rollout, &cancelled.state());
 
     let mut now = midway(&plan);
     crash(&rollout, &mut now)?;
@@ -204,8 +250,26 @@ mod tests {
             3 * drain + stop + 3 * upgrade + start + admit,
         );
         assert_eq!(rollout.schedule()?.makespan(), chain);
-        assert_eq!(carry_out(&rollout, 0)?, chain);
-        assert_eq!(carry_out(&rollout, 1)?, chain + upgrade);
+        let with = |mishaps| simulate(&mut dispatcher(&rollout), mishaps, None);
+        assert_eq!(with(&[]), Ok(chain));
+        assert_eq!(with(&[Mishap::Fails]), Ok(chain + upgrade));
+        assert_eq!(with(&[Mishap::Hangs]), Ok(chain + PATIENCE.as_secs()));
+        assert_eq!(
+            with(&[Mishap::Fails; 3]),
+            Err(Halt::KeepsFailing("upgrade(Api)".into()))
+        );
+        Ok(())
+    }
+
+    #[test]
+    fn a_cancelled_rollout_can_be_taken_up_again() -> Result<(), Box<dyn Error>> {
+        let rollout = Rollout::new()?;
+        let mut first = dispatcher(&rollout);
+        assert_eq!(simulate(&mut first, &[], Some(8)), Err(Halt::Cancelled));
+        assert_eq!(first.in_flight(), 0);
+        let mut second = dispatcher(&rollout.starting_at(&first.state())?);
+        assert!(simulate(&mut second, &[], None).is_ok());
+        assert!(rollout.is_goal(&second.state()));
         Ok(())
     }
 

@@ -1,0 +1,3 @@
+search_core::ops! { mod domain from "pddl/mistake.pddl"; }
+
+fn main() {}

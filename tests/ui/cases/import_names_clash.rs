@@ -1,0 +1,3 @@
+search_core::ops! { mod domain from "pddl/clash.pddl"; }
+
+fn main() {}

@@ -1,0 +1,5 @@
+(define (domain lamp)
+  (:predicates (wired) (shining))
+  (:action switch-on
+    :precondition (wired)
+    :effect (shinning)))
