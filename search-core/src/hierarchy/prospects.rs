@@ -20,13 +20,16 @@ struct Gifts<'a> {
     by_argument: Vec<&'a Outcome>,
 }
 
+/// A symbol, perhaps with the object that is in one of its places.
+type Pattern = (SymbolId, Option<(usize, u32)>);
+
 pub(super) struct Prospects<'a> {
     instance: &'a Instance,
     program: Program<'a>,
     /// The arguments of each fact, followed by the value if it is about an object-valued state.
     facts: Vec<SmallVec<[u32; 4]>>,
-    /// The facts with a symbol, or with that and an object in a place.
-    index: FxHashMap<(SymbolId, Option<(usize, u32)>), Vec<usize>>,
+    /// The facts that fit each pattern.
+    index: FxHashMap<Pattern, Vec<usize>>,
     /// For each operator, and then for each task.
     gifts: Vec<Gifts<'a>>,
     /// What the problem's own list may bring about, from each of its instructions on.

@@ -44,6 +44,9 @@ impl From<ArithmeticError> for Trouble {
     }
 }
 
+/// Is shown a binding, and says whether that is the one that it wants.
+type Visit<'v, 'a> = dyn FnMut(&mut Machine<'a>, &mut [u32]) -> Result<bool, Trouble> + 'v;
+
 /// What outlives a run.
 #[derive(Debug)]
 pub(crate) struct Memory {
@@ -274,7 +277,7 @@ impl<'a> Machine<'a> {
         &mut self,
         Selection { query, filter }: &Selection,
         registers: &mut [u32],
-        visit: &mut dyn FnMut(&mut Self, &mut [u32]) -> Result<bool, Trouble>,
+        visit: &mut Visit<'_, 'a>,
     ) -> Result<bool, Trouble> {
         if query.wanted.is_empty() {
             return Ok(self.join(query, registers, None)?

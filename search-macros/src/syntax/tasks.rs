@@ -121,7 +121,7 @@ impl Parser {
     fn method(&mut self, input: ParseStream) -> syn::Result<Option<Method>> {
         let (attrs, kept) = self.attributes(input)?;
         let word = name(input, "`method`")?;
-        if word != "method" && !input.cursor().ident().is_some() {
+        if word != "method" && input.cursor().ident().is_none() {
             let help = "put it inside a method, as in `method name { … }`";
             let message = with_help(format!("`{word}` is outside any method"), help);
             return Err(syn::Error::new(word.span(), message));

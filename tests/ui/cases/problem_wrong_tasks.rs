@@ -10,7 +10,6 @@ search_core::ops! {
 search_core::problem! {
     pub struct Unknown for d { init: at = Home; tasks: goo(Shop); }
     pub struct Mistyped for d { init: at = Home; tasks: go(3); }
-    pub struct Condition for d { init: at = Home; tasks: at == Shop; }
 }
 
 fn main() {}

@@ -318,7 +318,10 @@ impl<'a> Chart<'a> {
                 {
                     break;
                 }
-                Stop::Return => return Ok(self.answer(line)),
+                Stop::Return => {
+                    self.answer(line);
+                    return Ok(());
+                }
                 Stop::Call { task, is_last } => {
                     let Some(callee) = self.call(line, task, is_last) else {
                         return Ok(());
@@ -336,7 +339,8 @@ impl<'a> Chart<'a> {
                 Stop::Choice => {
                     match &program.at(self.frame.pc).op {
                         Op::Achieve(_) if script.is_none() => {
-                            return Ok(self.queue_if_new(line, Next::Plan));
+                            self.queue_if_new(line, Next::Plan);
+                            return Ok(());
                         }
                         Op::Turn(turns) => self.is_complete &= !turns.may_interleave,
                         _ => {}
