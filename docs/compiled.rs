@@ -55,3 +55,7 @@ mod wishes {}
 #[cfg(doctest)]
 #[doc = include_str!("tasks.md")]
 mod tasks {}
+
+#[cfg(doctest)]
+#[doc = include_str!("import.md")]
+mod import {}

@@ -62,6 +62,7 @@ pages! {
     limits,
     strategies,
     pddl,
+    import,
     command,
     explorer,
     pictures ["numbers.svg", "river.svg", "tea.svg", "workshop.svg"],

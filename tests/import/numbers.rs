@@ -79,6 +79,27 @@ fn a_problem_file_brings_its_own_metric() -> Outcome {
 }
 
 #[test]
+fn rust_data_can_have_a_metric_too() -> Outcome {
+    problem! {
+        struct Thrifty for tank {
+            init: level = 0, flow = 1.5, price = 7;
+            goal: level >= 4;
+            minimize: level / 4 + total_time / 2;
+        }
+    }
+    problem! {
+        struct Proud for tank {
+            init: level = 0, flow = 1, price = 7;
+            prefer: painted worth 5;
+            maximize: 10 - 3 * total_cost;
+        }
+    }
+    assert_eq!(Thrifty::new()?.solve()?.cost(), 4.5 / 4.0 + 1.5);
+    assert_eq!(Proud::new()?.solve()?.cost(), 5.0);
+    Ok(())
+}
+
+#[test]
 fn what_pddl_cannot_say_is_refused() {
     problem! { struct Near for tank { init: level = 0, flow = 1, price = 1; goal: abs(level - 3) < 1; } }
     problem! { struct Torn for tank { init: for value in [1, 2] { level = value }; } }

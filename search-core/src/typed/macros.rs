@@ -8,6 +8,9 @@
 /// The block becomes an ordinary module. It holds the object types, an `Action` enum with a variant
 /// for each operator, a `Fact` enum, and a function for each state declaration.
 ///
+/// With the `pddl` feature, `ops! { mod name from "file.pddl"; }` takes the declarations from a PDDL
+/// file. `docs/import.md` describes that.
+///
 /// ```
 /// use search_core::prelude::*;
 ///

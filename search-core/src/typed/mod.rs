@@ -56,7 +56,7 @@ pub mod __private {
     pub use super::given::{GivenType, given};
     #[cfg(feature = "pddl")]
     pub use super::imported::load;
-    pub use super::imported::{File, Kind, Name, NameOf};
+    pub use super::imported::{File, Kind, Name, NameOf, total_time};
     pub use super::junction::{Junction, Total, not, truth};
     pub use super::mention::{
         ADerivedFact, AFact, AFormula, ANumber, AReal, Amount, AnObject, Argument, Mention,

@@ -14,6 +14,7 @@ pub fn of(problem: &Problem) -> TokenStream {
         list_check("TYPES", &problem.objects, place(&problem.objects_keyword)),
         list_check("GIVEN", &problem.given, place(&problem.given_keyword)),
         reachability_check(problem),
+        metric_check(problem),
     ]
     .into_iter()
     .collect()
@@ -75,6 +76,15 @@ fn reachability_check(problem: &Problem) -> TokenStream {
             #(#checks)*
         };
     }
+}
+
+fn metric_check(problem: &Problem) -> TokenStream {
+    let Some((direction, _)) = &problem.metric else {
+        return TokenStream::new();
+    };
+    let complaint =
+        "only a domain from a PDDL file takes a metric; give this one's operators a `cost`";
+    quote_spanned!(direction.span()=> const _: () = ::core::assert!(__domain::IS_IMPORTED, #complaint);)
 }
 
 fn given_facts(entries: &[Entry], facts: &mut BTreeSet<u64>) {

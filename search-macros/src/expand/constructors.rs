@@ -202,11 +202,23 @@ pub fn hidden(domain: &Domain) -> TokenStream {
         .filter(|symbol| matches!(symbol.kind, SymbolKind::Object(_)));
     let objects = objects.map(|symbol| names::rust(&symbol.syntax.name));
     let functions = functions(domain);
+    let is_free = |name| {
+        domain
+            .symbols
+            .iter()
+            .all(|symbol| symbol.syntax.name != name)
+    };
+    let total_time = (domain.is_imported() && is_free("total_time")).then(|| {
+        quote!(
+            pub use __search::total_time;
+        )
+    });
     quote! {
         pub mod state {
             use super::{__domain, __search};
             #(#constructors)*
             #(#functions)*
+            #total_time
         }
         pub mod object_state {
             pub use super::state::{#(#objects),*};

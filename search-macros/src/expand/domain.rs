@@ -41,6 +41,7 @@ pub fn module(library: &TokenTree, domain: &Domain, provenance: &Provenance) -> 
         editor::of(domain),
         blocks::of(library, domain),
     );
+    let is_imported = domain.is_imported();
     let calls = tasks::calls(domain);
     let cost = match domain.model.costs {
         Costs::Real => quote!(f64),
@@ -78,6 +79,7 @@ pub fn module(library: &TokenTree, domain: &Domain, provenance: &Provenance) -> 
                 #serde
 
                 pub type Cost = ::core::primitive::#cost;
+                pub const IS_IMPORTED: ::core::primitive::bool = #is_imported;
                 pub struct RustCode;
                 pub static SCHEMA: __search::Schema = __search::Schema::new(#code, RustCode::BLOCKS) #schema;
 

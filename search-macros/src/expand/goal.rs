@@ -61,6 +61,17 @@ impl<'a> Goal<'a> {
         collect(&quote!(Junction::all()), &self.statements(parts, true))
     }
 
+    /// The statement that hands the metric to the builder.
+    pub fn metric(&mut self, direction: &Ident, number: &Expr) -> TokenStream {
+        let is_maximized = direction == "maximize";
+        let call = call_builder(
+            "metric",
+            number.at.start,
+            [quote!(#is_maximized), self.operand(number)],
+        );
+        quote!(#call;)
+    }
+
     /// The statements that hand each wish to the builder.
     pub fn wishes(&mut self, list: &[Preference]) -> TokenStream {
         let statement = |entry: &Preference| match entry {

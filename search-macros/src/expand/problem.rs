@@ -102,6 +102,8 @@ fn constructors(library: &TokenTree, problem: &Problem, report: &mut Report) -> 
     let wishes = Goal::new(&problem.locals, report).wishes(&problem.wishes);
     let tasks = (problem.tasks.as_ref())
         .map(|(word, list)| Goal::new(&problem.locals, report).tasks(word, list));
+    let metric = (problem.metric.as_ref())
+        .map(|(direction, number)| Goal::new(&problem.locals, report).metric(direction, number));
     // They come last, since each may be moved.
     let given = given::supplied(problem);
     let result = quote!(::core::result::Result<Self, #library::ProblemError>);
@@ -146,6 +148,7 @@ fn constructors(library: &TokenTree, problem: &Problem, report: &mut Report) -> 
             let #goal_name = #goal;
             #wishes
             #tasks
+            #metric
             #given
             #builder.finish(#goal_name)
         }

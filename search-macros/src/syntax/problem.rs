@@ -68,6 +68,7 @@ impl Parser {
             goal: Vec::new(),
             tasks: None,
             wishes: Vec::new(),
+            metric: None,
         };
         within(input, Delimiter::Brace, |input| {
             while at_word(input, "let") {
@@ -106,6 +107,16 @@ impl Parser {
                 word.span(),
                 with_help(format!("`{word}` is outside any section"), help),
             ));
+        }
+        if word == "minimize" || word == "maximize" {
+            self.colon(input, &word.to_string());
+            let number = self.expr(input)?;
+            self.semicolon(input);
+            if problem.metric.replace((word.clone(), number)).is_some() {
+                self.report
+                    .error(&word, "this problem already has a metric");
+            }
+            return Ok(());
         }
         match self.keyword(&word, &SECTIONS) {
             Some("given") => self.given_values(input, word, problem)?,

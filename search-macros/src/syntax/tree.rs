@@ -260,6 +260,8 @@ pub struct Problem {
     /// With the word `tasks`, if it is there.
     pub tasks: Option<(Ident, Vec<Duty>)>,
     pub wishes: Vec<Preference>,
+    /// The word `minimize` or `maximize`, and the number after it.
+    pub metric: Option<(Ident, Expr)>,
 }
 
 /// A parameter of a problem's `new`.

@@ -279,6 +279,14 @@ impl Builder {
         }
     }
 
+    pub fn metric<Way>(&mut self, is_maximized: bool, number: impl Beside<Mention<AFormula>, Way>) {
+        let formula = self.as_number(number.beside());
+        let import = self.objects.import.as_mut();
+        import
+            .expect("only an imported domain takes a metric")
+            .metric = Some((is_maximized, formula));
+    }
+
     fn real(&self, value: f64, place: &dyn Display) -> Real {
         finite(value, place).unwrap_or_else(|error| {
             self.fail(error);

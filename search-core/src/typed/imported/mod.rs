@@ -19,13 +19,22 @@ pub use name::{Kind, Name, NameOf};
 #[cfg(feature = "pddl")]
 pub use read::{load, read_as_pddl};
 
+use super::mention::{AFormula, Mention};
 use super::object::Erased;
 use super::objects::Objects;
 use crate::ProblemError;
-use crate::model::{Domain, Host, ObjectId, TypeId};
+use crate::model::{Domain, Host, Number, ObjectId, TypeId, Unary};
 
 /// The type `object`, under which every name is looked up.
 pub(super) const ANY_OBJECT: TypeId = 0;
+
+/// Stands for PDDL's `total-time` in a metric, where there are no real variables.
+const TOTAL_TIME: Number = Number::Variable { slot: 0, first: 0 };
+
+#[doc(hidden)]
+pub fn total_time() -> Mention<AFormula> {
+    Number::Unary(Unary::ToReal, TOTAL_TIME.into()).into()
+}
 
 /// A domain file as `ops!` leaves it. Types are counted as the module's Rust types are: those that
 /// the file declares, and then each `either`.
@@ -51,6 +60,8 @@ pub(super) struct Import {
     pub file: &'static File,
     /// The types that each object is listed as.
     kinds: Vec<SmallVec<[TypeId; 2]>>,
+    /// Whether the metric of a `problem!` is maximized, and its formula.
+    pub metric: Option<(bool, Number)>,
     reading: OnceLock<Reading>,
 }
 
@@ -87,6 +98,7 @@ impl Objects {
         self.import = Some(Box::new(Import {
             file,
             kinds: kinds.collect(),
+            metric: None,
             reading: OnceLock::new(),
         }));
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Import;
+use super::{Import, TOTAL_TIME};
 use crate::ProblemError;
 use crate::model::{
     Arithmetic, Atom, Comparison, Condition, GroundAtom, Instance, Number, ObjectId, Term, Unary,
@@ -40,7 +40,7 @@ pub(super) fn problem(stated: &Instance, import: &Import) -> Result<String, Prob
     }
     writer.init()?;
     writer.goal()?;
-    writer.metric(import.file.has_total_cost);
+    writer.metric(import)?;
     Ok(writer.text + ")")
 }
 
@@ -126,23 +126,34 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn metric(&mut self, has_total_cost: bool) {
-        let steps = if has_total_cost {
-            "(total-cost)"
-        } else {
-            "(total-time)"
-        };
-        let wishes = self.stated.wishes.iter().enumerate().map(|(at, wish)| {
-            format!(
-                " (* {} (is-violated wish-{at}))",
-                self.stated.value_name(wish.worth)
-            )
-        });
-        match wishes.collect::<String>().as_str() {
-            "" if !has_total_cost => {}
-            "" => self.text += &format!(" (:metric minimize {steps})"),
-            wishes => self.text += &format!(" (:metric minimize (+ {steps}{wishes}))"),
+    fn metric(&mut self, import: &Import) -> Written {
+        let (wishes, has_total_cost) = (&self.stated.wishes, import.file.has_total_cost);
+        if import.metric.is_none() && wishes.is_empty() && !has_total_cost {
+            return Ok(());
         }
+        let is_maximized = matches!(import.metric, Some((true, _)));
+        self.text += if is_maximized {
+            " (:metric maximize"
+        } else {
+            " (:metric minimize"
+        };
+        if !wishes.is_empty() {
+            self.text += " (+";
+        }
+        match &import.metric {
+            Some((_, formula)) => self.number(formula)?,
+            None if has_total_cost => self.text += " (total-cost)",
+            None => self.text += " (total-time)",
+        }
+        for (at, wish) in wishes.iter().enumerate() {
+            let (sign, worth) = (
+                if is_maximized { "-" } else { "" },
+                self.stated.value_name(wish.worth),
+            );
+            self.text += &format!(" (* {sign}{worth} (is-violated wish-{at}))");
+        }
+        self.text += if wishes.is_empty() { ")" } else { "))" };
+        Ok(())
     }
 
     fn atom(&mut self, atom: &Atom) {
@@ -194,12 +205,13 @@ impl Writer<'_> {
             Number::Constant(value) => self.text += &format!(" {value}"),
             Number::Real(value) => self.text += &format!(" {}", value.get()),
             Number::State(atom) => self.atom(atom),
+            _ if *number == TOTAL_TIME => self.text += " (total-time)",
             Number::Unary(Unary::ToReal, inner) => self.number(inner)?,
             Number::Binary(operation, left, right) if let Some(sign) = sign(*operation) => {
                 self.form(sign, [&**left, &**right], Self::number)?;
             }
             _ => {
-                let message = "in a domain from PDDL, a goal can combine numbers only with `+`, `-`, `*` and `/`, \
+                let message = "in a domain from PDDL, a goal or a metric can combine numbers only with `+`, `-`, `*` and `/`, \
                                and cannot count or filter by the state";
                 return Err(ProblemError::Pddl {
                     message: message.to_owned(),
