@@ -71,6 +71,11 @@ impl Mission {
         self.is_underway = true;
     }
 
+    /// Notes that it has not been carried out after all.
+    pub fn retract(&mut self) {
+        self.is_underway = false;
+    }
+
     /// Judges whether the step that was handed out has been taken, and says whether `state` is as planned.
     pub fn observe(&mut self, state: &State) -> bool {
         if std::mem::take(&mut self.is_underway)

@@ -129,6 +129,14 @@ impl<'a> Parts<'a> {
         }
     }
 
+    /// The arguments that are of one Rust type. `search-bevy` finds an action's entities with it.
+    pub fn objects<T: 'static>(self) -> impl Iterator<Item = &'a T> {
+        self.args.into_iter().filter_map(|part| match part {
+            Part::Listed(_, object) => (object as &dyn std::any::Any).downcast_ref(),
+            Part::Variant(_) | Part::Integer(_) => None,
+        })
+    }
+
     /// What it is called in the macros and in Rust, and its named fields.
     fn declaration<'m>(
         &self,

@@ -41,6 +41,11 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Missions<P> {
         self.active.take_if(|(goal, _)| self.all[*goal].is_none());
     }
 
+    /// Notes that no step has been taken since the last was given.
+    pub fn retract(&mut self) {
+        self.all.iter_mut().flatten().for_each(Mission::retract);
+    }
+
     /// The next action of the tasks in hand, if `state` is as planned and they have one.
     pub fn go_on(&mut self, state: &State) -> Option<P::Action> {
         let goal = self.goal()?;

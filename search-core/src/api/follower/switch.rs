@@ -61,6 +61,65 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
                 Err(error) => self.refusal = Some(error),
             }
         }
+        self.doubt();
+    }
+
+    /// Like [`switch_to`](Self::switch_to), but with all of its goals given anew, as for
+    /// [`prioritized`](Self::prioritized). Each takes the place of the goal at its position. If
+    /// their number changes, it keeps no plan.
+    ///
+    /// ```
+    /// # use search_core::prelude::*;
+    /// ops! { mod camp { state { fed; warm; } op eat() { add: fed; } op light() { add: warm; } } }
+    /// problem! { struct Evening for camp { goal: fed; } }
+    ///
+    /// let fed = Evening::new()?;
+    /// let (now, mut follower) = (fed.start(), Follower::new(&fed));
+    /// follower.switch_to_goals([fed.with_goal(camp::warm())?, fed]);
+    /// assert_eq!(follower.next_action(&now)?, Some(camp::Action::Light));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn switch_to_goals(&mut self, goals: impl IntoIterator<Item = P>) {
+        let count = self.goals.len();
+        self.goals.clear();
+        self.goals.extend(goals);
+        if self.goals.len() != count {
+            (self.course, self.search, self.missions) = (None, None, Default::default());
+        }
+        self.refusal = None;
+        self.doubt();
+    }
+
+    /// Says that the last action has not been carried out, because it failed or is still under way.
+    ///
+    /// This matters only with tasks. There a step that changes nothing would otherwise count as
+    /// taken, since the state is the one that was expected after it.
+    ///
+    /// ```
+    /// # use search_core::prelude::*;
+    /// ops! { mod door { state { open; } op push() { add: open; } } }
+    /// problem! { struct Enter for door { init: open; tasks: push(); } }
+    ///
+    /// let enter = Enter::new()?;
+    /// let mut follower = Follower::new(&enter);
+    /// assert_eq!(follower.next_action(&enter.start())?, Some(door::Action::Push));
+    /// follower.retract();
+    /// assert_eq!(follower.next_action(&enter.start())?, Some(door::Action::Push));
+    /// assert_eq!(follower.next_action(&enter.start())?, None);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn retract(&mut self) {
+        self.missions.retract();
+    }
+
+    /// Trusts nothing that it found out about the goals that it had before.
+    fn doubt(&mut self) {
+        // From an unchanged start, a search that fails would pass for a proof about another goal.
+        self.search.take_if(|attempt| {
+            let old = attempt.run.problem().situation();
+            let new = self.goals[attempt.goal].situation();
+            new.owns(old.start_state()) && old.goal() != new.goal()
+        });
         self.missions.switch_to(&self.goals);
         self.rests.clear();
         if let Some(course) = &mut self.course {
