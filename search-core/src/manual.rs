@@ -59,6 +59,7 @@ pages! {
     resources,
     wishes,
     tasks,
+    bevy,
     limits,
     strategies,
     pddl,
