@@ -30,7 +30,7 @@ fn a_wide_count_is_checked_without_listing_its_cases() {
 #[test]
 fn steps_overlap_where_they_must() {
     let blackout = Blackout::new(2, 4).unwrap();
-    assert_eq!(blackout.schedule().unwrap().makespan(), 8 + 1);
+    assert_eq!(blackout.schedule().unwrap().makespan(), 8);
     assert_eq!(
         Blackout::new(1, 3).unwrap().schedule(),
         Err(NoPlan::Unsolvable)

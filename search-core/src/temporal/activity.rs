@@ -1,5 +1,7 @@
 //! The ground moments of one step.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use super::change::{self, Deltas, Resource};
@@ -25,6 +27,18 @@ pub(super) struct Moment {
 }
 
 impl Moment {
+    pub fn nothing() -> Self {
+        let (reads, exact_reads, needs) = Default::default();
+        Self {
+            pre: Test::TRUE,
+            whens: Vec::new(),
+            fixed: Some(Deltas::from([])),
+            reads,
+            exact_reads,
+            needs,
+        }
+    }
+
     pub fn new(
         timed: &Timed,
         binder: &mut SnapBinder<'_>,
@@ -71,6 +85,7 @@ impl Moment {
             needs,
         };
         moment.sort_reads();
+        moment.whens.shrink_to_fit();
         Ok(moment)
     }
 
@@ -109,13 +124,13 @@ impl Moment {
 
 #[derive(Debug)]
 pub(super) struct Activity {
-    pub uses: Moment,
+    pub uses: Arc<Moment>,
     /// What undoes `uses`, if that depends on nothing.
     pub gives: Option<Deltas>,
-    pub start: Moment,
-    pub during: Moment,
-    pub plain: Moment,
-    pub end: Moment,
+    pub start: Arc<Moment>,
+    pub during: Arc<Moment>,
+    pub plain: Arc<Moment>,
+    pub end: Arc<Moment>,
     pub duration: Expr,
     /// Only if it is written.
     pub cost: Option<Expr>,
@@ -135,29 +150,34 @@ impl Activity {
         let cost = (lifted.is_cost_written || timed.is_untimed)
             .then(|| binder.number(&lifted.cost, args))
             .transpose()?;
-        let mut moment = |pre, effects| Moment::new(timed, binder, (pre, effects), args);
-        let uses = moment(&timing.uses.pre, &timing.uses.effects)?;
-        let mut activity = Self {
+        let has_exact_moments = timing.has_exact_moments();
+        let mut moment = |pre: &Condition, effects: &[Effect], reads_numbers: bool| {
+            if *pre == Condition::TRUE && effects.is_empty() && !reads_numbers {
+                return Ok(Arc::clone(&timed.nothing));
+            }
+            let mut moment = Moment::new(timed, binder, (pre, effects), args)?;
+            for number in cost.iter().chain([&duration]).filter(|_| reads_numbers) {
+                moment.also_read(timed, number);
+            }
+            Ok::<_, ProblemError>(Arc::new(moment))
+        };
+        let uses = moment(&timing.uses.pre, &timing.uses.effects, false)?;
+        Ok(Self {
             gives: uses.fixed.as_deref().map(change::undone),
             uses,
-            start: moment(&timing.at_start.pre, &timing.at_start.effects)?,
-            during: moment(&timing.during, &[])?,
-            plain: moment(&timing.pre, &lifted.effects)?,
-            end: moment(&timing.at_end.pre, &timing.at_end.effects)?,
-            has_exact_moments: timing.has_exact_moments(),
+            start: moment(
+                &timing.at_start.pre,
+                &timing.at_start.effects,
+                has_exact_moments,
+            )?,
+            during: moment(&timing.during, &[], false)?,
+            // With plain clauses, the real start may come at any time, so it counts as their instant.
+            plain: moment(&timing.pre, &lifted.effects, !has_exact_moments)?,
+            end: moment(&timing.at_end.pre, &timing.at_end.effects, false)?,
+            has_exact_moments,
             duration,
             cost,
-        };
-        // With plain clauses, the real start may come at any time, so it counts as their instant.
-        let reader = if activity.has_exact_moments {
-            &mut activity.start
-        } else {
-            &mut activity.plain
-        };
-        for number in activity.cost.iter().chain([&activity.duration]) {
-            reader.also_read(timed, number);
-        }
-        Ok(activity)
+        })
     }
 
     pub fn gives(&self, taken: &Deltas) -> Deltas {

@@ -52,6 +52,8 @@ pub(super) struct Timed {
     pub events: Vec<(Ticks, Moment)>,
     pub is_event_written: Vec<bool>,
     pub gauges: Gauges,
+    /// The moment that does nothing, which most of a step's are.
+    pub nothing: Arc<Moment>,
     pub windows: Windows,
     /// For each operator, the least that its step lasts.
     pub durations: Vec<Ticks>,
@@ -170,6 +172,7 @@ impl Timed {
             events: Vec::new(),
             is_event_written: vec![false; resources],
             gauges: Gauges::default(),
+            nothing: Arc::new(Moment::nothing()),
             windows: Windows::default(),
             durations: Vec::new(),
             has_fixed_durations: true,

@@ -288,7 +288,13 @@ pub(crate) fn waits(
     let pace = Pace::default();
     let timed = Timed::untimed(grounding, start, ops, &pace);
     let mut timeline = timeline::Timeline::new(&timed, &pace);
-    let placed = ops.iter().take_while(|&&op| timeline.push(op)).count();
+    let placed = ops
+        .iter()
+        .take_while(|&&op| {
+            timeline.settle();
+            timeline.push(op)
+        })
+        .count();
     // A step that rounding keeps off the timeline waits for all, and so does each after it.
     let mut waits = timeline.waits();
     waits.extend(

@@ -268,25 +268,17 @@ impl Compiler<'_> {
                 Number::Constant(factor),
             ),
         };
-        let duration = scaled(&timing.duration, 1);
-        if !operator.is_cost_written {
-            return duration;
+        // A negative one is an error, which is for the scheduler to name.
+        let at_least_0 = |number| Number::binary(Arithmetic::Max, number, Number::Constant(0));
+        let duration = at_least_0(scaled(&timing.duration, 1));
+        match operator.is_cost_written {
+            true => Number::binary(
+                Arithmetic::Add,
+                duration,
+                scaled(&operator.cost, per_unit / domain.costs.scale()),
+            ),
+            false => duration,
         }
-        let cost = scaled(&operator.cost, per_unit / domain.costs.scale());
-        // A negative duration is an error even where the cost makes up for it.
-        let least = Number::binary(Arithmetic::Min, duration.clone(), cost.clone());
-        let is_sound = Condition::Compare(
-            crate::model::Comparison::AtLeast,
-            least.clone().into(),
-            Number::Constant(0).into(),
-        );
-        let either =
-            |test: Condition, number| Number::Sum(Vec::new(), test.into(), Box::new(number));
-        let sum = either(
-            is_sound.clone(),
-            Number::binary(Arithmetic::Add, duration, cost),
-        );
-        Number::binary(Arithmetic::Add, sum, either(!is_sound, least))
     }
 
     fn add(

@@ -80,6 +80,10 @@ impl<'a> Ledger<'a> {
         self.trail.len()
     }
 
+    pub fn settle(&mut self) {
+        self.trail.clear();
+    }
+
     pub fn undo(&mut self, mark: usize) {
         for undo in self.trail.drain(mark..).rev() {
             match undo {

@@ -32,7 +32,7 @@ struct Entry {
     /// For the start of an envelope, what its end gives back. For the end, where its start is.
     gives: Option<Deltas>,
     closes: Option<usize>,
-    marks: (network::Mark, usize),
+    marks: (network::Mark, usize, usize),
     /// How many events came before it.
     events: u32,
     /// The entry before it of the same step.
@@ -46,8 +46,11 @@ pub(super) struct Timeline<'a> {
     network: Network<'a>,
     ledger: Ledger<'a>,
     entries: Vec<Entry>,
-    /// The state before each entry, and after the last.
-    states: Vec<u64>,
+    /// The state after the last entry, and a copy to take a step in.
+    state: Vec<u64>,
+    next: Vec<u64>,
+    /// The words that the entries have written, each with its value before.
+    overwritten: Vec<(u32, u64)>,
     events: u32,
     /// For the representative of each step, its latest entry.
     latest: rustc_hash::FxHashMap<OpId, u32>,
@@ -78,7 +81,9 @@ impl<'a> Timeline<'a> {
             network: Network::new(clock, &timed.windows),
             ledger: Ledger::new(timed),
             entries: Vec::new(),
-            states: timed.start.clone(),
+            state: timed.start.clone(),
+            next: timed.start.clone(),
+            overwritten: Vec::new(),
             events: 0,
             latest: Default::default(),
             open: Vec::new(),
@@ -100,7 +105,7 @@ impl<'a> Timeline<'a> {
                 },
                 writes,
             ),
-            placing: place::Buffers::default(),
+            placing: place::Buffers::new(&timed.start),
             scratch: Scratch::default(),
         }
     }
@@ -115,7 +120,7 @@ impl<'a> Timeline<'a> {
 
     #[inline]
     pub fn state(&self) -> &[u64] {
-        &self.states[self.states.len() - self.timed.start.len()..]
+        &self.state
     }
 
     pub fn makespan(&self) -> Ticks {
@@ -178,16 +183,17 @@ impl<'a> Timeline<'a> {
 
     /// Appends an operator, and says whether it applies and can be given a time.
     pub fn push(&mut self, op: OpId) -> bool {
-        let (task, words, old) = (self.timed.task(), self.timed.start.len(), self.states.len());
+        let task = self.timed.task();
         if !task.vars.all_hold(&task.ops.pre[op], self.state()) {
             self.pace.charge(2);
             return false;
         }
-        self.states.extend_from_within(old - words..);
-        let (before, after) = self.states[old - words..].split_at_mut(words);
-        self.pace.charge(task.step_work());
-        if !matches!(task.step(op, before, after, &mut self.scratch), Ok(Some(_))) {
-            self.states.truncate(old);
+        self.pace.charge(task.step_work() - task.words);
+        if !matches!(
+            task.step(op, &self.state, &mut self.next, &mut self.scratch),
+            Ok(Some(_))
+        ) {
+            words_written(self.timed, op).for_each(|word| self.next[word] = self.state[word]);
             return false;
         }
         self.entries.push(Entry {
@@ -196,18 +202,40 @@ impl<'a> Timeline<'a> {
             price: self.price(),
             gives: None,
             closes: None,
-            marks: (self.network.mark(), self.ledger.mark()),
+            marks: (
+                self.network.mark(),
+                self.ledger.mark(),
+                self.overwritten.len(),
+            ),
             events: self.events,
             previous: u32::MAX,
         });
         self.is_closed.push(false);
         let fits = self.place(op).is_some();
+        for word in words_written(self.timed, op) {
+            let old = std::mem::replace(&mut self.state[word], self.next[word]);
+            self.overwritten
+                .extend((old != self.next[word]).then_some((word as u32, old)));
+        }
+        let strayed = self
+            .placing
+            .strayed
+            .drain(..)
+            .chain(words_written(self.timed, op));
+        strayed.for_each(|word| self.placing.state[word] = self.state[word]);
         self.pace
             .charge(48 + std::mem::take(&mut self.network.work));
         if !fits {
             self.truncate(self.len() - 1);
         }
         fits
+    }
+
+    /// Frees what [`truncate`](Self::truncate) would need for the operators so far.
+    pub fn settle(&mut self) {
+        self.overwritten.clear();
+        self.ledger.settle();
+        self.network.settle();
     }
 
     /// Keeps only so many operators.
@@ -235,7 +263,11 @@ impl<'a> Timeline<'a> {
         self.network.undo(marks.0);
         self.ledger.undo(marks.1);
         self.is_closed.truncate(length);
-        self.states.truncate((length + 1) * self.timed.start.len());
+        for (word, old) in self.overwritten.drain(marks.2..).rev() {
+            for state in [&mut self.state, &mut self.next, &mut self.placing.state] {
+                state[word as usize] = old;
+            }
+        }
     }
 
     /// Becomes these operators, and says whether all of them fit. It keeps those that do.
@@ -256,7 +288,23 @@ impl<'a> Timeline<'a> {
     }
 
     pub fn bytes(&self) -> usize {
-        let own = size_of_val(&*self.entries) + size_of_val(&*self.states) + 16 * self.latest.len();
+        let own =
+            size_of_val(&*self.entries) + size_of_val(&*self.overwritten) + 16 * self.latest.len();
         own + self.network.bytes() + self.ledger.bytes()
     }
+}
+
+/// The words that a step may change, with those of the derived variables.
+fn words_written(timed: &Timed, op: OpId) -> impl Iterator<Item = usize> {
+    let (task, first_word) = (timed.task(), timed.vars().facts.len() as u32);
+    let word = move |cause: u32| {
+        task.vars
+            .facts
+            .get(cause as usize)
+            .map_or_else(|| cause - first_word, |fact| fact.word) as usize
+    };
+    task.ops
+        .causes(op, first_word)
+        .map(word)
+        .chain(timed.grounding.layout.packer.words()..task.words)
 }

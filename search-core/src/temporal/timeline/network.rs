@@ -94,6 +94,10 @@ impl<'a> Network<'a> {
         }
     }
 
+    pub fn settle(&mut self) {
+        self.trail.clear();
+    }
+
     pub fn undo(&mut self, mark: Mark) {
         for (node, time, latest) in self.trail.drain(mark.trail..).rev() {
             let node = &mut self.nodes[node as usize];

@@ -31,7 +31,9 @@ struct Own {
 #[derive(Default)]
 pub(super) struct Buffers {
     /// The state part-way through the step.
-    state: Vec<u64>,
+    pub state: Vec<u64>,
+    /// The words of it that the step has changed.
+    pub strayed: Vec<usize>,
     before: Vec<u64>,
     notes: Vec<(Note, Point)>,
     own: Vec<Own>,
@@ -39,15 +41,20 @@ pub(super) struct Buffers {
     shifts: Vec<(GaugeId, f64)>,
 }
 
+impl Buffers {
+    pub fn new(state: &[u64]) -> Self {
+        Self {
+            state: state.to_vec(),
+            ..Self::default()
+        }
+    }
+}
+
 impl<'a> Timeline<'a> {
-    /// Gives a time to the last entry, whose states are known.
+    /// Gives a time to the last entry.
     pub(super) fn place(&mut self, op: OpId) -> Option<()> {
-        let (timed, words, at) = (self.timed, self.timed.start.len(), self.len() - 1);
+        let (timed, at) = (self.timed, self.len() - 1);
         let placing = &mut self.placing;
-        placing.state.clear();
-        placing
-            .state
-            .extend_from_slice(&self.states[at * words..][..words]);
         placing.notes.clear();
         placing.own.clear();
         match timed.role(op) {
@@ -259,6 +266,13 @@ impl<'a> Timeline<'a> {
             return Some(());
         }
         for &delta in deltas {
+            let word = vars
+                .vars
+                .get(delta.resource as usize)
+                .map(|var| var.field.word as usize);
+            placing
+                .strayed
+                .push(word.unwrap_or_else(|| delta.resource as usize - vars.vars.len()));
             for earlier in self.ledger.before_write(delta.resource, delta.change) {
                 self.network.order(earlier, begin)?;
             }
