@@ -52,7 +52,7 @@ impl<'a> Table<'a> {
 }
 
 fn show(name: &str, planner: &str, [status, s, own, mib, nodes, cost]: &[String; 6]) {
-    println!("{name:<48} {planner:<10}{status:<11}{s:>8}{own:>9}{mib:>9}{nodes:>10} {cost:>10}");
+    println!("{name:<48} {planner:<13}{status:<11}{s:>8}{own:>9}{mib:>9}{nodes:>10} {cost:>10}");
 }
 
 fn cells(outcome: &Outcome) -> [String; 6] {
