@@ -124,3 +124,25 @@ fn times_need_a_module_that_counts_in_fractions() -> Outcome {
     assert_eq!(timed::Problem::read(&source)?.schedule()?.makespan(), 2.501);
     Ok(())
 }
+
+#[test]
+fn names_that_rust_or_pddl_has_other_uses_for_still_work() -> Outcome {
+    ops! { mod awkward from "tests/import/files/awkward.pddl"; }
+    problem! {
+        struct Odd(word: &str) for awkward {
+            objects { String: [word]; }
+            init: r#type("none"), stock(word), stock_value(word) = 1;
+            goal: self_, _2nd_place;
+        }
+    }
+    for word in [
+        "either", "and", "not", "object", "nan", "stock", "-", "?x", "7", "",
+    ] {
+        let step = awkward::Action::Match {
+            self_: awkward::Option::None,
+            r#fn: word.into(),
+        };
+        assert_eq!(Odd::new(word)?.solve()?.actions(), [step]);
+    }
+    Ok(())
+}

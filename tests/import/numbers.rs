@@ -106,3 +106,30 @@ fn what_pddl_cannot_say_is_refused() {
     assert!(matches!(Near::new(), Err(ProblemError::Pddl { .. })));
     assert!(matches!(Torn::new(), Err(ProblemError::GivenTwice { .. })));
 }
+
+#[test]
+fn a_follower_moves_to_a_problem_with_other_units() -> Outcome {
+    let (coarse, fine) = (Fill::new(0.5, 1.0)?, Fill::new(0.125, 0.375)?);
+    let mut follower = Follower::new(&coarse);
+    assert_eq!(
+        follower.next_action(&coarse.start())?,
+        Some(tank::Action::Pour)
+    );
+    follower.switch_to(&fine);
+    let (mut now, mut steps) = (fine.start(), 0);
+    while let Some(action) = follower.next_action(&now)? {
+        (now, steps) = (fine.apply(&now, &action)?, steps + 1);
+    }
+    assert_eq!((steps, fine.value(&now, tank::level())), (3, Some(0.375)));
+
+    let mut choosy = Follower::prioritized([coarse.with_goal(tank::level().at_least(2))?, coarse]);
+    choosy.switch_to(&fine);
+    assert!(
+        choosy
+            .next_action(&fine.start())
+            .unwrap_err()
+            .to_string()
+            .contains("other units")
+    );
+    Ok(())
+}

@@ -21,11 +21,16 @@ impl Situation {
         };
         if *self.goal() != declared.goal {
             let mut goal = self.goal().clone();
+            transfer.require_same_units(&goal)?;
             transfer.condition(&mut goal);
             carried = carried.with_condition(goal)?;
         }
         if self.wishes() != declared.wishes {
             let mut wishes = self.wishes().to_vec();
+            if !wishes.is_empty() && declared.domain.costs != fresh.instance().domain.costs {
+                return Err(other_units("costs"));
+            }
+            (wishes.iter()).try_for_each(|wish| transfer.require_same_units(&wish.condition))?;
             (wishes.iter_mut()).for_each(|wish| transfer.condition(&mut wish.condition));
             carried = carried.wishing(&wishes)?;
         }
@@ -38,7 +43,26 @@ struct Transfer<'a> {
     to: &'a Instance,
 }
 
+fn other_units(what: &str) -> ProblemError {
+    let message = format!(
+        "the new problem counts {what} in other units, so its goals must be set anew: make a new follower"
+    );
+    ProblemError::Pddl { message }
+}
+
 impl Transfer<'_> {
+    /// Each problem of a domain from PDDL has units of its own, in which its goals are stated.
+    fn require_same_units(&self, condition: &Condition) -> Result<(), ProblemError> {
+        let mut differing = None;
+        condition.for_each_read(&mut |symbol, _| {
+            let [old, new] = [self.from, self.to].map(|it| it.domain.symbol(symbol));
+            if (old.kind, old.scale) != (new.kind, new.scale) {
+                differing = Some(other_units(&format!("`{}`", old.name)));
+            }
+        });
+        differing.map_or(Ok(()), Err)
+    }
+
     /// A fact or a comparison about an object that is gone is false.
     fn condition(&self, condition: &mut Condition) {
         let is_there = match condition {

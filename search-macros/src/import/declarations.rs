@@ -72,8 +72,15 @@ impl Declarations {
     fn states(&mut self, file: &DomainFile) -> Result<(), String> {
         let mut functions = Distinct::new("predicates or functions", "");
         let mut facts = Distinct::new("predicates", "Fact::");
-        for symbol in &file.domain.symbols[..file.declared_symbols] {
-            let name = snake(&symbol.name, self.at);
+        let symbols = &file.domain.symbols[..file.declared_symbols];
+        for symbol in symbols {
+            // PDDL lets a function have a predicate's name.
+            let is_namesake =
+                |other: &model::Symbol| !other.kind.is_number() && other.name == symbol.name;
+            let name = match symbol.kind.is_number() && symbols.iter().any(is_namesake) {
+                true => snake(&format!("{}-value", symbol.name), self.at),
+                false => snake(&symbol.name, self.at),
+            };
             if !symbol.kind.is_number() {
                 facts.admit(&symbol.name, &names::variant(&name))?;
             }

@@ -1,0 +1,8 @@
+(define (domain awkward)
+  (:types option string result self action key)
+  (:constants none some - option a-1 a1 - key)
+  (:predicates (type ?x - option) (self) (stock ?x) (2nd+place))
+  (:functions (stock ?x))
+  (:action match :parameters (?self - option ?fn - string)
+    :precondition (and (type ?self) (stock ?fn) (> (stock ?fn) 0))
+    :effect (and (self) (2nd+place))))
