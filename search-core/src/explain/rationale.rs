@@ -93,6 +93,7 @@ impl Rationale {
     /// Explains operators that are known to be a plan.
     pub(crate) fn new(situation: &Situation, ops: &[OpId]) -> Self {
         let grounding = &situation.goal.grounding;
+        let waits = crate::temporal::waits(grounding, &situation.packed_start(), ops);
         let history = History::new(&grounding.task, &situation.packed_start(), ops);
         let mut links = Vec::new();
         for at in 0..=ops.len() {
@@ -136,7 +137,7 @@ impl Rationale {
         Self {
             steps,
             links,
-            waits: crate::temporal::waits(grounding, &situation.packed_start(), ops),
+            waits,
         }
     }
 }

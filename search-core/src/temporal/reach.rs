@@ -182,7 +182,10 @@ impl<'a> Reach<'a> {
         };
         let Some(own) = own else { return };
         for &prop in &relaxed.effects[action] {
-            let repeats = if prop < relaxed.numeric_props() {
+            if own.end >= self.labels[prop as usize].key() {
+                continue;
+            }
+            let repeats = if prop < relaxed.numeric_props() && !self.is_exact {
                 relaxed.repeats(action, prop, &self.deficits)
             } else {
                 1

@@ -221,7 +221,7 @@ impl<'a> Bound<'a> {
             .iter()
             .map(|&(op, head, tail)| (op, head, timed.durations[op as usize] as Time, tail));
         for (op, head, duration, tail) in running.chain(needed) {
-            for &(id, amount) in &self.holdings[op] {
+            for &(id, amount) in self.holdings[op].iter().filter(|held| held.1 > 0) {
                 self.loads[id as usize].push(Load {
                     head,
                     duration,
@@ -344,38 +344,35 @@ fn holdings(timed: &Timed, activity: &Activity, is_disturbed: &mut [bool]) -> Ve
 /// The least time by which some steps on one resource, and all that follows them, can be over.
 fn end_of_loads(loads: &mut [Load], capacity: i64) -> Time {
     loads.sort_unstable_by_key(|load| -load.head);
-    let (mut end, capacity) = (0, capacity as u128);
-    let work = |load: &Load| load.duration as u128 * load.amount as u128;
-    let mut consider = |head: Time, total: u128, tail: Time| {
-        let length = if capacity == 1 {
-            total
-        } else {
-            total.div_ceil(capacity)
-        };
-        end = end.max(
-            head.saturating_add(tail)
-                .saturating_add(length.try_into().unwrap_or(Time::MAX)),
-        );
+    // Times are multiplied by the capacity. What saturates only weakens the bound.
+    let (mut end, work) = (0, |load: &Load| load.duration.saturating_mul(load.amount));
+    let mut consider = |head: Time, total: Time, tail: Time| {
+        end = total
+            .saturating_add(head.saturating_add(tail).saturating_mul(capacity))
+            .max(end);
     };
     if loads.len() > MOST_FOR_ALL_SETS {
-        let (mut total, mut tail) = (0_u128, Time::MAX);
+        let (mut total, mut tail) = (0, Time::MAX);
         for load in &*loads {
-            (total, tail) = (total.saturating_add(work(load)), tail.min(load.tail));
+            (total, tail) = (work(load).saturating_add(total), tail.min(load.tail));
             consider(load.head, total, tail);
         }
-        return end;
-    }
-    for count in 1..=loads.len() {
-        let (head, tail) = (loads[count - 1].head, loads[count - 1].tail);
-        let place = loads[..count - 1].partition_point(|load| load.tail > tail);
-        loads[place..count].rotate_right(1);
-        let mut total = 0_u128;
-        for (at, load) in loads[..count].iter().enumerate() {
-            total = total.saturating_add(work(load));
-            if at >= place {
-                consider(head, total, load.tail);
+    } else {
+        // Those with the latest heads come in turn, and are kept by falling tail.
+        for next in 0..loads.len() {
+            let (head, mut place) = (loads[next].head, next);
+            while place > 0 && loads[place - 1].tail < loads[place].tail {
+                loads.swap(place - 1, place);
+                place -= 1;
+            }
+            if loads.get(next + 1).is_none_or(|load| load.head < head) {
+                let mut total = 0;
+                for load in &loads[..=next] {
+                    total = work(load).saturating_add(total);
+                    consider(head, total, load.tail);
+                }
             }
         }
     }
-    end
+    end.unsigned_abs().div_ceil(capacity.unsigned_abs()) as Time
 }

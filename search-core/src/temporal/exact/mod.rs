@@ -6,16 +6,15 @@
 //! time before, as Demeulemeester and Herroelen (1992) do for projects.
 
 mod bound;
+mod dominance;
 mod successors;
 mod times;
 mod zone;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
 use search_model::costs::Price;
 use smallvec::SmallVec;
 
@@ -80,15 +79,6 @@ struct Trace {
     moves: SmallVec<[Move; 1]>,
 }
 
-/// A node that may dominate others.
-struct Rival {
-    id: u32,
-    flight: Arc<Flight>,
-    zone: Zone,
-    price: Price,
-    marks: ([bool; 2], bool, Vec<Vec<Touch>>),
-}
-
 struct Search<'a> {
     timed: &'a Timed,
     job: Job<'a>,
@@ -106,7 +96,7 @@ struct Search<'a> {
     open_nodes: Vec<Option<Box<Node>>>,
     /// By the bits of the bound, which is not negative, and then latest first.
     open: BinaryHeap<(Reverse<u64>, Ticks, u32)>,
-    rivals: FxHashMap<u64, SmallVec<[Rival; 1]>>,
+    rivals: dominance::Rivals,
     /// The bound of the node in hand.
     least: f64,
     /// The least bound of any node where something valid may have been left out.
@@ -161,7 +151,7 @@ pub(super) async fn search(
             traces: Vec::new(),
             open_nodes: Vec::new(),
             open: BinaryHeap::new(),
-            rivals: FxHashMap::default(),
+            rivals: Default::default(),
             least: 0.0,
             doubt: f64::INFINITY,
             bytes: 0,
@@ -214,7 +204,7 @@ impl Search<'_> {
             for (moves, child) in children {
                 self.add(id, moves, child).await?;
             }
-            held.set(self.bytes);
+            held.set(self.bytes + self.rivals.bytes);
         }
         Ok(())
     }
@@ -291,42 +281,15 @@ impl Search<'_> {
 
     /// Whether a known node can do all that this one can. If not, it becomes known.
     fn is_dominated(&mut self, id: u32, node: &Node) -> bool {
-        let marks = (node.is_at, node.may_stop, node.recent.clone());
-        let rivals = self
-            .rivals
-            .entry(FxBuildHasher.hash_one((&node.flight, &marks)))
-            .or_default();
-        self.job.pace.charge(8 * rivals.len());
-        let is_alike = |rival: &Rival| *rival.flight == node.flight && rival.marks == marks;
-        if rivals
-            .iter()
-            .any(|it| it.price <= node.price && it.zone.dominates(&node.zone) && is_alike(it))
-        {
+        let Some(beaten) = self.rivals.admit(self.timed, id, node, self.job.pace) else {
             return true;
+        };
+        for beaten in beaten
+            .into_iter()
+            .filter_map(|id| self.open_nodes[id as usize].take())
+        {
+            self.bytes -= beaten.bytes();
         }
-        let shared = rivals
-            .iter()
-            .find(|it| is_alike(it))
-            .map(|it| Arc::clone(&it.flight));
-        self.bytes += 2 * size_of::<Rival>()
-            + node.zone.heap_bytes()
-            + if shared.is_none() { node.bytes() } else { 0 };
-        rivals.retain(|rival| {
-            let is_beaten =
-                node.price <= rival.price && node.zone.dominates(&rival.zone) && is_alike(rival);
-            if is_beaten && let Some(beaten) = self.open_nodes[rival.id as usize].take() {
-                self.bytes -= beaten.bytes();
-            }
-            !is_beaten
-        });
-        let flight = shared.unwrap_or_else(|| Arc::new(node.flight.clone()));
-        rivals.push(Rival {
-            id,
-            flight,
-            zone: node.zone.clone(),
-            price: node.price,
-            marks,
-        });
         false
     }
 

@@ -28,6 +28,8 @@ enum Move {
     Restart,
     /// Puts a critical step before the one that it waits for.
     Swap,
+    /// Moves a step to another place in the sequence.
+    Shift,
     /// Keeps what starts before some time.
     Cut,
     /// Leaves out some goals, and achieves them at another place.
@@ -36,9 +38,10 @@ enum Move {
     Remove,
 }
 
-const MOVES: [Move; 5] = [
+const MOVES: [Move; 6] = [
     Move::Restart,
     Move::Swap,
+    Move::Shift,
     Move::Reinsert,
     Move::Cut,
     Move::Remove,
@@ -101,7 +104,8 @@ impl<'g, 'a> Improver<'g, 'a> {
             }
             self.greedy.ceiling = CEILING * self.current.cost + 1e-9;
             if self.make(MOVES[chosen]).await? {
-                self.consider(!matches!(MOVES[chosen], Move::Swap)).await;
+                self.consider(!matches!(MOVES[chosen], Move::Swap | Move::Shift))
+                    .await;
             }
             pace.work(256).await;
             let account = &mut self.accounts[chosen];
@@ -200,6 +204,14 @@ impl<'g, 'a> Improver<'g, 'a> {
         let victim = chain.get(link).copied().unwrap_or(anywhere);
         let is_mended = match chosen {
             Move::Swap => return Ok(greedy.swap(ops, &chain).await),
+            Move::Shift => {
+                let step = if greedy.pick(2) == 0 {
+                    victim
+                } else {
+                    anywhere
+                };
+                return Ok(greedy.shift(ops, step).await);
+            }
             Move::Reinsert => greedy.reinsert(ops, &chain).await?,
             Move::Remove => {
                 greedy.timeline.truncate(victim);
@@ -307,6 +319,28 @@ impl Greedy<'_> {
             {
                 return true;
             }
+        }
+        false
+    }
+
+    async fn shift(&mut self, ops: &[OpId], from: usize) -> bool {
+        /// It goes at most this many places, since further ones seldom work.
+        const REACH: usize = 12;
+        let (mut distance, is_forward) = (1 + self.pick(REACH), self.pick(2) == 0);
+        while distance > 0 {
+            let mut shifted = ops.to_vec();
+            match is_forward {
+                true => shifted[from..=(from + distance).min(ops.len() - 1)].rotate_left(1),
+                false => shifted[from.saturating_sub(distance)..=from].rotate_right(1),
+            }
+            if self.timeline.replace(&shifted).await {
+                return self
+                    .timed
+                    .task()
+                    .satisfies(self.timeline.state(), &self.timed.goal)
+                    == Ok(true);
+            }
+            distance /= 2;
         }
         false
     }

@@ -34,8 +34,8 @@ impl Mix {
         Self {
             exact_moments: bit(0),
             events: bit(1),
-            deadlines: seed % 3 == 0,
-            reads_uses: seed % 5 == 0,
+            deadlines: seed.is_multiple_of(3),
+            reads_uses: seed.is_multiple_of(5),
             is_pddl: false,
         }
     }
@@ -391,7 +391,7 @@ pub(super) fn problem(seed: u64, mix: Mix) -> Instance {
             .deadlines
             .push(Deadline::new(part, maker.rng.u64(1..7)));
     }
-    if seed % 7 == 0 {
+    if seed.is_multiple_of(7) {
         instance.wishes.push(Wish::new(
             maker.test(true),
             Value::Number(maker.rng.i64(1..5)),
