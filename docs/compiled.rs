@@ -49,6 +49,10 @@ mod fast {}
 mod resources {}
 
 #[cfg(doctest)]
+#[doc = include_str!("time.md")]
+mod time {}
+
+#[cfg(doctest)]
 #[doc = include_str!("wishes.md")]
 mod wishes {}
 

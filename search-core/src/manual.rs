@@ -57,6 +57,7 @@ pages! {
     optimal ["optimal.svg"],
     fast ["fast.svg"],
     resources,
+    time,
     wishes,
     tasks,
     bevy,
