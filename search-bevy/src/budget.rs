@@ -109,7 +109,7 @@ pub(crate) fn take_turns(world: &mut World) {
     let Turns { mut queue, frame } = std::mem::take(&mut *world.get_resource_or_init::<Turns>());
 
     let (mut batch, mut decisions, mut has_worked) = (Vec::new(), 0, false);
-    while !queue.is_empty() && !(has_worked && left().is_zero()) {
+    while !queue.is_empty() && (!has_worked || !left().is_zero()) {
         let rounds = u32::try_from(queue.len().div_ceil(threads)).unwrap_or(u32::MAX);
         while let Some(mut turn) = queue.pop_front() {
             if turn.prepare(world, frame) {
