@@ -26,7 +26,7 @@ impl Floor {
         ];
         let inside = sides
             .into_iter()
-            .filter_map(move |(is_inside, by)| is_inside.then(|| tile.wrapping_add_signed(by)));
+            .filter_map(move |(is_inside, by)| is_inside.then_some(tile.wrapping_add_signed(by)));
         inside.filter(|&next| self.light[next as usize] > 0)
     }
 }

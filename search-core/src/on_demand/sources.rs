@@ -112,10 +112,13 @@ pub(super) enum Bindings {
     Indexed(std::ops::Range<usize>),
 }
 
+/// A symbol, the argument that is asked for, and any that is known.
+type IndexName = (SymbolId, usize, Option<usize>);
+
 /// For some symbols and two of their arguments, those arguments of all the facts, sorted.
 #[derive(Default)]
 pub(super) struct Indexes {
-    built: Vec<((SymbolId, usize, Option<usize>), std::ops::Range<usize>)>,
+    built: Vec<(IndexName, std::ops::Range<usize>)>,
     pub pairs: Vec<(u32, u32)>,
 }
 
