@@ -99,10 +99,7 @@ pub fn plan(view: &View, body: &Body) -> (Action, usize) {
     let Node::Effect(first) = &nodes[1] else {
         unreachable!("only the first node is a state")
     };
-    (
-        actions[usize::from(first.action.as_bytes()[0])].clone(),
-        cost,
-    )
+    (actions[usize::from(first.action.as_bytes()[0])], cost)
 }
 
 /// Its searches cannot pause, so the last of each frame overruns the budget, and still counts.
