@@ -97,8 +97,8 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Follower<P> {
     ///
     /// ```
     /// # use search_core::prelude::*;
-    /// ops! { mod door { state { open; } op push() { add: open; } } }
-    /// problem! { struct Enter for door { init: open; tasks: push(); } }
+    /// ops! { mod door { state { open; } op push() { add: open; } task enter() { method by_force { push(); } } } }
+    /// problem! { struct Enter for door { init: open; tasks: enter(); } }
     ///
     /// let enter = Enter::new()?;
     /// let mut follower = Follower::new(&enter);
