@@ -90,6 +90,13 @@ impl SnapBinder<'_> {
                 match knowledge.get(&key) {
                     Some(Known::Fact(fact)) => visit(Read::Variable(fact)),
                     Some(Known::Number { word, .. }) => visit(Read::Number(word)),
+                    Some(Known::Object { .. }) => {
+                        let objects = knowledge.instance.members.iter().flatten();
+                        let mut values = objects.map(|&value| knowledge.get(&with_value(&key, value)));
+                        if let Some(Some(Known::Fact(fact))) = values.find(Option::is_some) {
+                            visit(Read::Variable(fact));
+                        }
+                    }
                     None if knowledge.symbols[atom.symbol as usize].written => visit(Read::Variable(phantom(&key))),
                     _ => {}
                 }

@@ -13,6 +13,9 @@ const PATIENCE: (u64, u64) = (1 << 17, 128);
 /// The patience doubles after this many attempts.
 const ATTEMPTS_AT_EACH_PATIENCE: u64 = 6;
 
+/// Where goals may undo each other, each is achieved this often on average before all are sought at once.
+const TRIES_AT_EACH_GOAL: usize = 3;
+
 impl Greedy<'_> {
     pub(super) fn patience(&self) -> u64 {
         PATIENCE.0 + self.graph.passes(PATIENCE.1)
@@ -46,7 +49,10 @@ impl Greedy<'_> {
         };
         let (patience, is_serial) = (self.patience() << doublings.min(24), self.attempts % 2 == 1);
         self.attempts += 1;
-        Ok((!is_serial || self.one_by_one(patience).await?)
+        Ok((!is_serial
+            || self
+                .one_by_one(self.attempts.is_multiple_of(4), patience)
+                .await?)
             && self.finish(patience).await? == Sought::Found)
     }
 
@@ -130,61 +136,68 @@ impl Greedy<'_> {
 
     /// Achieves the parts of the goal in turn, the most urgent or else the soonest first. One that an
     /// attempt could not reach goes earlier in the next (Joslin and Clements, 1999).
-    async fn one_by_one(&mut self, patience: u64) -> Result<bool, NoPlan> {
+    ///
+    /// Unless it `keeps` the parts so far, one that a later part undoes goes later instead.
+    async fn one_by_one(&mut self, keeps: bool, patience: u64) -> Result<bool, NoPlan> {
         let (goal, own_symbols) = (self.goal.clone(), self.timed.problem.domain.symbols.len());
-        let is_real = |prop: Prop| match self.graph.fact_of[prop as usize] {
-            NONE => true,
-            fact => (self.timed.grounding.atom(fact)[0] as usize) < own_symbols,
-        };
-        let mut open: Vec<_> = (0..goal.len())
-            .filter(|&at| is_real(goal[at]))
-            .map(|at| (at, 0, 0))
-            .collect();
         let spread = self.guide.beat << self.pick(4);
-        for (at, due, luck) in &mut open {
-            *due = if self.is_pressed {
-                self.last_chance(goal[*at])
-            } else {
-                Time::MAX
-            };
-            *luck = self.dice.below(spread as u64) as Time
-                - spread.saturating_mul(self.failures[*at].into());
+        let mut parts = Vec::new();
+        for (at, &prop) in goal.iter().enumerate() {
+            let fact = self.graph.fact_of[prop as usize];
+            if fact == NONE || (self.timed.grounding.atom(fact)[0] as usize) < own_symbols {
+                let due = if self.is_pressed {
+                    self.last_chance(prop)
+                } else {
+                    Time::MAX
+                };
+                let luck = self.dice.below(spread as u64) as Time
+                    - spread.saturating_mul(self.failures[at].into());
+                parts.push(Part {
+                    at,
+                    due,
+                    luck,
+                    undone: 0,
+                });
+            }
         }
         let (mut kept, heeds_dues) = (Vec::new(), self.pick(4) > 0);
-        loop {
+        for _ in 0..=TRIES_AT_EACH_GOAL * parts.len() {
             let is_hopeful = self.guide.explore(&self.timeline, &goal).await;
-            let labels = &self.guide.reach.labels;
+            let label = |part: &Part| self.guide.reach.labels[goal[part.at] as usize];
             if !is_hopeful {
-                decided!(
-                    self.job,
-                    "an attempt ends with {} of {} goals",
-                    kept.len(),
-                    goal.len()
-                );
-                for &(at, due, _) in &open {
-                    self.failures[at] += u32::from(labels[goal[at] as usize].time >= due);
+                for part in &parts {
+                    self.failures[part.at] += u32::from(label(part).time >= part.due);
                 }
                 return Ok(false);
             }
-            let unmet = open
-                .iter()
-                .enumerate()
-                .filter(|(_, it)| labels[goal[it.0] as usize].supporter != NONE);
-            let urgency = |&(at, due, luck): &(usize, Time, Time)| {
-                let (time, due) = (
-                    labels[goal[at] as usize].time,
-                    if heeds_dues { due } else { Time::MAX },
-                );
-                (due / 2).saturating_add(time / 2).saturating_add(luck)
+            for part in parts
+                .iter_mut()
+                .filter(|part| label(part).supporter != NONE)
+            {
+                part.undone += kept.extract_if(.., |prop| *prop == goal[part.at]).count();
+            }
+            let urgency = |part: &&Part| {
+                let due = if heeds_dues { part.due } else { Time::MAX };
+                (
+                    part.undone,
+                    (due / 2)
+                        .saturating_add(label(part).time / 2)
+                        .saturating_add(part.luck),
+                )
             };
-            let Some((next, _)) = unmet.min_by_key(|(_, it)| urgency(it)) else {
-                return Ok(true);
+            let unmet = parts.iter().filter(|part| label(part).supporter != NONE);
+            let Some(at) = unmet.min_by_key(urgency).map(|part| part.at) else {
+                break;
             };
-            let (at, ..) = open.swap_remove(next);
             kept.push(goal[at]);
+            let props = if keeps {
+                &kept[..]
+            } else {
+                &kept[kept.len() - 1..]
+            };
             if self
                 .seek(Target {
-                    props: &kept,
+                    props,
                     is_final: false,
                     patience,
                 })
@@ -201,5 +214,17 @@ impl Greedy<'_> {
                 return Ok(false);
             }
         }
+        Ok(true)
     }
+}
+
+/// A part of the goal.
+struct Part {
+    /// Its position among the goal's propositions.
+    at: usize,
+    due: Time,
+    /// It is taken to be this much later than it is.
+    luck: Time,
+    /// How often it has been achieved and then undone.
+    undone: usize,
 }
