@@ -14,10 +14,13 @@ use crate::temporal::change;
 use crate::temporal::flight::{Phase, Running};
 use crate::temporal::ground::Timed;
 
+/// Nodes with one hash, each with its id.
+type Peers = SmallVec<[(u32, Box<Node>); 1]>;
+
 #[derive(Default)]
 pub(super) struct Rivals {
     /// By a hash of all that two nodes must share.
-    known: FxHashMap<u64, SmallVec<[(u32, Box<Node>); 1]>>,
+    known: FxHashMap<u64, Peers>,
     pub bytes: usize,
 }
 
