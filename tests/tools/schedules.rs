@@ -105,5 +105,6 @@ fn the_explorer_schedules_and_refuses_single_steps() {
     );
     answer("unset hot").unwrap();
     assert!(answer("plan").unwrap().starts_with("no plan exists"));
-    assert!(answer("explain").unwrap().contains("fired"));
+    let reason = answer("explain").unwrap();
+    assert!(reason.contains("fired"), "{reason}");
 }

@@ -66,6 +66,11 @@ pub(crate) fn is_serializable(problem: &Instance) -> bool {
     timings.all(|timing| !timing.has_exact_moments() && !wants.is_envelope(timing))
 }
 
+/// Whether there is no time for a step's `during` to hold in.
+fn is_instant(domain: &Domain, timing: &Timing) -> bool {
+    timing.duration.literal() == Some(0) && !domain.follows_pddl()
+}
+
 /// For each symbol, whether an event changes it, directly or through what it is derived from.
 fn changed_by_events(problem: &Instance) -> Vec<bool> {
     let mut is_changed = vec![false; problem.domain.symbols.len()];
@@ -133,9 +138,8 @@ pub(super) fn compile(problem: &Instance, cut: Cut) -> (Instance, Compiled) {
         .collect();
     for ((operator, timing), at) in domain.operators.iter().zip(&mut timings).zip(0..) {
         let windows = windows::take_from(timing, &is_window);
-        let opens = windows
-            .iter()
-            .filter(|it| it.truth && it.span != Span::During);
+        let lasts = !is_instant(domain, timing);
+        let opens = (windows.iter()).filter(|it| it.truth && (lasts || it.span != Span::During));
         let opens = opens.map(|it| Condition::Fact(it.atom.clone())).collect();
         starts.push(compiler.domain.operators.len() as u32);
         match cut {
@@ -291,9 +295,7 @@ impl Compiler<'_> {
         let composer = Composer::new(self.problem, &operator.params, self.impossible.clone());
         pre.extend([&timing.pre, &timing.uses.pre, &timing.at_start.pre].map(Condition::clone));
         let first = Snap::new(Condition::And(pre), timing.at_start.effects.clone());
-        // With no duration there is no time for it to hold in.
-        let is_instant = timing.duration.literal() == Some(0) && !self.domain.follows_pddl();
-        let during = if is_instant {
+        let during = if is_instant(&self.domain, timing) {
             Condition::TRUE
         } else {
             timing.during.clone()

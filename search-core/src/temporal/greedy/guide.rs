@@ -40,7 +40,7 @@ pub(super) struct Taste {
 impl Taste {
     /// The least effort, however late.
     pub const FRUGAL: Self = Self {
-        thrift: 16.0,
+        thrift: 4096.0,
         noise: 0.0,
         seed: 0,
     };

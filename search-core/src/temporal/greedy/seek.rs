@@ -7,13 +7,17 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashMap;
 
 use super::Greedy;
+use super::guide::Taste;
 use crate::analysis::relaxation::{NONE, Prop};
 use crate::search::NoPlan;
 use crate::support::hash;
 use crate::task::OpId;
+use crate::temporal::timeline::Time;
 
 /// A dispatch is followed by another although it led no nearer, this many times in a row.
 const MOMENTUM: u32 = 3;
+/// Until there is a schedule, a search that minds the clock has this many times less patience.
+const HASTE: u64 = 4;
 /// Stands for every operator that applies.
 const ANY: OpId = OpId::MAX - 1;
 
@@ -68,6 +72,25 @@ impl Tree {
 impl Greedy<'_> {
     /// Unless it finds the target, it leaves the timeline as it was.
     pub(super) async fn seek(&mut self, target: Target<'_>) -> Result<Sought, NoPlan> {
+        if self.is_pressed || !self.record.is_empty() {
+            return self.search(target).await;
+        }
+        let hasty = Target {
+            patience: target.patience / HASTE,
+            ..target
+        };
+        if let outcome @ (Sought::Found | Sought::Exhausted) = self.search(hasty).await? {
+            return Ok(outcome);
+        }
+        // With an eye on the clock, the work may pass from one idle actor to the next for ever.
+        let taste = std::mem::replace(&mut self.guide.taste, Taste::FRUGAL);
+        let tolerance = std::mem::replace(&mut self.tolerance, Time::MAX);
+        let outcome = self.search(target).await;
+        (self.guide.taste, self.tolerance) = (taste, tolerance);
+        outcome
+    }
+
+    async fn search(&mut self, target: Target<'_>) -> Result<Sought, NoPlan> {
         let base = self.timeline.len();
         self.tree = Tree {
             base,
