@@ -12,6 +12,7 @@ mod mission;
 mod novelty;
 mod portfolio;
 mod prospects;
+mod rollout;
 mod tree;
 mod versions;
 mod walk;

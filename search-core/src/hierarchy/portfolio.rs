@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::chart::{Chart, Found};
 use super::frontier::Order;
-use super::{Account, Errand};
+use super::{Account, Errand, rollout};
 use crate::engines::{Patience, Strategy};
 use crate::job::lanes::Lanes;
 use crate::job::{Control, Route};
@@ -27,8 +27,9 @@ const WIDE: usize = 1;
 /// Depth-first plans wander. To find a shorter one, the wide search may go on for this much work,
 /// and this many times what the first plan took.
 const SHORTENING: (u64, u64) = (1 << 21, 2);
-/// Only a search by cost weighs wishes. It gets this much work, about a tenth of a second.
-const WISHING: u64 = 1 << 25;
+/// The work that goes into wishes, about a tenth of a second: on rollouts, and then on a search by
+/// cost, which settles a small problem.
+const WISHING: (u64, u64) = (1 << 25, 1 << 23);
 /// The work that a follower spends on the cheapest plan, and then on any plan.
 const SHORT_PATIENCE: (u64, u64) = (1 << 21, 1 << 25);
 const LONG_PATIENCE: (u64, u64) = (0, 1 << 29);
@@ -38,31 +39,37 @@ pub(super) async fn run(
     strategy: Strategy,
     control: &Control,
 ) -> Result<Route, NoPlan> {
+    let has_wishes = !errand.situation.wishes().is_empty();
     let (for_cheapest, for_any) = match strategy {
         Strategy::Optimal | Strategy::Blind => {
             return cheapest(errand, None, u64::MAX, control).await;
         }
         Strategy::Anytime => {
-            let first = any(errand, u64::MAX, control).await?;
+            let mut first = any(errand, u64::MAX, control).await?;
             lock(&control.report).improvement = Some(first.choices.clone());
             control.pace.pause().await;
+            if has_wishes {
+                first = apart(rollout::improve(errand, first, u64::MAX, control)).await?;
+            }
             return cheapest(errand, Some(first), u64::MAX, control).await;
         }
         Strategy::Patient(Patience::Short) => SHORT_PATIENCE,
         Strategy::Patient(Patience::Long) => LONG_PATIENCE,
         _ => (0, u64::MAX),
     };
-    if for_cheapest > 0 {
+    if for_cheapest > 0 && !has_wishes {
         match cheapest(errand, None, for_cheapest, control).await {
             Err(NoPlan::GaveUp) => {}
             outcome => return outcome,
         }
     }
     let first = any(errand, for_any, control).await?;
-    match errand.situation.wishes() {
-        [] => Ok(first.choices),
-        _ => cheapest(errand, Some(first), WISHING, control).await,
+    if !has_wishes {
+        return Ok(first.choices);
     }
+    lock(&control.report).improvement = Some(first.choices.clone());
+    let better = apart(rollout::improve(errand, first, WISHING.0, control)).await?;
+    cheapest(errand, Some(better), WISHING.1, control).await
 }
 
 /// The cheapest plan, or else the best that is known after so much work.

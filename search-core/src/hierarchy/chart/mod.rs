@@ -25,6 +25,7 @@ use crate::job::Route;
 use crate::lifted::{Bound, Frame, Machine, Op, Options, Pc, Stop, scramble};
 use crate::pace::QUANTUM;
 use crate::search::{Limit, NoPlan};
+use crate::support::lock;
 
 /// The entry of the problem's own tasks.
 const ROOT: u32 = 0;
@@ -118,6 +119,8 @@ pub(super) struct Chart<'a> {
     seen: FxHashMap<u128, u64>,
     /// The cost of the best plan, and its last choice if it was found here.
     best: Option<(u64, Option<u32>)>,
+    /// The cost of the last plan that the run has been told of, if it is told of each better one.
+    announced: Option<u64>,
     /// No plan has been left out, as far as the search has come.
     pub is_complete: bool,
     /// Some choice has had more than one option.
@@ -161,6 +164,7 @@ impl<'a> Chart<'a> {
             table: FxHashMap::default(),
             seen: FxHashMap::default(),
             best: None,
+            announced: None,
             is_complete: true,
             has_chosen: false,
             has_met_fatal: false,
@@ -184,9 +188,10 @@ impl<'a> Chart<'a> {
         chart
     }
 
-    /// Looks only for plans that are cheaper than this.
+    /// Looks only for plans that are cheaper than this, and tells the run of them as it goes.
     pub fn look_below(&mut self, cost: Option<u64>) {
         self.best = cost.map(|cost| (cost, None));
+        self.announced = cost;
     }
 
     /// The first plan in its order. It gives up after about so much work.
@@ -208,6 +213,12 @@ impl<'a> Chart<'a> {
                 self.has_met_fatal = self.machine.fatal.is_some();
                 if let (Some(forced), false) = (&self.forced_work, self.has_chosen) {
                     forced.store(self.account.pace.spent(), Ordering::Relaxed);
+                }
+                if let Some((cost, Some(link))) = self.best
+                    && self.announced.is_some_and(|last| cost < last)
+                {
+                    self.announced = Some(cost);
+                    lock(&self.account.control.report).improvement = Some(self.choices_up_to(link));
                 }
                 self.account.settle(&mut self.machine, bytes).await?;
                 if self.account.pace.spent() > until {
