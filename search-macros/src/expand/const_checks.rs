@@ -6,6 +6,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use crate::names::{self, fingerprint};
+use crate::syntax::tasks::Duty;
 use crate::syntax::tree::{Entry, Expr, Kind, Preference, Problem};
 
 pub fn of(problem: &Problem) -> TokenStream {
@@ -15,6 +16,7 @@ pub fn of(problem: &Problem) -> TokenStream {
         list_check("GIVEN", &problem.given, place(&problem.given_keyword)),
         reachability_check(problem),
         metric_check(problem),
+        tasks_check(problem),
     ]
     .into_iter()
     .collect()
@@ -85,6 +87,23 @@ fn metric_check(problem: &Problem) -> TokenStream {
     let complaint =
         "only a domain from a PDDL file takes a metric; give this one's operators a `cost`";
     quote_spanned!(direction.span()=> const _: () = ::core::assert!(__domain::IS_IMPORTED, #complaint);)
+}
+
+fn tasks_check(problem: &Problem) -> TokenStream {
+    let Some((word, _)) = problem.tasks.as_ref().filter(|(_, list)| has_call(list)) else {
+        return TokenStream::new();
+    };
+    let complaint = "`tasks` can list steps only if the domain declares a `task`; declare one whose method takes them";
+    quote_spanned!(word.span()=> const _: () = ::core::assert!(__domain::HAS_TASKS, #complaint);)
+}
+
+fn has_call(list: &[Duty]) -> bool {
+    list.iter().any(|duty| match duty {
+        Duty::Call(_) => true,
+        Duty::Achieve(_) => false,
+        Duty::AnyOrder(entries) => has_call(entries),
+        Duty::Control(control) => control.branches.iter().any(|it| has_call(&it.body)),
+    })
 }
 
 fn given_facts(entries: &[Entry], facts: &mut BTreeSet<u64>) {

@@ -41,7 +41,7 @@ pub fn module(library: &TokenTree, domain: &Domain, provenance: &Provenance) -> 
         editor::of(domain),
         blocks::of(library, domain),
     );
-    let is_imported = domain.is_imported();
+    let (is_imported, has_tasks) = (domain.is_imported(), !domain.tasks.is_empty());
     let calls = tasks::calls(domain);
     let cost = match domain.model.costs {
         Costs::Real => quote!(f64),
@@ -80,6 +80,7 @@ pub fn module(library: &TokenTree, domain: &Domain, provenance: &Provenance) -> 
 
                 pub type Cost = ::core::primitive::#cost;
                 pub const IS_IMPORTED: ::core::primitive::bool = #is_imported;
+                pub const HAS_TASKS: ::core::primitive::bool = #has_tasks;
                 pub struct RustCode;
                 pub static SCHEMA: __search::Schema = __search::Schema::new(#code, RustCode::BLOCKS) #schema;
 
