@@ -1,6 +1,7 @@
 //! Patterns, the prompt, the explorer and the pictures.
 
 mod brute_force;
+mod combinations;
 mod explorer;
 mod patterns;
 mod pictures;

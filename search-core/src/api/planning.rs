@@ -77,7 +77,28 @@ pub trait Planning<C: PlanCost = u64>:
     /// # Errors
     /// Names the first thing that could go wrong, and its time.
     fn check_schedule(&self, schedule: &Schedule<Self::Action, C>) -> Result<C, ScheduleError> {
-        super::schedule::check(self, schedule)
+        Ok(super::schedule::check(self, schedule)?.0)
+    }
+
+    /// The state in which a schedule ends.
+    ///
+    /// ```
+    /// # use search_core::prelude::*;
+    /// ops! { mod tea { state { hot; sweet; } op boil() { add: hot; duration: 3; } op shop() { add: sweet; duration: 30; } } }
+    /// problem! { struct Break for tea { goal: hot; prefer: sweet worth 5; } }
+    ///
+    /// let problem = Break::new()?;
+    /// let end = problem.end_of(&problem.schedule()?)?;
+    /// assert!(problem.holds(&end, tea::hot()));
+    /// assert_eq!(problem.missed(&end), [0]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of [`check_schedule`](Self::check_schedule).
+    fn end_of(&self, schedule: &Schedule<Self::Action, C>) -> Result<State, ScheduleError> {
+        let (_, end) = super::schedule::check(self, schedule)?;
+        Ok(self.situation().state_from(&end))
     }
 
     /// A cheap copy whose plans begin in `state`.
@@ -109,10 +130,17 @@ pub trait Planning<C: PlanCost = u64>:
     /// # Errors
     /// Names the condition that is not met, or the `never` that the step would break or worsen.
     fn apply(&self, state: &State, action: &Self::Action) -> Result<State, StepError> {
-        Ok(self
-            .situation()
-            .take_step(state, &step_of(self, action)?)?
-            .0)
+        let (situation, step) = (self.situation(), step_of(self, action)?);
+        let explained = |error| {
+            let operator = &situation.instance().domain.operators[step.operator as usize];
+            match operator.timing().has_exact_moments() {
+                true => StepError::Timed {
+                    step: action.to_string(),
+                },
+                false => error,
+            }
+        };
+        Ok(situation.take_step(state, &step).map_err(explained)?.0)
     }
 
     /// The cost of `actions`, if they lead from `state` to the goal. It includes the worth of the

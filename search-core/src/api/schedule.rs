@@ -6,7 +6,7 @@ use search_model::costs::Price;
 
 use super::plan_cost::is_real;
 use super::{PlanCost, Planning};
-use crate::model::eval::{Breach, Interpreter, ScheduleError, StepError};
+use crate::model::eval::{Breach, Interpreter, ScheduleError, Snapshot, StepError};
 use crate::model::{Costs, Domain, StepRef, Ticks, TimedStep};
 use crate::search::{Problem, Stats};
 use crate::temporal::{After, Timetable};
@@ -288,15 +288,16 @@ pub(crate) fn timed_steps_of<P: Planning<C>, C: PlanCost>(
     Ok(steps)
 }
 
+/// The cost of a valid schedule, and the state that it ends in.
 pub(super) fn check<P: Planning<C>, C: PlanCost>(
     problem: &P,
     schedule: &Schedule<P::Action, C>,
-) -> Result<C, ScheduleError> {
-    let instance = problem.situation().to_timed_instance();
+) -> Result<(C, Snapshot), ScheduleError> {
+    let instance = problem.situation().to_instance();
     let (domain, steps) = (&*instance.domain, timed_steps_of(problem, schedule)?);
     let judge = Interpreter::new(&instance);
     let totals = judge.check_schedule(&judge.start(), &steps, &instance.goal)?;
-    Ok(cost_of(domain, totals.makespan, totals.price))
+    Ok((cost_of(domain, totals.makespan, totals.price), totals.end))
 }
 
 /// Schedules are equal if their steps and costs are.

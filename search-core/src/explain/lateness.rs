@@ -19,7 +19,7 @@ enum Demand {
 
 /// `None` if there is a schedule.
 pub(super) fn why_late(situation: &Situation, limits: &Limits) -> Result<Option<WhyNot>, NoPlan> {
-    let (mut problem, watch) = (situation.to_timed_instance(), limits.watch());
+    let (mut problem, watch) = (situation.to_instance(), limits.watch());
     problem.wishes.clear();
     let search = |problem: Instance, slices: u64| {
         let (lasting, limits) = (situation.violations().to_vec(), limits.clone());

@@ -72,6 +72,9 @@ pub enum ProblemError {
     /// A problem with tasks also has durations, events or deadlines.
     #[error("tasks and time do not mix: a problem with tasks can have no timed construct")]
     TasksWithTime,
+    /// A follower was to carry a copy from `with_tasks` over to another problem.
+    #[error("tasks from `with_tasks` cannot be carried to another problem; use `switch_to_goals`")]
+    TasksNotCarried,
     /// An `f64` that was given is NaN or an infinity.
     #[error("{place} must be a finite number, but is {value}")]
     NotFinite {

@@ -46,7 +46,7 @@ pub fn load(domain: impl AsRef<Path>, problem: impl AsRef<Path>) -> Result<Situa
 /// # Errors
 /// Names what PDDL cannot express, such as `/` on a number that changes.
 pub fn export<C: PlanCost>(problem: &impl Planning<C>) -> Result<Export, Error> {
-    write(&problem.situation().to_timed_instance())
+    write(&problem.situation().to_instance())
 }
 
 /// Reads a plan file as the problem's own actions. The names are those that [`export`] gives.

@@ -30,7 +30,7 @@ pub fn write_schedule<P: Planning<C>, C: PlanCost>(
     schedule: &Schedule<P::Action, C>,
 ) -> Result<String, Error> {
     let invalid = |wrong: ScheduleError| Error::new(ErrorKind::Invalid, wrong.to_string());
-    let instance = problem.situation().to_timed_instance();
+    let instance = problem.situation().to_instance();
     let steps = timed_steps_of(problem, schedule).map_err(invalid)?;
     let score = score_schedule(&instance, &steps).map_err(invalid)?;
     let (text, makespan) = (

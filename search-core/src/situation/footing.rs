@@ -138,7 +138,11 @@ impl World {
 
 /// A situation's goal, ground for its start.
 #[derive(Clone)]
-pub(crate) struct Aim(Held);
+pub(crate) struct Aim {
+    held: Held,
+    /// It was set after the problem was built, though it may equal the problem's own.
+    pub(super) is_replaced: bool,
+}
 
 #[derive(Clone)]
 enum Held {
@@ -166,12 +170,18 @@ impl Pending {
 }
 
 impl Aim {
+    #[inline]
+    fn of(held: Held) -> Self {
+        let is_replaced = false;
+        Self { held, is_replaced }
+    }
+
     pub(super) fn own(world: &Arc<World>) -> Self {
-        Self(Held::Own(Arc::clone(world)))
+        Self::of(Held::Own(Arc::clone(world)))
     }
 
     pub(super) fn pending(world: &Arc<World>, condition: Condition) -> Self {
-        Self(Held::Pending(Arc::new(Pending {
+        Self::of(Held::Pending(Arc::new(Pending {
             world: Arc::clone(world),
             condition,
             answer: OnceLock::new(),
@@ -181,7 +191,7 @@ impl Aim {
 
     #[inline]
     pub(super) fn condition(&self) -> &Condition {
-        match &self.0 {
+        match &self.held {
             Held::Ground(goal) => &goal.condition,
             Held::Own(world) => &world.instance.goal,
             Held::Pending(pending) => &pending.condition,
@@ -191,7 +201,7 @@ impl Aim {
     /// What a search on demand for it, from the problem's own start, came to.
     #[inline]
     pub(super) fn answer<'a>(&'a self, for_own: &'a OnceLock<Answer>) -> &'a OnceLock<Answer> {
-        match &self.0 {
+        match &self.held {
             Held::Ground(goal) => &goal.answer,
             Held::Own(_) => for_own,
             Held::Pending(pending) => &pending.answer,
@@ -201,7 +211,7 @@ impl Aim {
     /// The ground goal, if it was made for this situation.
     #[inline]
     pub(super) fn ground(&self) -> Option<&Arc<GroundGoal>> {
-        match &self.0 {
+        match &self.held {
             Held::Ground(goal) => Some(goal),
             Held::Own(_) | Held::Pending(_) => None,
         }
@@ -211,7 +221,7 @@ impl Aim {
 impl From<Arc<GroundGoal>> for Aim {
     #[inline]
     fn from(goal: Arc<GroundGoal>) -> Self {
-        Self(Held::Ground(goal))
+        Self::of(Held::Ground(goal))
     }
 }
 
@@ -220,7 +230,7 @@ impl Deref for Aim {
 
     #[inline]
     fn deref(&self) -> &Arc<GroundGoal> {
-        match &self.0 {
+        match &self.held {
             Held::Ground(goal) => goal,
             Held::Own(world) => &world.footing().goal,
             Held::Pending(pending) => pending.ground.get_or_init(|| pending.ground()),

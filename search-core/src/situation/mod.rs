@@ -154,6 +154,9 @@ impl Situation {
     pub fn to_instance(&self) -> Instance {
         let mut instance = instance_with(&self.start, self.goal(), self.wishes());
         instance.tasks = self.tasks.as_ref().map(|root| Arc::clone(&root.method));
+        if self.goal.is_replaced {
+            instance.deadlines.clear();
+        }
         instance
     }
 
@@ -179,7 +182,7 @@ impl Situation {
         state.write(atom, value)
     }
 
-    /// A copy with another goal, which has no free variables.
+    /// A copy with another goal, which has no free variables. It has no deadlines.
     ///
     /// # Errors
     /// Refuses a goal that reads a value that was never given.
@@ -187,17 +190,18 @@ impl Situation {
     /// # Panics
     /// May panic on an id or an arity that does not fit this problem.
     pub fn with_condition(&self, goal: Condition) -> Result<Self, ProblemError> {
-        if self.may_wait_with(&goal) {
-            let goal = Aim::pending(self.start.world(), goal);
-            return Ok(Self {
-                goal,
+        let mut copy = match self.may_wait_with(&goal) {
+            true => Self {
+                goal: Aim::pending(self.start.world(), goal),
                 ..self.clone()
-            });
-        }
-        self.redirected(&goal, None)
+            },
+            false => self.redirected(&goal, None)?,
+        };
+        copy.goal.is_replaced = true;
+        Ok(copy)
     }
 
-    /// A copy with another goal, ground within a caller's limits too.
+    /// A copy with another goal and the same deadlines, ground within a caller's limits too.
     pub(crate) fn redirected(
         &self,
         goal: &Condition,
@@ -208,7 +212,7 @@ impl Situation {
             .start
             .world()
             .goal_for(&wanted, goal, self.wishes(), caller)?;
-        Ok(Self::checked(self.start.clone(), goal, self.recovering, caller)?.with_tasks_of(self))
+        Ok(Self::checked(self.start.clone(), goal, self.recovering, caller)?.with_demands_of(self))
     }
 
     /// A copy with another start, ground within a caller's limits too.
@@ -239,7 +243,15 @@ impl Situation {
                     caller,
                 )?,
             };
-        Ok(Self::checked(start.clone(), goal, recovering, caller)?.with_tasks_of(self))
+        Ok(Self::checked(start.clone(), goal, recovering, caller)?.with_demands_of(self))
+    }
+
+    /// Gives it the tasks and the deadlines of another copy of its problem.
+    #[inline]
+    fn with_demands_of(mut self, other: &Self) -> Self {
+        self.tasks.clone_from(&other.tasks);
+        self.goal.is_replaced = other.goal.is_replaced;
+        self
     }
 
     /// Whether `state` is its start, and of the same problem.

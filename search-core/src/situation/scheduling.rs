@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{Run, Situation};
+use super::{Run, Situation, State};
 use crate::engines::Strategy;
 use crate::job::{Route, fault};
-use crate::model::Instance;
+use crate::model::Value;
+use crate::model::eval::{Breach, Snapshot};
 use crate::search::{Invalid, Limits, NoPlan};
 use crate::support::lock;
 use crate::temporal::{self, Best, Order, Timetable};
@@ -17,20 +18,29 @@ pub(crate) struct Scheduling {
 }
 
 impl Situation {
-    /// The problem as it stands. Deadlines belong to its own goal, and to no other.
-    pub(crate) fn to_timed_instance(&self) -> Instance {
-        let mut instance = self.to_instance();
-        if instance.goal != self.instance().goal {
-            instance.deadlines.clear();
+    /// Refuses a problem that can have no schedule, whatever its steps are.
+    pub(crate) fn check_schedulable(&self) -> Result<(), Invalid> {
+        let refusal = self.tasks().map(|_| Invalid::message(Breach::Tasks));
+        refusal.map_or(Ok(()), Err)
+    }
+
+    /// A state that the validator has come to, as one of this problem.
+    pub(crate) fn state_from(&self, snapshot: &Snapshot) -> State {
+        let (mut state, first) = (self.start.clone(), self.start.snapshot());
+        for (atom, _) in first.entries().iter().chain(&snapshot.entries()) {
+            if first.get(atom) != snapshot.get(atom) {
+                let value = snapshot.get(atom).unwrap_or(Value::Truth(false));
+                (state.write(atom, value)).expect("steps, events and edits have written it");
+            }
         }
-        instance
+        state
     }
 
     /// Refuses a problem whose steps cannot be taken one at a time.
     #[inline]
     pub(crate) fn check_sequential(&self) -> Result<(), Invalid> {
         match self.instance().needs_schedule() {
-            Some("deadlines") if *self.goal() != self.instance().goal => Ok(()),
+            Some("deadlines") if self.goal.is_replaced => Ok(()),
             Some(construct) => Err(Invalid::message(format_args!(
                 "it has {construct}, so its steps cannot be taken one at a time; use `schedule`"
             ))),
@@ -42,7 +52,7 @@ impl Situation {
 impl Scheduling {
     pub fn of(strategy: Strategy, limits: &Limits, situation: &Situation) -> Self {
         let order = Order {
-            problem: Arc::new(situation.to_timed_instance()),
+            problem: Arc::new(situation.to_instance()),
             lasting: situation.violations().to_vec(),
             strategy,
             limits: limits.clone(),
@@ -54,11 +64,9 @@ impl Scheduling {
     pub fn new(order: Order, situation: &Situation) -> Self {
         let (best, strategy, limits) =
             (Arc::<Best>::default(), order.strategy, order.limits.clone());
-        let (shared, has_tasks) = (Arc::clone(&best), situation.tasks().is_some());
+        let (shared, refusal) = (Arc::clone(&best), situation.check_schedulable());
         let run = Run::of(&limits, situation, |control| async move {
-            if has_tasks {
-                return Err(Invalid::message("a problem with `tasks` cannot be scheduled").into());
-            }
+            refusal?;
             temporal::schedule(&order, &control, &shared)
                 .await
                 .map(|()| Route::new())

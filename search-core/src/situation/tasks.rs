@@ -70,13 +70,6 @@ impl Situation {
         })
     }
 
-    /// Gives it the tasks of another copy of its problem.
-    #[inline]
-    pub(super) fn with_tasks_of(mut self, other: &Self) -> Self {
-        self.tasks.clone_from(&other.tasks);
-        self
-    }
-
     /// Whether its operators have not been ground.
     #[inline]
     pub(crate) fn is_lifted(&self) -> bool {

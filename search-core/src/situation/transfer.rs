@@ -13,13 +13,13 @@ impl Situation {
         let (declared, mut carried) = (self.instance(), fresh.clone());
         let (tasks, declared_tasks) = (self.tasks.as_ref(), self.start.world().tasks.as_ref());
         if tasks.map(Arc::as_ptr) != declared_tasks.map(Arc::as_ptr) {
-            return Err(ProblemError::ForeignState);
+            return Err(ProblemError::TasksNotCarried);
         }
         let transfer = Transfer {
             from: declared,
             to: fresh.instance(),
         };
-        if *self.goal() != declared.goal {
+        if self.goal.is_replaced {
             let mut goal = self.goal().clone();
             transfer.require_same_units(&goal)?;
             transfer.condition(&mut goal);

@@ -34,7 +34,7 @@ impl Situation {
     ) -> Result<Self, ProblemError> {
         let wanted = Wanted::new(&self.start.edits, &[]);
         let goal = (self.start.world()).goal_for(&wanted, self.goal(), wishes, caller)?;
-        Ok(Self::checked(self.start.clone(), goal, self.recovering, caller)?.with_tasks_of(self))
+        Ok(Self::checked(self.start.clone(), goal, self.recovering, caller)?.with_demands_of(self))
     }
 
     /// The positions of the wishes that do not hold. None holds in another problem's state.

@@ -136,7 +136,8 @@ pub trait Typed<C: PlanCost = u64>: Planning<C> {
             .map(|atom| assembled(atom, objects))
     }
 
-    /// A cheap copy of this problem with another goal: a fact, or a [`Goal`]. It keeps its wishes.
+    /// A cheap copy of this problem with another goal: a fact, or a [`Goal`]. It keeps its wishes,
+    /// tasks and events, but not its deadlines, which are part of the old goal.
     ///
     /// # Errors
     /// Refuses a goal that names an unlisted object, reads a value that was never given, or nests

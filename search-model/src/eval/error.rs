@@ -103,6 +103,11 @@ pub enum StepError {
         /// What went wrong.
         fault: Fault,
     },
+    /// It has exact moments, so it cannot be taken whole.
+    Timed {
+        /// The step.
+        step: String,
+    },
     /// It is not a step of this problem.
     BadArgument {
         /// The step.
@@ -124,6 +129,10 @@ impl fmt::Display for StepError {
                 "`{step}` would make the violation of `never {constraint}` worse"
             ),
             Self::Fault { step, fault } => write!(f, "in `{step}`, {fault}"),
+            Self::Timed { step } => write!(
+                f,
+                "`{step}` has exact moments, so only a schedule can take it"
+            ),
             Self::BadArgument { step, reason } => {
                 write!(f, "`{step}` is not a step of this problem: {reason}")
             }

@@ -7,8 +7,8 @@ use std::fmt;
 use super::schedule::{ticks_of, time_of};
 use super::{PlanCost, Planner, Planning};
 use crate::ground::ProblemError;
-use crate::model::eval::{Breach, Interpreter, Progress, Snapshot, Standing};
-use crate::model::{Instance, Step, StepRef, Ticks, Value};
+use crate::model::eval::{Breach, Interpreter, Progress, Standing};
+use crate::model::{Instance, Step, StepRef, Ticks};
 use crate::search::{Invalid, NoPlan, Problem};
 use crate::situation::State;
 use crate::temporal::After;
@@ -89,7 +89,7 @@ pub struct Dispatcher<P> {
 impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Dispatcher<P> {
     /// A dispatcher at the problem's start, which plans with [`Planner::fast`].
     pub fn new(problem: &P) -> Self {
-        let instance = problem.situation().to_timed_instance();
+        let instance = problem.situation().to_instance();
         let mut lenient = instance.clone();
         lenient.deadlines.clear();
         let judge = Interpreter::new(&instance);
@@ -217,18 +217,7 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Dispatcher<P> {
 
     /// The state of the world, without the effects that steps in flight have still to make.
     pub fn state(&self) -> State {
-        let situation = self.problem.situation();
-        let (mut state, now) = (situation.start_state().clone(), &self.standing.state);
-        let first: Snapshot = state.snapshot();
-        for (atom, _) in first.entries().iter().chain(&now.entries()) {
-            if first.get(atom) != now.get(atom) {
-                let value = now.get(atom).unwrap_or(Value::Truth(false));
-                situation
-                    .write(&mut state, atom, value)
-                    .expect("steps, events and edits have written it");
-            }
-        }
-        state
+        self.problem.situation().state_from(&self.standing.state)
     }
 
     /// The problem that is being carried out.
@@ -305,6 +294,7 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Dispatcher<P> {
         let judge = || Interpreter::new(&self.lenient);
         self.is_done = self.errands.is_empty()
             && !has_more
+            && self.instance.tasks.is_none()
             && self.fault.is_none()
             && judge().holds(&self.standing.state, &self.instance.goal) == Ok(true)
             && judge()

@@ -59,7 +59,8 @@ impl Explorer {
 
     /// Whether the goal holds, or what it lacks, and the wishes that are missed.
     pub(super) fn progress(&self) -> String {
-        let goal = match self.now.problem.check(&self.now.state, &[]) {
+        let goal = match self.now.problem.validate_steps(&self.now.state, &[]) {
+            Ok(_) if self.now.problem.tasks().is_some() => "a plan must do the `tasks`".to_owned(),
             Ok(_) => "the goal is reached".to_owned(),
             Err(CheckError::GoalUnmet { condition }) => {
                 format!("the goal still needs `{condition}`")

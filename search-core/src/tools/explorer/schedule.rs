@@ -4,7 +4,8 @@ use super::planning::{NO_PLAN, chosen_planner};
 use super::{Answer, Explorer, MOST_LINES, numbered, refusal};
 use crate::plural::counted;
 use crate::tools::waits::waits_text;
-use crate::{Cancel, NoPlan, Planner, ScheduleFor, Situation};
+use crate::tools::wishes::missed_text;
+use crate::{Cancel, NoPlan, Planner, Planning, ScheduleFor, Situation};
 
 impl Explorer {
     pub(super) fn needs_schedule(&self) -> bool {
@@ -18,7 +19,7 @@ impl Explorer {
     }
 
     /// `None` if there is proved to be no schedule.
-    fn find_schedule(
+    pub(super) fn find_schedule(
         &self,
         planner: Planner,
         cancel: &Cancel,
@@ -76,8 +77,11 @@ impl Explorer {
             text += &format!("… and {} more\n", schedule.len() - MOST_LINES);
         }
         let (length, makespan) = (counted(schedule.len(), "step"), time(schedule.makespan()));
+        let end = self.here().ok().and_then(|here| here.end_of(schedule).ok());
+        let missed = end.and_then(|end| missed_text(&self.now.problem, &end));
+        let missed = missed.map_or(String::new(), |missed| format!(", missing {missed}"));
         format!(
-            "{text}{length}, makespan {makespan}, cost {}",
+            "{text}{length}, makespan {makespan}, cost {}{missed}",
             time(schedule.cost())
         )
     }

@@ -76,8 +76,15 @@ impl Explorer {
             )));
         };
         let (here, mut end) = (self.here()?, self.now.state.clone());
-        for action in self.current_plan(cancel)?.ok_or(refusal(NO_PLAN))?.steps() {
-            end = here.apply(&end, action).map_err(refusal)?;
+        if self.needs_schedule() {
+            let schedule = self.find_schedule(Planner::optimal(), cancel)?;
+            end = here
+                .end_of(&schedule.ok_or(refusal(NO_PLAN))?)
+                .map_err(refusal)?;
+        } else {
+            for action in self.current_plan(cancel)?.ok_or(refusal(NO_PLAN))?.steps() {
+                end = here.apply(&end, action).map_err(refusal)?;
+            }
         }
         if !here.missed(&end).contains(&at) {
             return Ok("the plan meets this wish".to_owned());

@@ -76,6 +76,8 @@ pub enum Breach {
     Fault(Fault),
     /// So many steps overlap that the check could not be finished. The schedule may be valid.
     TooManyCases,
+    /// The problem has tasks, which no schedule can do.
+    Tasks,
 }
 
 impl From<Fault> for Breach {
@@ -109,6 +111,7 @@ impl fmt::Display for Breach {
             Self::AtEnd(error) => error.fmt(f),
             Self::Fault(fault) => fault.fmt(f),
             Self::TooManyCases => write!(f, "too many steps overlap for the check to finish"),
+            Self::Tasks => write!(f, "a problem with `tasks` cannot be scheduled"),
         }
     }
 }

@@ -74,6 +74,9 @@ impl Interpreter<'_> {
                 breach,
             }
         };
+        if self.instance.tasks.is_some() {
+            return Err(at(0)(Breach::Tasks));
+        }
         let makespan = steps.iter().map(|step| step.end).max().unwrap_or(0);
         let lasting = self
             .violations(start)

@@ -83,7 +83,7 @@ pub fn gantt<P: Planning<C>, C: PlanCost>(
     schedule: &Schedule<P::Action, C>,
 ) -> Result<Gantt, ScheduleError> {
     let (instance, steps) = (
-        &problem.situation().to_timed_instance(),
+        &problem.situation().to_instance(),
         &timed_steps_of(problem, schedule)?,
     );
     let (domain, makespan) = (
