@@ -1,10 +1,10 @@
 //! Measures how closely the planner keeps its limits, on problems that strain it. It reads resident
 //! memory as Linux reports it.
 //!
-//!     cargo bench --bench limits -- [PROBLEM PLANNER MILLISECONDS MEBIBYTES]
+//!     cargo bench --bench limits -- [PROBLEM [PLANNER time|cancel MILLISECONDS MEBIBYTES]]
 //!
-//! With no arguments it tries every problem and planner under a time limit and then a memory limit,
-//! each in a process of its own.
+//! With no arguments it tries every problem and planner under a time limit, a cancellation and a
+//! memory limit, each in a process of its own.
 
 use std::error::Error;
 use std::process::Command;
@@ -14,14 +14,16 @@ use search_core::prelude::*;
 
 #[path = "../common/mod.rs"]
 mod common;
+mod constructs;
 mod problems;
 
-const PLANNERS: [(&str, Planner); 5] = [
+const PLANNERS: [(&str, Planner); 6] = [
     ("optimal", Planner::optimal()),
     ("fast", Planner::fast()),
     ("anytime", Planner::anytime()),
     ("blind", Planner::blind()),
     ("means-ends", Planner::means_ends()),
+    ("in-order", Planner::in_order()),
 ];
 
 fn named<T>(choices: impl IntoIterator<Item = (&'static str, T)>, name: &str) -> Result<T, String> {
@@ -29,28 +31,43 @@ fn named<T>(choices: impl IntoIterator<Item = (&'static str, T)>, name: &str) ->
     Ok(found.ok_or_else(|| format!("no `{name}` here"))?.1)
 }
 
-fn measure(problem: &str, planner: &str, time: &str, memory: &str) -> Result<(), Box<dyn Error>> {
+fn problems() -> impl Iterator<Item = (&'static str, (&'static str, problems::Build))> {
+    problems::ALL.into_iter().chain(constructs::ALL)
+}
+
+fn measure([problem, planner, stop, time, memory]: [&str; 5]) -> Result<(), Box<dyn Error>> {
     let (time, memory) = (
         Duration::from_millis(time.parse()?),
         memory.parse::<usize>()?,
     );
-    let limited = named(PLANNERS, planner)?
-        .time_limit(time)
-        .memory_limit(memory << 20);
     let began = Instant::now();
-    let situation = named(problems::ALL, problem)?.1()?;
+    let situation = named(problems(), problem)?.1()?;
     let (building, built) = (began.elapsed(), common::resident("VmRSS")?);
+    if planner == ["in-order", "means-ends"][usize::from(situation.tasks().is_some())] {
+        return Ok(());
+    }
+    let mut limited = named(PLANNERS, planner)?.memory_limit(memory << 20);
     // From here on, the peak is the planner's.
     std::fs::write("/proc/self/clear_refs", "5")?;
     let began = Instant::now();
-    let result = limited.run(&situation);
+    if stop == "cancel" {
+        let token = Cancel::new();
+        limited = limited.cancel_on(&token);
+        std::thread::spawn(move || {
+            std::thread::sleep(time);
+            token.cancel();
+        });
+    } else {
+        limited = limited.time_limit(time);
+    }
+    let length = match situation.instance().is_timed() {
+        true => limited.schedule(&situation).map(|schedule| schedule.len()),
+        false => limited.run(&situation).map(|plan| plan.len()),
+    };
     let (took, peak) = (began.elapsed(), common::resident("VmHWM")?);
-    let outcome = result.map_or_else(
-        |why| why.to_string(),
-        |plan| format!("{} steps", plan.len()),
-    );
+    let outcome = length.map_or_else(|why| why.to_string(), |length| format!("{length} steps"));
     println!(
-        "{problem}\t{planner}\tbuilt in {building:.0?} and {built} MiB\t{} of {} ms\t{peak} of {memory} MiB\t{outcome}",
+        "{problem}\t{planner}\tbuilt in {building:.0?} and {built} MiB\t{stop}\t{} of {} ms\t{peak} of {memory} MiB\t{outcome}",
         took.as_millis(),
         time.as_millis()
     );
@@ -62,12 +79,17 @@ fn main() -> Result<(), Box<dyn Error>> {
         .skip(1)
         .filter(|arg| !arg.starts_with('-'))
         .collect();
-    if let [problem, planner, time, memory] = &args[..] {
-        return measure(problem, planner, time, memory);
+    if let Ok(all) = <&[String; 5]>::try_from(&args[..]) {
+        return measure(all.each_ref().map(String::as_str));
     }
-    for (problem, (mebibytes, _)) in problems::ALL {
+    let is_wanted = |name: &str| args.is_empty() || args.iter().any(|arg| arg == name);
+    for (problem, (mebibytes, _)) in problems().filter(|it| is_wanted(it.0)) {
         for (planner, _) in PLANNERS {
-            for limits in [["700", "4096"], ["3000", mebibytes]] {
+            for limits in [
+                ["time", "700", "4096"],
+                ["cancel", "300", "4096"],
+                ["time", "3000", mebibytes],
+            ] {
                 let mut alone = Command::new(std::env::current_exe()?);
                 if !alone
                     .args([problem, planner])

@@ -143,7 +143,7 @@ problem! {
 
 pub type Build = fn() -> Result<search_core::Situation, ProblemError>;
 
-fn untyped(problem: impl Planning) -> search_core::Situation {
+pub fn untyped(problem: impl Planning) -> search_core::Situation {
     problem.situation().clone()
 }
 
