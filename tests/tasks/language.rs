@@ -365,3 +365,38 @@ fn a_deep_recursion_does_not_overflow_the_stack() {
     let small_stack = std::thread::Builder::new().stack_size(512 << 10);
     small_stack.spawn(plan_it).unwrap().join().unwrap();
 }
+
+ops! {
+    mod caravan {
+        type Camel = u32;
+        type Well = u32;
+        state { at(Camel): Well; trail(Well, Well); }
+        op lead(camel: Camel, from: Well, to: Well) { pre: at(camel) == from; set: at(camel) = to; }
+
+        task travel(from: Well, end: Well) {
+            method arrive { pre: from == end; }
+            method go_on(to: Well) { pre: trail(from, to); bring(from, to); travel(to, end); }
+        }
+        task bring(from: Well, to: Well) {
+            method enough {}
+            method another(camel: Camel) { lead(camel, from, to); bring(from, to); }
+        }
+    }
+}
+
+problem! {
+    struct Crossing for caravan {
+        objects { Camel: 0..20; Well: 0..20; }
+        init: for camel in 0..20 { at(camel) = 0 }
+              trail(0, 10), for well in 0..19 { if well != 9 { trail(well, well + 1) } };
+        tasks: travel(0, 19);
+        goal: all(camel: Camel) { at(camel) == 19 };
+    }
+}
+
+/// The first trail is a dead end, and the first method leaves the camels behind.
+#[test]
+fn fast_escapes_a_bad_first_choice() {
+    let planner = Planner::fast().expansion_limit(300_000);
+    assert_eq!(planner.run(&Crossing::new().unwrap()).unwrap().len(), 200);
+}

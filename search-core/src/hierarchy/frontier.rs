@@ -3,6 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
+use crate::lifted::Pc;
+use crate::search::engine::mix;
+
 /// Of this many turns, one goes to the items that were put off, so that none waits for ever.
 const TURNS_FOR_ONE_PUT_OFF: u64 = 16;
 
@@ -12,10 +15,20 @@ pub(super) enum Order {
     Cheapest,
     /// The latest first, with the methods in the order written.
     DepthFirst,
+    /// Likewise, but this seed decides for each choice in the methods whether its options are tried
+    /// from the first or from the last.
+    Shuffled(u32),
     /// By what is left to do and by novelty, and then the shortest first.
     Wide,
     /// Likewise, but then the latest first.
     Deep,
+}
+
+impl Order {
+    /// Whether the options at an instruction are tried from the last to the first.
+    pub fn reverses(self, pc: Pc) -> bool {
+        matches!(self, Self::Shuffled(seed) if mix(mix(u64::from(seed) << 32 | u64::from(pc))) >> 63 == 1)
+    }
 }
 
 /// The lesser comes first.
@@ -46,7 +59,7 @@ impl Frontier {
     pub fn push(&mut self, key: Key, item: u32) {
         self.pushes = self.pushes.wrapping_add(1);
         match self.order {
-            Order::DepthFirst => self.stack.push(item),
+            Order::DepthFirst | Order::Shuffled(_) => self.stack.push(item),
             _ => self.heap.push((Reverse(key), self.pushes, item)),
         }
     }

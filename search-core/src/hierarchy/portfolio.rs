@@ -22,6 +22,10 @@ const LANES: [(Order, u64, u64); 4] = [
     (Order::Deep, 1 << 25, 2),
     (Order::Cheapest, 1 << 20, 12),
 ];
+/// Likewise for the depth-first searches that start again in other orders.
+const RESTARTS: (u64, u64) = (1 << 22, 3);
+/// The work of the first of those, about a millisecond. Each gets an eighth more than the last.
+const FIRST_RESTART: u64 = 1 << 19;
 /// The place of the wide search among those.
 const WIDE: usize = 1;
 /// Depth-first plans wander. To find a shorter one, the wide search may go on for this much work,
@@ -98,7 +102,7 @@ async fn cheapest(
 
 /// Some plan, if about so much work finds one.
 async fn any(errand: Errand<'_>, work: u64, control: &Control) -> Result<Found, NoPlan> {
-    let (paces, began): ([Pace; LANES.len()], _) = (Default::default(), control.pace.spent());
+    let (paces, began): ([Pace; LANES.len() + 1], _) = (Default::default(), control.pace.spent());
     let mut lanes = Lanes::new(&control.pace);
     for ((order, delay, slowness), pace) in LANES.into_iter().zip(&paces) {
         // Up to the first choice all would do the same, so the first lane goes that far alone.
@@ -115,6 +119,9 @@ async fn any(errand: Errand<'_>, work: u64, control: &Control) -> Result<Found, 
             )
         });
     }
+    let pace = &paces[LANES.len()];
+    let clock = |spent| RESTARTS.0 + spent * RESTARTS.1;
+    lanes.add_by(pace, clock, restarts(errand, control, pace));
     let (order, first, has_chosen) = lanes.next().await.expect("there are lanes");
     let first = first?;
     if !has_chosen || matches!(order, Order::Wide | Order::Cheapest) {
@@ -129,4 +136,23 @@ async fn any(errand: Errand<'_>, work: u64, control: &Control) -> Result<Found, 
         Some((_, Ok(second), _)) if second.cost < first.cost => second,
         _ => first,
     })
+}
+
+/// A depth-first search that has made one bad choice early may never come back to it, while many short
+/// ones in other orders soon avoid it (Gomes, Selman and Kautz, 1998). Giving up is left to the other lanes.
+async fn restarts(
+    errand: Errand<'_>,
+    control: &Control,
+    pace: &Pace,
+) -> (Order, Result<Found, NoPlan>, bool) {
+    let (mut seed, mut work) = (0, FIRST_RESTART);
+    loop {
+        let order = Order::Shuffled(seed);
+        let mut chart = Chart::new(errand, order, Account::new(control, pace));
+        match apart(chart.search(work)).await {
+            Err(NoPlan::GaveUp) => pace.work(FIRST_RESTART as usize / 8).await,
+            outcome => return (order, outcome, chart.has_chosen),
+        }
+        (seed, work) = (seed.wrapping_add(1), work.saturating_add(work / 8));
+    }
 }

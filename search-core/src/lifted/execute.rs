@@ -107,6 +107,17 @@ impl Options {
         (!self.is_empty()).then(|| (self.next, self.next += 1).0)
     }
 
+    /// Takes the last option out, if there is one.
+    pub fn split_off_last(&mut self) -> Self {
+        let end = self.end;
+        self.end = end.saturating_sub(self.width.max(1)).max(self.next);
+        Self {
+            next: self.end,
+            end,
+            ..*self
+        }
+    }
+
     /// Takes the first option.
     #[inline]
     pub fn pop(&mut self, rows: &[u32]) -> Option<SmallVec<[u32; 8]>> {

@@ -105,7 +105,7 @@ impl Chart<'_> {
             // Where steps are free, the shortest lines go first, so that none waits for ever.
             Order::Cheapest => (whole.cost.max(put_off.unwrap_or(0)), whole.steps),
             Order::Wide => (item.line.standing.rank(), whole.steps),
-            Order::Deep | Order::DepthFirst => (item.line.standing.rank(), 0),
+            Order::Deep | Order::DepthFirst | Order::Shuffled(_) => (item.line.standing.rank(), 0),
         };
         let id = self.free_items.pop().unwrap_or(self.items.len() as u32);
         match self.items.get_mut(id as usize) {

@@ -259,7 +259,10 @@ impl<'a> Chart<'a> {
             Next::List => self.list()?,
             Next::Take(options) => options,
         };
-        let option = options.pop(&self.words);
+        let option = match self.order.reverses(item.pc) {
+            true => options.split_off_last().pop(&self.words),
+            false => options.pop(&self.words),
+        };
         if options.is_empty() {
             self.free_items.push(id);
         } else {
