@@ -77,6 +77,9 @@ pub struct Solve {
     /// Use up to this many threads; with more than one, the plan may differ from run to run
     #[arg(long, value_name = "N", default_value = "1")]
     pub threads: NonZero<usize>,
+    /// End as soon as a task is proved unsolvable, without finding out why
+    #[arg(long)]
+    pub no_explanation: bool,
     /// Report what the planner decides, and when, on standard error
     #[arg(short, long)]
     pub verbose: bool,

@@ -16,7 +16,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use args::{Args, Command};
-use report::Report;
+use report::{Part, Report};
 use watchdog::Watchdog;
 
 fn main() -> ExitCode {
@@ -35,6 +35,6 @@ fn main() -> ExitCode {
     };
     report
         .unwrap_or_else(|failure| failure)
-        .print(args.json)
+        .print(Part::Whole, args.json)
         .into()
 }

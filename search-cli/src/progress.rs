@@ -43,8 +43,8 @@ impl Progress {
     }
 
     /// Takes the line away while something else is printed.
-    pub fn aside(&self, print: impl FnOnce()) {
-        self.0.suspend(print);
+    pub fn aside<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.0.suspend(print)
     }
 
     pub fn clear(&self) {

@@ -38,6 +38,16 @@ impl Status {
     }
 }
 
+/// How much of the command's result a report is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    Whole,
+    /// It leaves the JSON object open.
+    Opening,
+    /// It adds its fields to that object, and closes it.
+    Closing,
+}
+
 /// It is cheap to clone and quick to print, even with a long plan.
 #[derive(Clone)]
 #[must_use]
@@ -61,6 +71,11 @@ impl Report {
             figures: Vec::new(),
             fields: BTreeMap::new(),
         }
+    }
+
+    /// A report with the same status, and nothing to say.
+    pub fn blank(&self) -> Self {
+        Self::new(self.status)
     }
 
     pub fn error(cause: impl Display) -> Self {
@@ -160,13 +175,14 @@ impl Report {
     }
 
     /// Gives the exit status.
-    pub fn print(mut self, as_json: bool) -> u8 {
+    pub fn print(mut self, part: Part, as_json: bool) -> u8 {
         let (name, mut code) = self.status.name_and_code();
         if as_json {
-            self = self.field("status", name);
-            let fields = self.fields.iter().map(|(name, json)| (name, &**json));
-            let json = serde_json::to_string(&BTreeMap::from_iter(fields));
-            self = self.output(json.expect("the keys are text") + "\n");
+            if part != Part::Closing {
+                self = self.field("status", name);
+            }
+            let json = self.json(part);
+            self = self.output(json);
         }
         let mut stdout = io::stdout().lock();
         let written = stdout.write_all(self.output.as_bytes());
@@ -182,6 +198,16 @@ impl Report {
             let _ = writeln!(io::stderr(), "{note}");
         }
         code
+    }
+
+    fn json(&self, part: Part) -> String {
+        let mut json = String::new();
+        for (name, value) in &self.fields {
+            let is_first = json.is_empty() && part != Part::Closing;
+            let before = if is_first { "{" } else { "," };
+            json.extend([before, "\"", name, "\":", value.get()]);
+        }
+        json + if part == Part::Opening { "" } else { "}\n" }
     }
 }
 

@@ -146,11 +146,11 @@ impl Solver<'_> {
     fn no_plan(&self, verdict: NoPlan, stats: Option<Stats>) -> Report {
         let is_proved = verdict == NoPlan::Unsolvable;
         let report = self.measured(verdict.into(), stats);
-        if !is_proved {
+        if !is_proved || self.options.no_explanation {
             return report;
         }
-        self.watchdog.standing().report = Some(report.clone());
-        self.watchdog.progress.show("unsolvable; finding out why");
+        let report = self.watchdog.announce(report);
+        self.watchdog.progress.show("finding out why");
         let planner = Planner::fast().limits(&self.watchdog.limits_for_extras());
         match planner.why_not(self.task) {
             Ok(Some(why)) => report.note(&why).field("why_not", why.to_string()),

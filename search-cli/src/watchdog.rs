@@ -13,7 +13,7 @@ use tempfile::TempPath;
 
 use crate::args::LimitArgs;
 use crate::progress::Progress;
-use crate::report::{Report, Status, print_warnings};
+use crate::report::{Part, Report, Status, print_warnings};
 
 const TICK: Duration = Duration::from_millis(2);
 /// How long the work gets to stop by itself, which gives a fuller report.
@@ -34,6 +34,8 @@ pub struct Standing {
     /// A file that is half written. Dropping it deletes it.
     pub draft: Option<TempPath>,
     warnings: Vec<Warning>,
+    /// The exit status that goes with a verdict which has been printed already.
+    announced: Option<u8>,
 }
 
 pub struct Watchdog {
@@ -104,6 +106,16 @@ impl Watchdog {
         self.standing.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// Prints a verdict now, and gives an empty report for what may be added to it before the end.
+    pub fn announce(&self, verdict: Report) -> Report {
+        let (mut standing, rest) = (self.standing(), verdict.blank());
+        let verdict = verdict.warned(&std::mem::take(&mut standing.warnings));
+        let print = || verdict.print(Part::Opening, self.as_json);
+        standing.announced = Some(self.progress.aside(print));
+        standing.report = Some(rest.clone());
+        rest
+    }
+
     /// Prints the report and exits, unless a limit has already begun to end the command.
     pub fn finish(&self, report: Report) -> ! {
         self.exit(|_| report)
@@ -114,7 +126,11 @@ impl Watchdog {
         standing.draft = None;
         self.progress.clear();
         let report = report(standing.report.take()).warned(&standing.warnings);
-        process::exit(report.print(self.as_json).into())
+        let code = match standing.announced {
+            Some(code) => code.max(report.print(Part::Closing, self.as_json)),
+            None => report.print(Part::Whole, self.as_json),
+        };
+        process::exit(code.into())
     }
 
     fn time_left(&self) -> Option<Duration> {

@@ -128,6 +128,23 @@ fn an_unsolvable_task_leaves_the_plan_file_alone() {
     assert_eq!(task.read("plan"), "old");
 }
 
+/// The goal plainly has no plan. Whether its part `(done)` has one is a search without end.
+fn slow_to_explain() -> Task {
+    let more = "(:action flip :precondition (b) :effect (and (a) (not (b))))\n(:action right";
+    let domain = ENDLESS.replace("(:action right", more);
+    let domain = domain.replace("(:predicates (done))", "(:predicates (done) (a) (b))");
+    let domain = domain.replace("pay :precondition (> (y) 0)", "pay :precondition (< (y) 0)");
+    let problem = COUNTERS.replace("(:init", "(:init (b)");
+    Task::new(&domain, &problem.replace("(done)", "(and (done) (a) (b))"))
+}
+
+#[test]
+fn an_explanation_can_be_declined() {
+    let report = slow_to_explain().json("solve d p --no-explanation", 1);
+    assert_eq!(report["status"], "unsolvable");
+    assert_eq!(report.get("why_not"), None);
+}
+
 #[test]
 fn validate_names_the_failing_step() {
     let task = Task::new(DOMAIN, PROBLEM);

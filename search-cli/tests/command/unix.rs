@@ -28,6 +28,24 @@ fn a_signal_keeps_the_best_plan() {
 }
 
 #[test]
+fn the_verdict_comes_before_the_explanation_and_a_signal_leaves_whole_json() {
+    let task = slow_to_explain();
+    let mut command = task.command("solve d p --json");
+    let command = command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let (mut text, stdout) = (String::new(), child.stdout.as_mut().unwrap());
+    while !text.ends_with(r#""status":"unsolvable""#) {
+        assert_eq!(stdout.take(1).read_to_string(&mut text).unwrap(), 1);
+    }
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    let (rest, err) = texts(child.wait_with_output().unwrap(), 1);
+    assert!(err.starts_with("unsolvable: no plan exists\n"), "{err}");
+    // The signal was in time to cut the explanation short.
+    assert_eq!(rest, "}\n");
+    serde_json::from_str::<Value>(&(text + &rest)).unwrap();
+}
+
+#[test]
 fn the_time_limit_holds_while_input_is_awaited() {
     let task = Task::new(DOMAIN, PROBLEM);
     let (input, _kept_open) = std::io::pipe().unwrap();
