@@ -100,6 +100,12 @@ pub struct Mode {
     /// For HDDL, the first decomposition by the order in which the methods are written
     #[arg(long)]
     pub in_order: bool,
+    /// The K cheapest plans, the cheapest first
+    #[arg(long, value_name = "K")]
+    pub alternatives: Option<NonZero<usize>>,
+    /// The cheapest plan, and how many plans are as cheap
+    #[arg(long)]
+    pub count: bool,
 }
 
 #[derive(clap::Args)]

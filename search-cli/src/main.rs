@@ -1,5 +1,6 @@
 //! `search-plan`: solves PDDL planning tasks and validates plans.
 
+mod alternatives;
 mod args;
 mod found;
 mod output_file;

@@ -138,9 +138,7 @@ impl Report {
             .into_iter()
             .fold(self, |report, figure| match figure {
                 // As text, a whole number has no `.0`.
-                (name, Some(figure)) => {
-                    report.raw_field(name, RawValue::from_string(figure.to_string()))
-                }
+                (name, Some(figure)) => report.number(name, figure),
                 (_, None) => report,
             })
     }
@@ -166,6 +164,20 @@ impl Report {
 
     pub fn list(self, name: &'static str, items: &[&str]) -> Self {
         self.raw_field(name, to_raw_value(items))
+    }
+
+    pub fn objects(self, name: &'static str, items: &[Box<RawValue>]) -> Self {
+        self.raw_field(name, to_raw_value(items))
+    }
+
+    /// A number of any size, with all its digits.
+    pub fn number(self, name: &'static str, number: impl Display) -> Self {
+        self.raw_field(name, RawValue::from_string(number.to_string()))
+    }
+
+    /// Its fields alone.
+    pub fn to_object(&self) -> Box<RawValue> {
+        RawValue::from_string(self.json(Part::Whole)).expect("the fields are JSON")
     }
 
     fn raw_field(mut self, name: &'static str, json: serde_json::Result<Box<RawValue>>) -> Self {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::Instant;
 
 use search_core::pddl::Score;
@@ -9,9 +10,11 @@ use search_core::search::PlanFor;
 use search_core::{Ending, NoPlan, Planner, ScheduleFor, Situation, Stats};
 use serde_json::json;
 
+use crate::alternatives::Listing;
 use crate::args::Solve;
 use crate::found::Found;
 use crate::output_file::OutputFile;
+use crate::progress::REFRESH;
 use crate::report::{Report, Status, counted, worded};
 use crate::task::{self, Phases};
 use crate::watchdog::{Standing, Watchdog};
@@ -42,9 +45,18 @@ pub fn solve(options: &Solve, watchdog: &Watchdog) -> Result<Report, Report> {
         phases,
         began: Instant::now(),
     };
-    match task.instance().is_timed() {
-        true => solver.solve::<ScheduleFor<Situation>>(page_file),
-        false => solver.solve::<PlanFor<Situation>>(page_file),
+    solver.stand_by(None);
+    let wants_many = options.mode.count || options.mode.alternatives.is_some();
+    match options.mode.alternatives {
+        _ if wants_many && task.instance().is_timed() => Err(Report::error(
+            "the task is timed, and schedules cannot be listed or counted",
+        )),
+        Some(most) => solver.draw(solver.list(most.get())?, page_file),
+        None if options.mode.count => solver.draw(solver.count()?, page_file),
+        None if task.instance().is_timed() => {
+            solver.draw(solver.search::<ScheduleFor<Situation>>()?, page_file)
+        }
+        None => solver.draw(solver.search::<PlanFor<Situation>>()?, page_file),
     }
 }
 
@@ -59,8 +71,11 @@ struct Solver<'a> {
 }
 
 impl Solver<'_> {
-    fn solve<F: Found>(&self, page_file: Option<OutputFile>) -> Result<Report, Report> {
-        let (report, plan) = self.search::<F>()?;
+    fn draw(
+        &self,
+        (report, plan): (Report, impl Found),
+        page_file: Option<OutputFile>,
+    ) -> Result<Report, Report> {
         let Some(page_file) = page_file else {
             // Freeing a long plan would only delay the exit.
             std::mem::forget(plan);
@@ -74,7 +89,7 @@ impl Solver<'_> {
         }
     }
 
-    fn search<F: Found>(&self) -> Result<(Report, F), Report> {
+    fn planner(&self) -> Planner {
         let mode = &self.options.mode;
         let planner = match (mode.fast, mode.anytime) {
             (true, _) => Planner::fast(),
@@ -83,9 +98,12 @@ impl Solver<'_> {
             _ => Planner::optimal(),
         };
         let planner = planner.limits(&self.watchdog.limits());
-        let planner = planner.threads(self.options.threads.get());
-        self.stand_by(None);
-        if mode.anytime {
+        planner.threads(self.options.threads.get())
+    }
+
+    fn search<F: Found>(&self) -> Result<(Report, F), Report> {
+        let planner = self.planner();
+        if self.options.mode.anytime {
             return self.improve(&planner);
         }
         let (plan, is_optimal) = self.first_plan::<F>(&planner)?;
@@ -104,10 +122,7 @@ impl Solver<'_> {
             let plan = F::at_once(planner, self.task).map_err(|why| self.no_plan(why, None))?;
             return Ok((plan, false));
         }
-        let report = |stats| {
-            self.stand_by(Some(stats));
-            self.watchdog.progress.show(format!("searching: {stats}"));
-        };
+        let report = |stats| self.show(stats);
         F::in_slices(planner, self.task, &report).map_err(|(why, stats)| self.no_plan(why, stats))
     }
 
@@ -122,12 +137,7 @@ impl Solver<'_> {
             best = Some((self.accept(&plan, &score, for_now)?, plan, score));
             Ok(())
         })?;
-        let ending = match ending {
-            Some(Ending::Exhausted) => NoPlan::Unsolvable,
-            Some(Ending::Stopped(limit)) => limit.into(),
-            Some(Ending::Invalid(fault)) => fault.into(),
-            _ => NoPlan::GaveUp,
-        };
+        let ending = why_no_more(ending);
         let Some((report, plan, score)) = best else {
             return Err(self.no_plan(ending, Some(stats)));
         };
@@ -136,6 +146,77 @@ impl Solver<'_> {
             ending => concluded(report, &plan, &score, false).note(ending),
         };
         Ok((self.measured(report, Some(stats)), plan))
+    }
+
+    fn count(&self) -> Result<(Report, PlanFor<Situation>), Report> {
+        let mut run = self.planner().start_count(self.task);
+        let (plan, count) = loop {
+            match run.advance_for(REFRESH) {
+                Poll::Ready(found) => {
+                    break found.map_err(|why| self.no_plan(why, Some(run.stats())))?;
+                }
+                Poll::Pending => self.show(run.stats()),
+            }
+        };
+        let (score, text) = (
+            self.validated(&plan)?,
+            plan.text(self.task).map_err(Report::error)?,
+        );
+        let conclude = |report| {
+            let report = concluded(report, &plan, &score, true)
+                .output(format!("{text}; cheapest plans = {count}\n"))
+                .number("cheapest_plans", &count);
+            self.measured(report, Some(run.stats()))
+        };
+        Ok((conclude(self.accept(&plan, &score, conclude)?), plan))
+    }
+
+    /// The first plan is the one that is saved and drawn.
+    fn list(&self, most: usize) -> Result<(Report, PlanFor<Situation>), Report> {
+        let mut plans = self.planner().alternatives(self.task);
+        let (mut listing, mut first, mut standing) = (Listing::default(), None, 0);
+        while listing.len() < most && plans.ending().is_none() {
+            let progress = plans.advance_for(REFRESH);
+            let is_slow = progress.is_pending();
+            if let Poll::Ready(Some(plan)) = progress {
+                let (score, text) = (
+                    self.validated(&plan)?,
+                    plan.text(self.task).map_err(Report::error)?,
+                );
+                listing.push(&self.described(&plan, &text, &score), &text, &score);
+                if first.is_none() {
+                    let conclude = |report| concluded(report, &plan, &score, true);
+                    first = Some((conclude(self.accept(&plan, &score, conclude)?), plan));
+                }
+            }
+            // Copying the list after each plan would take longer than finding them.
+            let enough = if is_slow { 0 } else { standing / 8 };
+            match &first {
+                Some((report, _)) if listing.len() > standing + enough => {
+                    let report = listing.add_to(report.clone(), false);
+                    self.watchdog.standing().report =
+                        Some(self.measured(report, Some(plans.stats())));
+                    standing = listing.len();
+                    self.watchdog.progress.show(counted(standing, "plan"));
+                }
+                Some(_) => {}
+                None => self.show(plans.stats()),
+            }
+        }
+        let (ending, stats) = (why_no_more(plans.ending().cloned()), Some(plans.stats()));
+        let Some((report, plan)) = first else {
+            return Err(self.no_plan(ending, stats));
+        };
+        let mut report = listing.add_to(report, ending == NoPlan::Unsolvable);
+        if matches!(ending, NoPlan::Stopped(_) | NoPlan::Invalid(_)) {
+            report = report.note(ending);
+        }
+        Ok((self.measured(report, stats), plan))
+    }
+
+    fn show(&self, stats: Stats) {
+        self.stand_by(Some(stats));
+        self.watchdog.progress.show(format!("searching: {stats}"));
     }
 
     /// Leaves the figures so far, in case the watchdog ends the search.
@@ -174,11 +255,7 @@ impl Solver<'_> {
         conclude: impl Fn(Report) -> Report,
     ) -> Result<Report, Report> {
         let text = Arc::new(plan.text(self.task).map_err(Report::error)?);
-        let report = plan
-            .list(self.task, &text, Report::new(Status::Solved))
-            .scored(score)
-            .field("length", plan.length())
-            .output(Arc::clone(&text));
+        let report = self.described(plan, &text, score).output(Arc::clone(&text));
         let stand = |standing: &mut Standing| standing.report = Some(conclude(report.clone()));
         match &self.plan_file {
             Some(file) => {
@@ -188,6 +265,11 @@ impl Solver<'_> {
             None => stand(&mut self.watchdog.standing()),
         }
         Ok(report)
+    }
+
+    fn described(&self, plan: &impl Found, text: &str, score: &Score) -> Report {
+        let report = plan.list(self.task, text, Report::new(Status::Solved));
+        report.scored(score).field("length", plan.length())
     }
 
     /// Adds the size of the task, the work done and the time taken.
@@ -209,6 +291,15 @@ impl Solver<'_> {
         }
         let phases = self.phases.with("search", self.began.elapsed());
         phases.add_to(report)
+    }
+}
+
+fn why_no_more(ending: Option<Ending>) -> NoPlan {
+    match ending {
+        Some(Ending::Exhausted) => NoPlan::Unsolvable,
+        Some(Ending::Stopped(limit)) => limit.into(),
+        Some(Ending::Invalid(fault)) => fault.into(),
+        _ => NoPlan::GaveUp,
     }
 }
 

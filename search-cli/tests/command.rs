@@ -128,6 +128,47 @@ fn an_unsolvable_task_leaves_the_plan_file_alone() {
     assert_eq!(task.read("plan"), "old");
 }
 
+#[test]
+fn alternatives_come_cheapest_first_and_the_first_is_saved() {
+    let task = Task::new(DOMAIN, PROBLEM);
+    let (out, err) = task.run("solve d p --alternatives 5 --plan-file plan", 0);
+    assert_eq!(
+        out,
+        format!("{BEST}\n(drive ash yew)\n; cost = 9 (general cost)\n")
+    );
+    assert!(
+        err.contains("2 plans, up to cost 9; there are no more"),
+        "{err}"
+    );
+    assert_eq!(task.read("plan"), BEST);
+    let report = task.json("solve d p --alternatives 2", 0);
+    let direct = json!({"plan": ["(drive ash yew)"], "cost": 9, "length": 1});
+    assert_eq!(
+        (&report["alternatives"][1], &report["cost"]),
+        (&direct, &json!(7))
+    );
+    assert_eq!(report["exhausted"], false);
+    task.run("solve d p --alternatives 0", 2);
+    task.run("solve d p --alternatives 2 --fast", 2);
+}
+
+#[test]
+fn the_cheapest_plans_are_counted() {
+    let task = Task::new(DOMAIN, &PROBLEM.replace("yew) 9", "yew) 7"));
+    assert_eq!(task.json("solve d p --count", 0)["cheapest_plans"], 2);
+    let (out, _) = task.run("solve d p --count", 0);
+    assert!(out.ends_with("; cheapest plans = 2\n"), "{out}");
+    task.write("plan", &out);
+    assert_eq!(task.json("validate d p plan", 0)["cost"], 7);
+    task.write("closed", &PROBLEM.replace("(in yew)", "(road yew ash)"));
+    for mode in ["--count", "--alternatives 3"] {
+        assert_eq!(
+            task.json(&format!("solve d closed {mode}"), 1)["status"],
+            "unsolvable"
+        );
+    }
+}
+
 /// The goal plainly has no plan. Whether its part `(done)` has one is a search without end.
 fn slow_to_explain() -> Task {
     let more = "(:action flip :precondition (b) :effect (and (a) (not (b))))\n(:action right";

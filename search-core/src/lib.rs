@@ -36,6 +36,7 @@
 //! | Solve a `problem!` | [`Planning::solve`], [`Planner`] |
 //! | Plan again as the world changes | [`Typed`], [`Planning`], [`Follower`], [`PlannerRun`] |
 //! | Say how things are done, with tasks and methods | [`Hierarchical`], [`Planner::in_order`], [`Tree`] |
+//! | List the cheapest plans, or count them | [`Planner::alternatives`], [`Planner::count_cheapest`] |
 //! | Learn why there is no plan, or what a step is for | [`WhyNot`], [`Rationale`] |
 //! | Search a hand-written state space | [`Problem`], [`Search`] |
 //! | Read the tutorial, the language reference and the other guides | [`manual`] |
@@ -94,6 +95,7 @@ pub use tools::picture;
 #[cfg(feature = "prompt")]
 pub use tools::prompt;
 
+pub use api::{Alternatives, CountRun, PlanCount};
 pub use api::{
     Building, FollowError, Follower, PlanCost, Planner, PlannerPlans, PlannerRun, Planning,
 };

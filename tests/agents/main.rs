@@ -1,6 +1,7 @@
 //! Planning inside a running program, through the macros.
 
 mod allocation;
+mod alternatives;
 mod amounts;
 mod explanations;
 mod following;

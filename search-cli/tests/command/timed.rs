@@ -10,6 +10,14 @@ fn night() -> Task {
 }
 
 #[test]
+fn schedules_are_neither_listed_nor_counted() {
+    for mode in ["--count", "--alternatives 2"] {
+        let (_, err) = night().run(&format!("solve d p {mode}"), 2);
+        assert!(err.contains("cannot be listed or counted"), "{err}");
+    }
+}
+
+#[test]
 fn every_mode_writes_a_timed_plan_that_is_valid() {
     let task = night();
     for mode in ["--optimal", "--fast", "--anytime"] {

@@ -1,5 +1,6 @@
 //! The types through which a program asks for plans.
 
+mod alternatives;
 mod building;
 mod dispatcher;
 mod follower;
@@ -11,6 +12,7 @@ pub(crate) mod schedule;
 mod schedule_run;
 pub(crate) mod tasks;
 
+pub use alternatives::{Alternatives, CountRun, PlanCount};
 pub use building::Building;
 pub use dispatcher::{Dispatcher, Ticket};
 pub use follower::{FollowError, Follower};

@@ -1,9 +1,9 @@
 //! The choice of a planner and of its limits.
 
 use super::planning::{Planning, plan_by};
-use super::{PlannerPlans, PlannerRun};
+use super::{Alternatives, CountRun, PlanCount, PlannerPlans, PlannerRun};
 use crate::api::PlanCost;
-use crate::engines::Strategy;
+use crate::engines::{Collector, Strategy};
 use crate::explain::{WhyNot, why_missed, why_not};
 use crate::job::Thought;
 use crate::search::{Limits, NoPlan, PlanFor, limit_methods};
@@ -107,6 +107,42 @@ impl Planner {
     /// one, and [`fast`](Self::fast) where there are wishes.
     pub fn plans<P: Planning<C>, C: PlanCost>(&self, problem: &P) -> PlannerPlans<P> {
         PlannerPlans::new(self.start(problem))
+    }
+
+    /// Every plan in turn, the cheapest first. Take as many as you want; the limits apply to the
+    /// whole iteration. [`Alternatives`] says which plans there are, and has an example.
+    ///
+    /// It uses the heuristics of [`optimal`](Self::optimal) whatever this planner's strategy, unless
+    /// that is [`blind`](Self::blind).
+    pub fn alternatives<P: Planning<C>, C: PlanCost>(&self, problem: &P) -> Alternatives<P> {
+        Alternatives::new(
+            Collector::list(self.strategy),
+            &self.limits,
+            problem.clone(),
+        )
+    }
+
+    /// One of the cheapest plans, and how many there are. They are not listed, so the work depends on
+    /// the states and not on the number. [`PlanCount`] says what is counted, and has an example.
+    ///
+    /// It searches as [`alternatives`](Self::alternatives) does.
+    ///
+    /// # Errors
+    /// See [`NoPlan`]. A problem that has tasks or needs a schedule is refused as invalid.
+    pub fn count_cheapest<P: Planning<C>, C: PlanCost>(
+        &self,
+        problem: &P,
+    ) -> Result<(PlanFor<P>, PlanCount), NoPlan> {
+        self.start_count(problem).finish()
+    }
+
+    /// Begins a [count](Self::count_cheapest) that does its work in slices.
+    pub fn start_count<P: Planning<C>, C: PlanCost>(&self, problem: &P) -> CountRun<P> {
+        CountRun::new(
+            Collector::count(self.strategy),
+            &self.limits,
+            problem.clone(),
+        )
     }
 
     /// Plans to the end, and also gives the reasoning of [`means_ends`](Self::means_ends), whether

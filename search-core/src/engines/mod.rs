@@ -13,6 +13,7 @@ pub(crate) mod shorten;
 mod trim;
 mod wishes;
 
+pub(crate) use optimal::alternatives::{Collector, Natural};
 pub(crate) use patient::Patience;
 pub(crate) use replanning::suits_tables;
 pub(crate) use satisficing::Worker;
@@ -60,6 +61,20 @@ impl std::fmt::Debug for Cache {
 }
 
 impl<'a> Request<'a> {
+    /// Fails if the strategy cannot even begin.
+    #[inline]
+    fn check(&self, strategy: Strategy) -> Result<(), NoPlan> {
+        match (
+            self.refusal,
+            &self.grounding.instance().domain.unpriced_metric,
+        ) {
+            (Some(&ProblemError::Stopped(limit)), _) => Err(limit.into()),
+            (Some(error), _) => Err(Invalid::message(error).into()),
+            (None, Some(why)) if strategy.is_optimal() => Err(Invalid::message(why).into()),
+            (None, _) => Ok(()),
+        }
+    }
+
     pub fn job(self, control: &'a Control) -> Job<'a> {
         Job {
             task: &self.grounding.task,
@@ -70,6 +85,7 @@ impl<'a> Request<'a> {
             spares: &self.cache.blind,
             grounding: self.grounding,
             keeps_faults: false,
+            keeps_plans: false,
             preparing: None,
             condition: self.condition,
             control,
@@ -115,16 +131,7 @@ impl Strategy {
         control: &Control,
         worker: Worker,
     ) -> Result<Route, NoPlan> {
-        match request.refusal {
-            Some(&ProblemError::Stopped(limit)) => return Err(limit.into()),
-            Some(error) => return Err(Invalid::message(error).into()),
-            None => {}
-        }
-        if self.is_optimal()
-            && let Some(why) = &request.grounding.instance().domain.unpriced_metric
-        {
-            return Err(Invalid::message(why).into());
-        }
+        request.check(self)?;
         let job = request.job(control);
         decided!(job, "planning by {self:?}");
         if !request.wishes.is_empty() && job.goal.rest != Test::FALSE {

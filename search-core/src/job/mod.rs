@@ -54,6 +54,8 @@ pub(crate) struct Job<'a> {
     pub grounding: &'a Grounding,
     /// Preprocessing keeps all that could make a step fail, whether or not it matters to the goal.
     pub keeps_faults: bool,
+    /// Preprocessing keeps every plan, and keeps apart any two states that differ.
+    pub keeps_plans: bool,
     /// The step whose precondition the goal is, if it is not the problem's own.
     pub preparing: Option<OpId>,
     /// The goal as the problem has it.

@@ -8,7 +8,7 @@ use std::task::Poll;
 use search_model::costs::Price;
 
 use super::{Situation, State};
-use crate::engines::{Strategy, Worker};
+use crate::engines::{Collector, Strategy, Worker};
 use crate::job::{Control, Route, fault};
 use crate::search::{Invalid, Limit, Limits, NoPlan, Trail, Watch};
 use crate::support::lock;
@@ -48,6 +48,29 @@ impl Run {
         let (goal, start) = (Arc::clone(&*situation.goal), situation.packed_start());
         Self::of(limits, situation, |control| async move {
             (strategy.pursue(goal.request(&start), &control, Worker::ALONE)).await
+        })
+    }
+
+    /// A run that lists or counts plans.
+    pub fn collecting(collector: Arc<Collector>, limits: &Limits, situation: &Situation) -> Self {
+        let own = situation.clone();
+        Self::of(limits, situation, |control| async move {
+            let refusal = |what| {
+                Invalid::message(format_args!(
+                    "it has {what}, so its plans cannot be listed or counted"
+                ))
+            };
+            if own.tasks().is_some() {
+                return Err(refusal("tasks").into());
+            }
+            if let (Err(_), Some(construct)) =
+                (own.check_sequential(), own.instance().needs_schedule())
+            {
+                return Err(refusal(construct).into());
+            }
+            own.begin(None, &control).await?;
+            let start = own.packed_start();
+            (collector.pursue(own.goal.request(&start), &control)).await
         })
     }
 

@@ -313,7 +313,11 @@ impl Situation {
 
     /// Searches on demand, if there is an `effort` for that, and else grounds the problem. Says
     /// whether a plan is in the report.
-    async fn begin(&self, effort: Option<Effort>, control: &Control) -> Result<bool, NoPlan> {
+    pub(super) async fn begin(
+        &self,
+        effort: Option<Effort>,
+        control: &Control,
+    ) -> Result<bool, NoPlan> {
         if let Some(effort) = effort
             && let Some(outcome) = self.search_on_demand(effort, control).await
         {

@@ -1,5 +1,6 @@
 //! Independent answers for tests: random problems, and brute force over the lifted model.
 
+mod alternatives;
 pub(crate) mod brute_force;
 mod endless;
 mod explanations;

@@ -85,6 +85,11 @@ pub(super) async fn relevant(view: &View<'_>, ops: &mut [bool], pace: &Pace) -> 
     for read in watched(view.violations, view.lasting).flatten() {
         want(&mut agenda, read, false);
     }
+    if view.keeps_plans {
+        let stated = vars.vars.iter().filter(|var| !var.derived);
+        agenda.extend(stated.flat_map(|var| var.facts()));
+        agenda.extend(first_word..makers.len() as u32);
+    }
 
     let mut relevance = Relevance {
         vars: vec![false; vars.vars.len()],

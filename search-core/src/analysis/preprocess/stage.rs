@@ -31,6 +31,8 @@ pub(super) struct View<'a> {
     pub conflicts_block: bool,
     /// See [`Job::keeps_faults`].
     pub keeps_faults: bool,
+    /// See [`Job::keeps_plans`].
+    pub keeps_plans: bool,
     pub words: usize,
     pub start: &'a [u64],
     pub starts: Starts,
@@ -51,6 +53,7 @@ impl<'a> View<'a> {
             start,
             goal,
             keeps_faults,
+            keeps_plans,
             ..
         }: Job<'a>,
     ) -> Self {
@@ -63,6 +66,7 @@ impl<'a> View<'a> {
             lasting: &task.constraints.lasting,
             conflicts_block: task.conflicts_block,
             keeps_faults,
+            keeps_plans,
             words: task.words,
             starts: Starts::One,
             start,
@@ -94,6 +98,7 @@ pub(super) struct Stage {
     /// Derived facts were written out, so that their rules may be needed no more.
     pub has_unfolded: bool,
     keeps_faults: bool,
+    keeps_plans: bool,
 }
 
 impl Stage {
@@ -197,6 +202,7 @@ impl Stage {
             groups: mutexes.groups,
             has_unfolded,
             keeps_faults: view.keeps_faults,
+            keeps_plans: view.keeps_plans,
         }
     }
 
@@ -237,6 +243,7 @@ impl Stage {
             lasting,
             conflicts_block: *conflicts_block,
             keeps_faults: self.keeps_faults,
+            keeps_plans: self.keeps_plans,
             words: *words,
             starts: Starts::One,
             start: &self.start,

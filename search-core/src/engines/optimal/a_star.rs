@@ -7,6 +7,7 @@
 
 use std::sync::Arc;
 
+use super::alternatives::StepGraph;
 use super::space::PrunedSpace;
 use crate::heuristics::pdb::{PdbLookup, Pdbs};
 use crate::heuristics::{Boxed, Estimate, Heuristic, Query};
@@ -44,6 +45,8 @@ struct OpenList<'a> {
     edition: u8,
     deferred: Option<Boxed<'a>>,
     dominance: Option<Dominance>,
+    /// If the steps are recorded, goals are noted there and not reported.
+    graph: Option<StepGraph>,
     /// The state that `deferred` has yet to finish.
     unfinished: Option<Id>,
     /// The state that was taken last.
@@ -61,12 +64,14 @@ impl<'a> AStarSearch<'a> {
         mut space: PrunedSpace<'a>,
         deferred: Option<Boxed<'a>>,
         dominance: Option<Dominance>,
+        graph: Option<StepGraph>,
     ) -> Result<Self, Invalid> {
         let (mut frontier_loop, mut open) = (
             FrontierLoop::default(),
             OpenList {
                 deferred,
                 dominance,
+                graph,
                 ..OpenList::default()
             },
         );
@@ -81,6 +86,17 @@ impl<'a> AStarSearch<'a> {
     /// No plan costs less than this.
     pub fn bound(&self) -> u64 {
         self.open.bound
+    }
+
+    /// The steps that it was asked to record, and the cost of each state.
+    pub fn graph(&mut self) -> (&mut StepGraph, &CostColumn<u64>) {
+        let graph = self.open.graph.as_mut().expect("it was given a graph");
+        (graph, &self.open.costs)
+    }
+
+    /// Whether it has left out a path whose cost cannot be stated.
+    pub fn has_overflowed(&self) -> bool {
+        self.open.has_overflowed
     }
 
     /// Waiting states are looked up anew when their turn comes.
@@ -150,14 +166,16 @@ impl Searcher for AStarSearch<'_> {
             queue,
             deferred,
             dominance,
+            graph,
             ..
         } = &self.open;
-        self.space.bytes()
+        let bytes = self.space.bytes()
             + costs.bytes()
             + marks.len()
             + queue.bytes()
             + dominance.as_ref().map_or(0, Dominance::bytes)
-            + deferred.as_ref().map_or(0, |it| it.bytes())
+            + deferred.as_ref().map_or(0, |it| it.bytes());
+        bytes.saturating_add(graph.as_ref().map_or(0, StepGraph::bytes))
     }
 }
 
@@ -177,8 +195,8 @@ impl OpenList<'_> {
 
     #[inline]
     fn push(&mut self, id: Id, cost: u64, estimate: u64) {
-        self.queue
-            .push(cost.saturating_add(estimate), tie(estimate), id);
+        let tie = tie(&self.graph, id, estimate);
+        self.queue.push(cost.saturating_add(estimate), tie, id);
     }
 
     /// Puts back a state whose estimate has risen above what its turn allows, and says so.
@@ -220,11 +238,11 @@ impl OpenList<'_> {
     /// Acts on what the deferred heuristics say of the state whose turn it is.
     fn settle(
         &mut self,
-        space: &PrunedSpace<'_>,
+        space: &mut PrunedSpace<'_>,
         tree: &mut Tree,
         id: Id,
         estimate: Estimate,
-    ) -> Next {
+    ) -> Result<Next, Invalid> {
         match estimate {
             Estimate::Unfinished => self.unfinished = Some(id),
             Estimate::DeadEnd => self.marks[id as usize] = DEAD_END,
@@ -250,16 +268,22 @@ impl OpenList<'_> {
                 }
                 tree.close(id);
                 self.taken = id;
-                return Next::State(id);
+                let Some(graph) = &mut self.graph else {
+                    return Ok(Next::State(id));
+                };
+                if graph.take(id, self.costs.get(id), space.is_goal(id)?) {
+                    return Ok(Next::Expand(id));
+                }
             }
         }
-        Next::Skip
+        Ok(Next::Skip)
     }
 }
 
 #[inline]
-fn tie(estimate: u64) -> u32 {
-    estimate.try_into().unwrap_or(u32::MAX)
+fn tie(graph: &Option<StepGraph>, id: Id, estimate: u64) -> u32 {
+    let required = graph.as_ref().and_then(|graph| graph.tie(id));
+    required.unwrap_or(estimate.try_into().unwrap_or(u32::MAX))
 }
 
 impl Frontier<PrunedSpace<'_>> for OpenList<'_> {
@@ -274,16 +298,18 @@ impl Frontier<PrunedSpace<'_>> for OpenList<'_> {
     fn take(&mut self, space: &mut PrunedSpace<'_>, tree: &mut Tree) -> Result<Next, Invalid> {
         if let (Some(id), Some(deferred)) = (self.unfinished.take(), &mut self.deferred) {
             let estimate = deferred.resume(&space.job);
-            return Ok(self.settle(space, tree, id, estimate));
+            return self.settle(space, tree, id, estimate);
         }
         for _ in 0..MOST_ENTRIES {
-            let tie_of = |id, priority: u64| tie(priority.saturating_sub(self.costs.get(id)));
+            let tie_of = |id, priority: u64| {
+                tie(&self.graph, id, priority.saturating_sub(self.costs.get(id)))
+            };
             if let dealt @ 1.. = self.queue.deal_ahead(tie_of, MOST_ENTRIES) {
                 space.job.pace.charge(3 * dealt);
                 break;
             }
             let Some((priority, id)) = self.queue.pop_with_priority(Some(tie_of)) else {
-                return if self.has_overflowed {
+                return if self.has_overflowed && self.graph.is_none() {
                     Err(Invalid::CostOverflow)
                 } else {
                     Ok(Next::Empty)
@@ -295,6 +321,9 @@ impl Frontier<PrunedSpace<'_>> for OpenList<'_> {
                 continue;
             }
             self.bound = self.bound.max(priority);
+            if (self.graph.as_mut()).is_some_and(|graph| !graph.reach(id, priority)) {
+                return Ok(Next::Empty);
+            }
             if let Some(dominance) = &mut self.dominance
                 && !space.has_met_fault()
                 && dominance.covers(id, self.costs.get(id), |id| space.state(id), space.job.pace)
@@ -309,7 +338,7 @@ impl Frontier<PrunedSpace<'_>> for OpenList<'_> {
                 }
             }
             let estimate = self.begin_deferred(space, tree, id);
-            return Ok(self.settle(space, tree, id, estimate));
+            return self.settle(space, tree, id, estimate);
         }
         Ok(Next::Skip)
     }
@@ -326,10 +355,15 @@ impl Frontier<PrunedSpace<'_>> for OpenList<'_> {
             tree.stats.generated += 1;
             let (cost, overflows) = (so_far.saturating_add(step), so_far > u64::MAX - step);
             self.has_overflowed |= overflows;
-            if tree.add(id, parent) {
+            let known = (!tree.add(id, parent)).then(|| self.costs.get(id));
+            let is_better = match &mut self.graph {
+                Some(graph) => graph.add((parent, op, id), step, cost, known),
+                None => Some(cost) < known,
+            };
+            if known.is_none() {
                 self.costs.push(cost);
                 self.marks.push(self.edition);
-            } else if cost < self.costs.get(id) && self.marks[id as usize] != DEAD_END {
+            } else if is_better && self.marks[id as usize] != DEAD_END {
                 self.costs.set(id, cost);
                 tree.stats.reopened += u64::from(tree.reparent(id, parent));
             } else {

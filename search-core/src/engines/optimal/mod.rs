@@ -4,6 +4,7 @@
 //! searches [`race`]. Every budget counts work, so the same problem always gives the same plan.
 
 mod a_star;
+pub(super) mod alternatives;
 mod race;
 mod space;
 #[cfg(test)]
@@ -18,6 +19,7 @@ use crate::job::{Job, Route};
 use crate::pace::{Pace, apart};
 use crate::pruning::symmetry::Symmetries;
 use crate::search::{Invalid, NoPlan};
+use alternatives::Collector;
 
 /// Blind search gets this much work, and more on a large task, before anything is analysed.
 const BLIND_WORK: u64 = 32_000;
@@ -46,6 +48,19 @@ impl Techniques {
         stubborn: true,
         dominance: true,
     };
+    /// Those that lose no plan.
+    const LOSSLESS: Self = Self {
+        symmetry: false,
+        stubborn: false,
+        dominance: false,
+        ..Self::ALL
+    };
+    const NONE: Self = Self {
+        h2: false,
+        lm_cut: false,
+        pdbs: false,
+        ..Self::LOSSLESS
+    };
 }
 
 pub(crate) async fn optimal(job: Job<'_>) -> Result<Route, NoPlan> {
@@ -57,15 +72,22 @@ pub(crate) async fn optimal(job: Job<'_>) -> Result<Route, NoPlan> {
 
 /// The cheapest plan, if a short blind search finds it.
 pub(crate) async fn at_once(job: Job<'_>) -> Result<Option<Route>, NoPlan> {
+    blind(job, blind_work(job)).await
+}
+
+fn blind_work(job: Job<'_>) -> u64 {
     // Wide states fill memory, and are what preprocessing does most for.
-    let more = 32 * job.task.size() / (1 + job.task.words as u64 / 16);
-    blind(job, BLIND_WORK + more).await
+    BLIND_WORK + 32 * job.task.size() / (1 + job.task.words as u64 / 16)
+}
+
+fn first_allowance(job: Job<'_>) -> u64 {
+    FIRST_ANALYSIS + 64 * job.task.size()
 }
 
 pub(crate) async fn after_blind(job: Job<'_>) -> Result<Route, NoPlan> {
-    let allowance = FIRST_ANALYSIS + 64 * job.task.size();
+    let allowance = first_allowance(job);
     safeguarded(job, Aim::Cheapest, &move |job| {
-        apart(informed(job, Techniques::ALL, allowance))
+        apart(informed(job, Techniques::ALL, None, allowance))
     })
     .await
 }
@@ -73,10 +95,10 @@ pub(crate) async fn after_blind(job: Job<'_>) -> Result<Route, NoPlan> {
 /// The cheapest plan, if about `work` units find it. Nothing runs beside it for the numbers.
 pub(super) async fn within(job: Job<'_>, work: u64) -> Result<Option<Route>, NoPlan> {
     let own = Pace::default();
-    let allowance = FIRST_ANALYSIS + 64 * job.task.size();
+    let allowance = first_allowance(job);
     let (waiting, mut lanes) = (Pace::default(), Lanes::new(job.pace));
     lanes.add(&own, 1, async {
-        informed(Job { pace: &own, ..job }, Techniques::ALL, allowance)
+        informed(Job { pace: &own, ..job }, Techniques::ALL, None, allowance)
             .await
             .map(Some)
     });
@@ -89,6 +111,7 @@ pub(super) async fn within(job: Job<'_>, work: u64) -> Result<Option<Route>, NoP
 async fn informed(
     base: Job<'_>,
     mut techniques: Techniques,
+    collector: Option<&Collector>,
     mut allowance: u64,
 ) -> Result<Route, NoPlan> {
     let pace = base.pace;
@@ -116,7 +139,16 @@ async fn informed(
         allowance = (16 * allowance).min(MOST_ANALYSIS);
         let work = if is_last { u64::MAX } else { allowance / 4 };
         loop {
-            match race::race(job, &mutex, &symmetries, techniques, first_round..work).await {
+            match race::race(
+                job,
+                &mutex,
+                &symmetries,
+                techniques,
+                collector,
+                first_round..work,
+            )
+            .await
+            {
                 Ok(Some(route)) => return Ok(route),
                 Ok(None) => break,
                 // Steps that fail in one order may not in another, or with less of a resource.

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::Techniques;
 use super::a_star::AStarSearch;
+use super::alternatives::Collector;
 use super::space::PrunedSpace;
 use crate::analysis::preprocess::Exclusion;
 use crate::heuristics;
@@ -15,7 +16,7 @@ use crate::heuristics::pdb::PdbBuilder;
 use crate::job::drive::{Driver, Outcome};
 use crate::job::log::decided;
 use crate::job::{Job, Route};
-use crate::pace::apart;
+use crate::pace::{QUANTUM, apart};
 use crate::pruning::dominance::Dominance;
 use crate::pruning::stubborn::Stubborn;
 use crate::pruning::symmetry::Symmetries;
@@ -34,6 +35,7 @@ const PROMISING: u64 = 25;
 struct Runner<'a> {
     search: AStarSearch<'a>,
     driver: Driver<'a>,
+    collector: Option<&'a Collector>,
     work: u64,
     /// Each bound that it has reached, and the work until then.
     milestones: Vec<(u64, u64)>,
@@ -44,6 +46,7 @@ impl<'a> Runner<'a> {
         job: Job<'a>,
         symmetries: &'a Symmetries,
         techniques: Techniques,
+        collector: Option<&'a Collector>,
     ) -> Result<Self, NoPlan> {
         let (mut stubborn, mut dominance, mut cuts) = (None, None, None);
         if techniques.dominance {
@@ -59,12 +62,14 @@ impl<'a> Runner<'a> {
             PrunedSpace::new(job, symmetries, stubborn, !techniques.lm_cut),
             cuts,
             dominance,
+            collector.map(|collector| collector.graph_for(job)),
         )?;
         let mut driver = Driver::new(job);
         driver.hold(&mut search);
         Ok(Self {
             search,
             driver,
+            collector,
             work: 0,
             milestones: Vec::new(),
         })
@@ -74,14 +79,26 @@ impl<'a> Runner<'a> {
         let until = self.work.saturating_add(work);
         while self.work < until {
             let began = job.pace.spent();
-            match self
-                .driver
-                .drive(&mut self.search, (work / TURNS).min(LONGEST_TURN))
-                .await?
+            let mut turn = (work / TURNS).min(LONGEST_TURN);
+            if self.collector.is_some() {
+                // Plans wait for the end of a turn.
+                turn = turn.min(QUANTUM / 8 + self.work / TURNS);
+            }
+            let outcome = self.driver.drive(&mut self.search, turn).await?;
+            let (spent, is_over) = (
+                job.pace.spent() - began,
+                matches!(outcome, Outcome::Exhausted),
+            );
+            if let Some(collector) = self.collector
+                && let Some(route) =
+                    apart(collector.inspect(job, &mut self.search, is_over)).await?
             {
+                return Ok(Some(route));
+            }
+            match outcome {
                 Outcome::Found(route) => return Ok(Some(route)),
                 Outcome::Exhausted => return Err(NoPlan::Unsolvable),
-                Outcome::Unfinished => self.work += job.pace.spent() - began,
+                Outcome::Unfinished => self.work += spent,
             }
             if self
                 .milestones
@@ -121,21 +138,24 @@ fn share_of_lm_cut(with: &Runner<'_>, without: &Runner<'_>) -> u64 {
 }
 
 /// The cheapest plan, or `None` if it is not found in rounds whose work doubles, from the start of
-/// `work` until they add up to its end.
+/// `work` until they add up to its end. A `collector` takes the searches on past the first plan.
 pub(super) async fn race(
     job: Job<'_>,
     mutex: Exclusion<'_>,
     symmetries: &Symmetries,
     techniques: Techniques,
+    collector: Option<&Collector>,
     work: Range<u64>,
 ) -> Result<Option<Route>, NoPlan> {
     let Job {
         task, goal, pace, ..
     } = job;
     let (mut round, until) = (work.start.max(1), pace.spent().saturating_add(work.end));
-    let mut with = apart(Runner::new(job, symmetries, techniques)).await?;
-    let alone = if techniques.pdbs { round } else { work.end };
-    if let route @ Some(_) = with.run(job, alone).await? {
+    let mut with = apart(Runner::new(job, symmetries, techniques, collector)).await?;
+    if !techniques.pdbs {
+        return with.run(job, work.end).await;
+    }
+    if let route @ Some(_) = with.run(job, round).await? {
         return Ok(route);
     }
     let mut without = apart(Runner::new(
@@ -145,6 +165,7 @@ pub(super) async fn race(
             lm_cut: false,
             ..techniques
         },
+        collector,
     ))
     .await?;
     let mut patterns =

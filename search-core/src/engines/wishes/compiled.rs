@@ -3,7 +3,7 @@
 //! One free step ends the plan proper. Then each wish in turn is collected for nothing if it holds,
 //! or else forgone at its worth. The task's own steps and facts keep their ids.
 
-use super::WishJob;
+use super::{Valuation, WishJob};
 use crate::engines::safeguard::Method;
 use crate::job::aside::{Aside, News};
 use crate::job::log::decided;
@@ -12,7 +12,7 @@ use crate::pace::Held;
 use crate::search::{Invalid, NoPlan};
 use crate::task::{Cursor, Draft, Expr, FactId, Guard, OpId, Packer, Parts, Task, Test, Write};
 
-pub(super) struct Compiled<'a> {
+pub(crate) struct Compiled<'a> {
     task: Task,
     start: Vec<u64>,
     goal: Guard,
@@ -22,8 +22,13 @@ pub(super) struct Compiled<'a> {
 }
 
 impl<'a> Compiled<'a> {
-    pub async fn new(WishJob { job, wishes, .. }: WishJob<'a>) -> Self {
-        let Job { task, pace, .. } = job;
+    pub(super) async fn new(it: WishJob<'a>) -> Self {
+        Self::of(it.job, it.job.task, it.wishes).await
+    }
+
+    /// `task` is the job's own, in the units of the worths.
+    pub(super) async fn of(job: Job<'a>, task: &Task, wishes: &Valuation<'_>) -> Self {
+        let pace = job.pace;
         let (mut vars, mut packer) = (task.vars.clone(), Packer::default());
         packer.bits = 64 * task.words;
         // The facts that the plan has ended, and that each wish has been settled.
@@ -86,8 +91,18 @@ impl<'a> Compiled<'a> {
         }
     }
 
+    /// The same run as `base`, on this task.
+    pub fn job<'j>(&'j self, base: Job<'j>) -> Job<'j> {
+        Job {
+            task: &self.task,
+            start: &self.start,
+            goal: &self.goal,
+            ..base
+        }
+    }
+
     /// A plan of the problem's own task, with the steps that settle its wishes.
-    pub fn completed(&self, it: WishJob<'_>, mut route: Route) -> Route {
+    pub(super) fn completed(&self, it: WishJob<'_>, mut route: Route) -> Route {
         let mut cursor = Cursor::new(it.job.task, it.job.start);
         route.iter().for_each(|&op| _ = cursor.step(op));
         let is_missed = |wish| !it.wishes.holds(wish, cursor.state());
@@ -98,15 +113,10 @@ impl<'a> Compiled<'a> {
     }
 
     /// Submits each plan of a search that ends with the cheapest.
-    pub async fn search(&self, it: WishJob<'_>, search: Method<'_>) -> Result<(), NoPlan> {
+    pub(super) async fn search(&self, it: WishJob<'_>, search: Method<'_>) -> Result<(), NoPlan> {
         decided!(it.job, "the wishes are compiled into {}", self.task);
         let aside = Aside::new(it.job);
-        let mut search = search(aside.job(Job {
-            task: &self.task,
-            start: &self.start,
-            goal: &self.goal,
-            ..it.job
-        }));
+        let mut search = search(aside.job(self.job(it.job)));
         loop {
             let (mut route, is_last) = match aside.advance(it.job, &mut search, u64::MAX).await {
                 News::Improved(route) => (route, false),

@@ -113,6 +113,15 @@ pub(super) async fn pursue(
     it.trimmed_record().await.map(Some)
 }
 
+/// The job's task with the wishes compiled away, unless they are worth nothing.
+pub(super) async fn compile<'a>(job: Job<'a>, wishes: &Wishes) -> Option<Compiled<'a>> {
+    wishes.worths.first()?;
+    let (worths, repriced) = job.grounding.in_common_units(&wishes.worths);
+    worths.iter().find(|&&worth| worth > 0)?;
+    let task = repriced.as_ref().unwrap_or(job.task);
+    Some(Compiled::of(job, task, &Valuation::new(task, wishes, worths)).await)
+}
+
 async fn blindly(it: WishJob<'_>) -> Result<(), NoPlan> {
     let [own, other] = <[Pace; 2]>::default();
     let mut lanes = Lanes::new(it.job.pace);

@@ -130,7 +130,8 @@ fn a_failing_step_is_named_by_its_real_objects() {
     };
     for high in 0..4 {
         let problem = Overrun::new(high).unwrap();
-        let search = async |job: super::Job<'_>| super::informed(job, techniques, 1 << 20).await;
+        let search =
+            async |job: super::Job<'_>| super::informed(job, techniques, None, 1 << 20).await;
         let error = super::plan_with(problem.situation(), search).unwrap_err();
         assert!(matches!(error, NoPlan::Invalid(_)), "{error}");
         assert!(
@@ -144,8 +145,13 @@ fn a_failing_step_is_named_by_its_real_objects() {
 fn a_stored_state_costs_at_most_24_bytes_beyond_its_bits() {
     super::with_job(Carry::new(12).unwrap().situation(), async |job| {
         let symmetries = Symmetries::default();
-        let mut search =
-            AStarSearch::new(PrunedSpace::new(job, &symmetries, None, false), None, None).unwrap();
+        let mut search = AStarSearch::new(
+            PrunedSpace::new(job, &symmetries, None, false),
+            None,
+            None,
+            None,
+        )
+        .unwrap();
         let (mut least, mut most) = (f64::MAX, 0_f64);
         // A smaller table of ids is kept sparse. From there on, it doubles twice.
         while search.frontier_loop().tree.len() < 210_000 {
@@ -182,7 +188,7 @@ problem! {
 fn a_symmetric_state_may_have_numbers_outside_their_ranges() {
     let search = async |job: super::Job<'_>| {
         job.pace.charge(super::HEAD_START as usize);
-        super::informed(job, super::Techniques::ALL, 1 << 20).await
+        super::informed(job, super::Techniques::ALL, None, 1 << 20).await
     };
     let plan = super::plan_with(Centring::new().unwrap().situation(), search);
     assert_eq!(plan.map(|plan| plan.len()), Ok(3));

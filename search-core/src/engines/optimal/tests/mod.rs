@@ -317,7 +317,7 @@ fn every_technique_keeps_the_optimal_cost() {
                 &Symmetries::default()
             };
             // Rounds this short change the tables many times in one search.
-            let cost = match race(*job, *mutex, symmetries, techniques, 64..u64::MAX).await {
+            let cost = match race(*job, *mutex, symmetries, techniques, None, 64..u64::MAX).await {
                 Ok(route) => Some(truth.cost_of(*job, &route.unwrap()).expect(name)),
                 Err(NoPlan::Unsolvable) => None,
                 Err(other) => panic!("{name}: {other}"),
@@ -334,7 +334,7 @@ fn the_informed_stages_agree_with_the_lifted_model() {
         let allowance = [16, 1 << 16][case.seed as usize / 4 % 2];
         let techniques = selections()[(case.seed as usize % 7).min(4)];
         let result = plan_with(&case.situation, async |job| {
-            informed(job, techniques, allowance).await
+            informed(job, techniques, None, allowance).await
         });
         case.judge(result, true);
     }
