@@ -45,6 +45,10 @@ mod optimal {}
 mod fast {}
 
 #[cfg(doctest)]
+#[doc = include_str!("alternatives.md")]
+mod alternatives {}
+
+#[cfg(doctest)]
 #[doc = include_str!("resources.md")]
 mod resources {}
 

@@ -56,6 +56,7 @@ pages! {
     replanning,
     optimal ["optimal.svg"],
     fast ["fast.svg"],
+    alternatives,
     resources,
     time,
     wishes,

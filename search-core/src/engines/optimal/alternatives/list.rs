@@ -1,8 +1,8 @@
 //! Lists the paths of a graph that visit no state twice, the lightest first (Yen, 1971; Lawler, 1972).
 //!
 //! The plans that remain are divided by their endings. The lightest with one ending is found by a
-//! search back to the start, which the costs of the forward search guide perfectly, as in K*
-//! (Aljazzar and Leue, 2011), until the ending itself is in the way.
+//! search back to the start, which the costs of the forward search guide perfectly until the ending
+//! itself is in the way.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
