@@ -186,3 +186,20 @@ fn the_end_sees_the_duration_and_the_conditions_of_the_start() {
     let twice = worth("0: (fill) [2.666667] 1: (fill) [2.666667]").unwrap_err();
     assert!(twice.starts_with("undecided"), "{twice}");
 }
+
+#[test]
+fn times_that_differ_only_by_rounding_are_one() {
+    let domain = "(:predicates (here) (out) (wet))
+        (:durative-action fly :duration (= ?duration 1.290179) :effect (at end (here)))
+        (:durative-action leave :duration (= ?duration 1) :condition (over all (here)) :effect (at end (out)))
+        (:durative-action blink :duration (= ?duration 0.000001) :effect (and (at start (wet)) (at end (not (wet)))))";
+    let problem = "(:goal (and (out) (not (wet)))) (:metric minimize (total-time))";
+    let is_valid = |start| {
+        let plan = format!("0: (blink) [0.000001] 3.410071: (fly) [1.290179] {start}: (leave) [1]");
+        worth(domain, problem, &plan).is_ok()
+    };
+    assert_eq!(
+        ["4.700250", "4.700249", "4.7002"].map(is_valid),
+        [true, true, false]
+    );
+}

@@ -18,6 +18,9 @@ use super::{CheckError, Interpreter, Snapshot};
 use crate::costs::Price;
 use crate::{Condition, Ticks, TimedStep};
 
+/// Plan files round their times, so those that are this many times closer than PDDL's separation are one.
+const INSTANTS_IN_A_SEPARATION: Ticks = 100;
+
 /// What a valid schedule comes to.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -123,6 +126,17 @@ impl Interpreter<'_> {
             dues.filter(|&due| due < makespan)
                 .map(|due| (due, Happening::Due)),
         );
+        all.sort_unstable();
+        let rounding = self.instance.domain.separation() / INSTANTS_IN_A_SEPARATION;
+        let mut instant = 0;
+        for (time, happening) in &mut all {
+            let ends_at_once =
+                matches!(*happening, Happening::End { step, .. } if steps[step].start >= instant);
+            if *time - instant > rounding || ends_at_once {
+                instant = *time;
+            }
+            *time = instant;
+        }
         all.sort_unstable();
         all
     }
