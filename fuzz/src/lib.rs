@@ -6,7 +6,7 @@ mod mutate;
 use std::time::Duration;
 
 use search_core::model::Instance;
-use search_core::pddl::{self, Source};
+use search_core::pddl::{self, Source, Verdict};
 use search_core::prelude::*;
 
 /// Changes whole words and lists three times in four, so that most inputs get past the syntax.
@@ -34,6 +34,20 @@ pub fn small_limits() -> Limits {
 pub fn read(domain: &str, problem: &str) -> Result<Instance, pddl::Error> {
     let domain = Source::new("domain", domain);
     pddl::read(&domain, &Source::new("problem", problem))
+}
+
+/// A domain, its problem, and the plan after the word `PLAN`.
+pub fn three_files(text: &str) -> [&str; 3] {
+    let (files, plan) = text.split_once("PLAN").unwrap_or((text, ""));
+    let second = files.to_ascii_lowercase().rfind("(define").unwrap_or(0);
+    let (domain, problem) = files.split_at(second);
+    [domain, problem, plan]
+}
+
+/// What the validator says of those three.
+pub fn verdict(files: [&str; 3]) -> Result<Verdict, pddl::Error> {
+    let [domain, problem, plan] = files.map(|text| Source::new("file", text));
+    Ok(pddl::validate(&domain, &problem, &plan)?.verdict)
 }
 
 /// A task with types, numbers, derived facts and conditional effects.

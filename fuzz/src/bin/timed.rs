@@ -7,7 +7,7 @@ use libfuzzer_sys::{fuzz_mutator, fuzz_target};
 use search_core::Situation;
 use search_core::pddl::{self, ErrorKind, Source, Verdict};
 use search_core::prelude::*;
-use search_fuzz::{check_error, mutate, read, small_limits};
+use search_fuzz::{check_error, mutate, read, small_limits, three_files, verdict};
 
 fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
     mutate(data, size, max_size, seed)
@@ -15,18 +15,13 @@ fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
 
 fuzz_target!(|data: &[u8]| {
     let text = String::from_utf8_lossy(data);
-    let (files, plan) = text.split_once("PLAN").unwrap_or((&text, ""));
-    let second = files.to_ascii_lowercase().rfind("(define").unwrap_or(0);
-    let (domain, problem) = files.split_at(second);
+    let [domain, problem, plan] = three_files(&text);
     let instance = match read(domain, problem) {
         Ok(instance) if instance.is_timed() => instance,
         Ok(_) => return,
         Err(error) => return check_error(&error, &text),
     };
-    let judge = |plan: &str| {
-        let [domain, problem, plan] = [domain, problem, plan].map(|text| Source::new("file", text));
-        pddl::validate(&domain, &problem, &plan).map(|validation| validation.verdict)
-    };
+    let judge = |plan: &str| verdict([domain, problem, plan]);
 
     let mut has_plan = false;
     match pddl::read_timed_steps(&instance, &Source::new("plan", plan)) {
@@ -49,7 +44,10 @@ fuzz_target!(|data: &[u8]| {
         Ok(schedule) if schedule.makespan() < 1 << 48 => {
             let written = pddl::write_schedule(&task, &schedule).unwrap();
             let verdict = judge(&written);
-            assert!(matches!(verdict, Ok(Verdict::Valid { .. })), "{verdict:?}\n{written}");
+            assert!(
+                matches!(verdict, Ok(Verdict::Valid { .. })),
+                "{verdict:?}\n{written}"
+            );
         }
         Err(NoPlan::Unsolvable) => assert!(!has_plan, "the plan is valid"),
         _ => {}
