@@ -98,13 +98,30 @@ fn every_planner_gives_a_plan_that_validates() {
 fn a_constraint_may_name_a_type() {
     let first_step = |constraint| {
         let htn = format!(":parameters (?x - dish) :tasks (heat ?x) :constraints {constraint}");
-        task(&htn).solve().unwrap().actions()[0].to_string()
+        let export = pddl::export(&task(&htn)).unwrap();
+        let [domain, problem] = [export.domain, export.problem].map(|it| Source::new("export", it));
+        let copy = Situation::new(pddl::read(&domain, &problem).unwrap()).unwrap();
+        let [own, copied] =
+            [task(&htn), copy].map(|it| it.solve().unwrap().actions()[0].to_string());
+        assert_eq!(own, copied);
+        own
     };
     assert_eq!(first_step("(not (sortof ?x - pot))"), "heat(bowl)");
     assert_eq!(
         first_step("(and (sortof ?x - pot) (not (= ?x wok)))"),
         "heat(pan)"
     );
+}
+
+#[test]
+fn a_task_that_a_planner_puts_above_the_root_is_seen_through() {
+    let plan = |method| {
+        format!(
+            "==>\n0 light\n1 douse\nroot 3\n3 __top -> __top_method 2\n2 relay -> {method}\n<=="
+        )
+    };
+    assert_eq!(judge(":tasks (relay)", &plan("by-hand 0 1")), Ok(2));
+    assert!(judge(":tasks (and (relay) (relay))", &plan("by-hand 0 1")).is_err());
 }
 
 #[test]

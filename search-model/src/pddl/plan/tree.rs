@@ -23,6 +23,8 @@ use crate::{Args, Decomposition, Instance, Mark, Step, Variable};
 
 const OPENING: &str = "==>";
 const CLOSING: &str = "<==";
+/// The task that the PANDA planners put above a problem's own.
+const TOP: &str = "__top";
 
 /// A plan and its decomposition, in the competitions' format. The steps of an `achieve` count as
 /// subtasks of its method.
@@ -146,6 +148,7 @@ impl TreeReader<'_> {
         // The children of each node, as a range of `listed`.
         let (mut listed, mut ranges, mut root, mut words) =
             (Vec::new(), Vec::new(), None, Vec::new());
+        let mut top = None;
         for line in body.split(['\n', '\r']) {
             meter.hold(4 * line.len() + size_of::<Node>())?;
             let line = line.split(';').next().unwrap_or_default();
@@ -174,6 +177,13 @@ impl TreeReader<'_> {
                     steps.push(step.map_err(|mistake| mistake.in_step(steps.len() + 1))?);
                     Kind::Step(steps.len() - 1)
                 }
+                ([name], [_, _, children @ ..])
+                    if name.text == TOP && top.is_none() && !self.tasks.contains_key(TOP) =>
+                {
+                    listed.extend_from_slice(children);
+                    top = Some((id, first..listed.len()));
+                    continue;
+                }
                 ([name, args @ ..], [_, method, children @ ..]) => {
                     listed.extend_from_slice(children);
                     self.task(*name, args, *method)?
@@ -191,7 +201,12 @@ impl TreeReader<'_> {
             nodes.push(Node { kind, children });
             ranges.push(first..listed.len());
         }
-        ranges.push(root.ok_or_else(|| lacking("a line that begins with `root`"))?);
+        let root = root.ok_or_else(|| lacking("a line that begins with `root`"))?;
+        ranges.push(match (top, &listed[root.clone()]) {
+            (None, _) => root,
+            (Some((id, children)), [only]) if only.text == id.text => children,
+            (Some((id, _)), _) => return Err(id.invalid(format!("`{TOP}` must be the only root"))),
+        });
         let (kind, children) = (Kind::Root, Args::new());
         nodes.push(Node { kind, children });
         let mut has_parent = vec![false; nodes.len()];

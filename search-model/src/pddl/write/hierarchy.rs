@@ -1,9 +1,10 @@
 //! Tasks and methods, as HDDL.
 
-use super::tree::{Sx, and, form, word};
+use super::tree::{Sx, and, form, not, word};
+use super::vocabulary::ANY_OBJECT;
 use super::{Writer, Written};
 use crate::pddl::{Error, ErrorKind};
-use crate::{Argument, Extent, Method, Number, Subtask, Term, Variable};
+use crate::{Argument, Condition, Extent, Method, Number, Slot, Subtask, Term, Variable};
 
 fn beyond_hddl(what: &str) -> Error {
     Error::new(
@@ -14,6 +15,22 @@ fn beyond_hddl(what: &str) -> Error {
 
 fn keyed(key: &'static str, value: Sx) -> Sx {
     Sx::Keyed(key, value.into())
+}
+
+/// The term and the type of a `sortof`, and whether it is affirmed. Its own variable is in `slot`.
+fn sort_of(condition: &Condition, slot: Slot) -> Option<(Term, Extent, bool)> {
+    match condition {
+        Condition::Not(inner) => sort_of(inner, slot).map(|(term, extent, is)| (term, extent, !is)),
+        Condition::Any(variables, body) => match (&variables[..], &**body) {
+            ([member], &Condition::Same(own, term))
+                if own == Term::Variable(slot) && own != term =>
+            {
+                Some((term, member.extent, true))
+            }
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 /// Some calls, and the pairs of their positions that are ordered.
@@ -60,9 +77,14 @@ impl Writer<'_> {
             let head = task.map(|(name, count)| form(name, this.spelled[..count].to_vec()));
             let mut network = Network::default();
             this.in_turn(&method.body, Vec::new(), &mut network)?;
-            Ok((head, this.condition(&method.pre)?, network))
+            let pre = match task {
+                Some(_) => this.condition(&method.pre)?,
+                None => this.constraints(method)?,
+            };
+            Ok((head, pre, network))
         })?;
-        let pre = and(declared.confined.into_iter().chain([pre]));
+        let confined = declared.confined.into_iter().filter(|_| task.is_some());
+        let pre = and(confined.chain([pre]));
         let label = |at: usize| format!("t{at}");
         let calls = network.calls.into_iter().enumerate();
         let calls = calls.map(|(at, call)| form(&label(at), [call]));
@@ -86,6 +108,30 @@ impl Writer<'_> {
             parts[1..].rotate_left(1);
         }
         Ok(parts)
+    }
+
+    /// The problem's own `:constraints`. They can name no predicate, so a parameter is kept to a type
+    /// by saying which objects it is not.
+    fn constraints(&mut self, root: &Method) -> Written<Sx> {
+        let params = (root.params.iter().zip(0..))
+            .filter(|(param, _)| self.vocabulary.type_name(param.extent) == ANY_OBJECT);
+        let sort = |(param, slot): (&Variable, _)| (Term::Variable(slot), param.extent, true);
+        let mut sorts: Vec<_> = params.map(sort).collect();
+        let (mut open, mut parts) = (vec![&root.pre], Vec::new());
+        while let Some(condition) = open.pop() {
+            match (condition, sort_of(condition, root.params.len() as Slot)) {
+                (Condition::And(inner), _) => open.extend(inner.iter().rev()),
+                (_, Some(sort)) => sorts.push(sort),
+                _ => parts.push(self.condition(condition)?),
+            }
+        }
+        for (term, extent, is_member) in sorts {
+            let objects = 0..self.vocabulary.names.objects.len() as u32;
+            let others = objects.filter(|&it| self.instance.admits(extent, it) != is_member);
+            let differs = |it| not(form("=", [term, Term::Object(it)].map(|it| self.term(it))));
+            parts.extend(others.map(differs));
+        }
+        Ok(and(parts))
     }
 
     /// Adds some subtasks after the calls at `last`, and gives the calls that end them.

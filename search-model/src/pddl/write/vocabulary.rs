@@ -10,7 +10,7 @@ use super::{Written, too_large};
 use crate::pddl::names::{Namer, Names};
 use crate::{Args, Extent, GroundAtom, Instance, ObjectId, Real, SymbolId, SymbolKind, Value};
 
-const ANY_OBJECT: &str = "object";
+pub(super) const ANY_OBJECT: &str = "object";
 /// Each integer that a parameter can be becomes an object.
 const MAX_RANGE: u32 = 1_000_000;
 
