@@ -11,6 +11,8 @@ pub const LITTLE_MEMORY: usize = 16 << 20;
 pub const SECONDS_PER_BYTE: f64 = 0.11e-9;
 /// The same for the planner, whose states own nothing.
 const SECONDS_PER_PACKED_BYTE: f64 = 0.085e-9;
+/// The same for a search whose every node is a few small allocations.
+const SECONDS_PER_SCATTERED_BYTE: f64 = 0.45e-9;
 /// Freeing may run this far past the time limit, so that only a very large search ends early.
 const LATENESS: Duration = Duration::from_millis(15);
 
@@ -171,6 +173,7 @@ impl Limits {
         Watch {
             deadline: self.time.and_then(|time| Instant::now().checked_add(time)),
             limits: self.clone(),
+            seconds_per_byte: SECONDS_PER_PACKED_BYTE,
         }
     }
 }
@@ -186,9 +189,15 @@ impl Default for Limits {
 pub struct Watch {
     deadline: Option<Instant>,
     limits: Limits,
+    seconds_per_byte: f64,
 }
 
 impl Watch {
+    /// Leaves time to free memory that lies in many small allocations.
+    pub fn expect_scattered_memory(&mut self) {
+        self.seconds_per_byte = SECONDS_PER_SCATTERED_BYTE;
+    }
+
     /// Its limits, with the time that is left.
     pub fn rest(&self) -> Limits {
         let time =
@@ -225,7 +234,7 @@ impl Watch {
     pub fn check_holding(&self, own: usize, shared: usize) -> Result<(), Limit> {
         // An allocator keeps the holes that growing tables leave.
         self.check(own.saturating_add(own / 8).saturating_add(shared), 0)?;
-        self.check_freeing(own, SECONDS_PER_PACKED_BYTE)
+        self.check_freeing(own, self.seconds_per_byte)
     }
 
     /// Whether there is still time to free these bytes.

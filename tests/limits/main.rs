@@ -2,12 +2,15 @@
 
 #[path = "../../benches/common/mod.rs"]
 mod common;
+mod constructs;
 mod costs;
 mod panics;
 #[path = "../../benches/limits/problems.rs"]
 #[allow(dead_code, reason = "the benchmark uses the rest")]
 mod problems;
 mod sizes;
+#[path = "../../benches/limits/constructs.rs"]
+mod strains;
 mod structure;
 
 use search_core::prelude::*;

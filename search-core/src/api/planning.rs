@@ -261,6 +261,12 @@ pub(super) fn plan_by<P: Planning<C>, C: PlanCost>(
         return tasks::plan_by(problem, strategy, limits);
     }
     let situation = problem.situation();
+    if situation.head_start(strategy, limits).is_some() {
+        return crate::Planner::with(strategy)
+            .limits(limits)
+            .start(problem)
+            .finish();
+    }
     let effort = situation.effort(strategy, limits);
     if effort.is_some() || situation.is_unground() {
         return match situation.route_or_itinerary((strategy, effort), limits, threads)? {

@@ -124,9 +124,12 @@ impl<'a> Errand<'a> {
         watch: &Watch,
         expansions: u64,
     ) -> Result<(Solution, Stats), NoPlan> {
-        let control = Control::new(expansions);
+        let (control, shared) = (
+            Control::new(expansions),
+            self.situation.goal.grounding.bytes(),
+        );
         watch.check(0, 0)?;
-        let check = || watch.check_holding(control.pace.bytes(), 0);
+        let check = || watch.check_holding(control.pace.bytes(), shared);
         let outcome = control.pace.finish(self.solve(strategy, &control), check);
         let mut report = lock(&control.report);
         match outcome.unwrap_or_else(|limit| Err(limit.into())) {

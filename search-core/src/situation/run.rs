@@ -1,5 +1,7 @@
 //! Runs a strategy on a situation in slices, and checks what it finds.
 
+mod head_start;
+
 use std::pin::Pin;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,6 +12,7 @@ use search_model::costs::Price;
 use super::{Situation, State};
 use crate::engines::{Collector, Strategy, Worker};
 use crate::job::{Control, Route, fault};
+use crate::pace::apart;
 use crate::search::{Invalid, Limit, Limits, NoPlan, Trail, Watch};
 use crate::support::lock;
 use crate::task::{Cursor, OpId};
@@ -22,7 +25,7 @@ type Computation = Pin<Box<dyn Future<Output = Result<Route, NoPlan>> + Send>>;
 /// A run that works only when it is told to.
 pub(crate) struct Run {
     pub control: Arc<Control>,
-    watch: Watch,
+    pub(super) watch: Watch,
     grounding_bytes: usize,
     /// Gives way to its result, which frees the search's memory.
     computation: Result<Computation, Result<Route, NoPlan>>,
@@ -38,8 +41,12 @@ impl Run {
             return Self::on_task(strategy, limits, situation);
         }
         let own = situation.clone();
+        let greedy = situation.head_start(strategy, limits);
         Self::of(limits, situation, |control| async move {
-            own.pursue(strategy, effort, &control).await
+            match greedy {
+                Some(greedy) => apart(own.pursue_after(greedy, effort, &control)).await,
+                None => own.pursue(strategy, effort, &control).await,
+            }
         })
     }
 

@@ -65,12 +65,13 @@ impl Scheduling {
         let (best, strategy, limits) =
             (Arc::<Best>::default(), order.strategy, order.limits.clone());
         let (shared, refusal) = (Arc::clone(&best), situation.check_schedulable());
-        let run = Run::of(&limits, situation, |control| async move {
+        let mut run = Run::of(&limits, situation, |control| async move {
             refusal?;
             temporal::schedule(&order, &control, &shared)
                 .await
                 .map(|()| Route::new())
         });
+        run.watch.expect_scattered_memory();
         Self {
             run,
             strategy,

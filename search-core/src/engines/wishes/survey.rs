@@ -38,6 +38,8 @@ struct Node {
     parent: u32,
     op: OpId,
     toll: Toll,
+    /// The place of its state, which is kept only if the node is to be expanded.
+    state: u32,
 }
 
 pub(super) struct Surveyor<'a> {
@@ -123,6 +125,8 @@ impl<'a> Surveyor<'a> {
         let (task, pace) = (self.task, job.pace);
         let until = pace.spent() + WORK.0 + WORK.1 * task.size();
         self.begin(job, from);
+        // The owner counts what earlier searches have allocated.
+        let (mut held, counted) = (pace.hold(0), size_of::<u64>() * self.states.capacity());
         let (mut before, mut after, mut ops) = (from.to_vec(), from.to_vec(), Vec::new());
         while let Some(Reverse((is_late, _, id))) = self.open.pop() {
             let effort = self.nodes[id as usize].toll.effort;
@@ -157,8 +161,19 @@ impl<'a> Surveyor<'a> {
                 after.copy_from_slice(&before);
                 if let Ok(Some(cost)) = task.step(op, &before, &mut after, &mut self.scratch) {
                     let toll = self.nodes[id as usize].toll + self.tariff.toll(op, cost);
-                    let parent = id;
-                    self.visit(job, Node { parent, op, toll }, &after, errand);
+                    let (parent, state) = (id, (self.states.len() / task.words.max(1)) as u32);
+                    self.visit(
+                        job,
+                        Node {
+                            parent,
+                            op,
+                            toll,
+                            state,
+                        },
+                        &after,
+                        errand,
+                    );
+                    held.set(size_of_val(&*self.states).saturating_sub(counted));
                 }
                 pace.work(task.step_work()).await;
             }
@@ -188,6 +203,7 @@ impl<'a> Surveyor<'a> {
             parent: 0,
             op: 0,
             toll: Toll::default(),
+            state: 0,
         });
         self.open.push(Reverse((false, 0, 0)));
         if self.task.satisfies(from, job.goal) == Ok(true) {
@@ -196,7 +212,7 @@ impl<'a> Surveyor<'a> {
     }
 
     fn state(&self, id: u32) -> &[u64] {
-        &self.states[id as usize * self.task.words..][..self.task.words]
+        &self.states[self.nodes[id as usize].state as usize * self.task.words..][..self.task.words]
     }
 
     fn note(&mut self, place: Place, id: u32, effort: f32) {
@@ -244,13 +260,16 @@ impl<'a> Surveyor<'a> {
         let is_late = !gained.is_empty();
         if (errand.wanted.is_some() || !is_late) && self.is_new(id, errand.is_wide, false) {
             self.open.push(Reverse((is_late, effort.to_bits(), id)));
+        } else {
+            self.states.truncate(self.states.len() - state.len());
         }
     }
 
     /// Whether a state shows something that no expanded one did. If it `is_expanded`, that is noted.
     fn is_new(&mut self, id: u32, is_wide: bool, is_expanded: bool) -> bool {
         let words = self.task.words;
-        let state = |id: u32| &self.states[id as usize * words..][..words];
+        let state =
+            |id: u32| &self.states[self.nodes[id as usize].state as usize * words..][..words];
         let (before, now) = (state(self.nodes[id as usize].parent), state(id));
         let mut shows = |feature: u64| match is_expanded {
             true => self.seen.insert(feature),
@@ -282,7 +301,8 @@ impl<'a> Surveyor<'a> {
 
     pub fn bytes(&self) -> usize {
         self.readers.bytes()
-            + self.nodes.capacity() * (size_of::<Node>() + 12 + 8 * self.task.words)
+            + self.nodes.capacity() * (size_of::<Node>() + 12)
+            + size_of::<u64>() * self.states.capacity()
             + 9 * self.seen.capacity()
     }
 }

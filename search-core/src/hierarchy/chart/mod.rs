@@ -409,10 +409,17 @@ impl<'a> Chart<'a> {
             size_of_val(&*self.items) + size_of_val(&*self.callers) + size_of_val(&*self.answers);
         let words =
             size_of_val(&*self.links) + size_of_val(&*self.words) + size_of_val(&*self.goal_sets);
-        let tables = (self.table.capacity() + self.seen.capacity()) * size_of::<(u128, u64)>();
+        let tables = table_bytes(&self.table) + table_bytes(&self.seen);
         let parts = self.versions.bytes() + self.frontier.bytes() + self.novelty.bytes();
         lines + words + tables + parts + size_of_val(&*self.entries)
     }
+}
+
+/// The memory of a table, with that of the next larger one if it is about to need that.
+fn table_bytes<Value>(table: &FxHashMap<u128, Value>) -> usize {
+    let own = table.capacity() / 7 * 8 * (size_of::<(u128, Value)>() + 1);
+    let is_nearly_full = table.len() > table.capacity() / 16 * 15;
+    if is_nearly_full { 3 * own } else { own }
 }
 
 fn fingerprint(state: u128, words: impl IntoIterator<Item = u64>) -> u128 {
