@@ -170,6 +170,33 @@ fn wishes_count_towards_the_cost() {
 }
 
 ops! {
+    mod lab {
+        type Well = u32;
+        state { filled(Well); read(Well); }
+        op dispense(w: Well) { add: filled(w); }
+        op measure(w: Well) { pre: filled(w); add: read(w); cost: 4; }
+        task check(w: Well) {
+            method skip {}
+            method sample { measure(w); }
+        }
+    }
+}
+
+problem! {
+    struct Assay(wells: u32) for lab {
+        objects { Well: 0..wells; }
+        tasks: any_order { for w in 0..wells { dispense(w) } }, for w in 0..wells { check(w) };
+        prefer: for w in 0..wells { read(w) worth 1 + 8 * (w % 2) };
+    }
+}
+
+#[test]
+fn fast_weighs_wishes_that_come_after_many_choices_of_no_consequence() {
+    let plan = Planner::fast().run(&Assay::new(100).unwrap()).unwrap();
+    assert_eq!(plan.cost(), 100 + 50 * 4 + 50);
+}
+
+ops! {
     mod post {
         type Town = u32;
         type Parcel = char;

@@ -31,8 +31,8 @@ const WIDE: usize = 1;
 /// Depth-first plans wander. To find a shorter one, the wide search may go on for this much work,
 /// and this many times what the first plan took.
 const SHORTENING: (u64, u64) = (1 << 21, 2);
-/// The work that goes into wishes, about a tenth of a second: on rollouts, and then on a search by
-/// cost, which settles a small problem.
+/// The work that goes into wishes: on each pass of rollouts, about a tenth of a second, and then on
+/// a search by cost, which settles a small problem.
 const WISHING: (u64, u64) = (1 << 25, 1 << 23);
 /// The work that a follower spends on the cheapest plan, and then on any plan.
 const SHORT_PATIENCE: (u64, u64) = (1 << 21, 1 << 25);

@@ -19,22 +19,48 @@ use crate::support::lock;
 const ROLLOUT_WORK: u64 = 1 << 22;
 /// What it takes to set a rollout up, apart from its state.
 const SETTING_UP: usize = 2_000;
+/// What that adds for each wish, whose condition is compiled and tested.
+const FOR_EACH_WISH: usize = 64;
 
-/// A plan that is no dearer, after one pass or about so much work. It tells the run of each better one.
+/// A plan that is no dearer, after two passes or about so much work in each. It tells the run of each
+/// better one. The first pass is only over the methods of tasks that change what a wish reads.
 pub(super) async fn improve(
     errand: Errand<'_>,
+    best: Found,
+    work: u64,
+    control: &Control,
+) -> Result<Found, NoPlan> {
+    let mut is_wished = vec![false; errand.library.instance.domain.symbols.len()];
+    for wish in errand.situation.wishes() {
+        (wish.condition).for_each_read(&mut |symbol, _| is_wished[symbol as usize] = true);
+    }
+    let outcomes = &errand.library.analysis().of_tasks;
+    let serves_a_wish = |op: &Op| match *op {
+        Op::Methods(Some(task), _) => (outcomes.get(task as usize).into_iter().flatten())
+            .any(|outcome| is_wished[outcome.symbol as usize]),
+        _ => false,
+    };
+    let best = pass(errand, best, &serves_a_wish, work, control).await?;
+    // The steps of an `achieve` are a planner's best already.
+    let is_open = |op: &Op| !matches!(op, Op::Achieve(_));
+    pass(errand, best, &is_open, work, control).await
+}
+
+async fn pass(
+    errand: Errand<'_>,
     mut best: Found,
+    is_tried: &(dyn Fn(&Op) -> bool + Sync),
     work: u64,
     control: &Control,
 ) -> Result<Found, NoPlan> {
     let (pace, program) = (&control.pace, errand.program);
+    let setting_up = SETTING_UP + FOR_EACH_WISH * errand.situation.wishes().len();
     let until = pace.spent().saturating_add(work);
     // A walk that runs out of choices waits at the next one.
     let (mut walk, mut made) = (Walk::new(errand, false), 0);
     walk.follow(&[], false);
     while let Some((pc, _)) = choice_at(&best, made).filter(|_| pace.spent() < until) {
-        // The steps of an `achieve` are a planner's best already.
-        if pc == walk.position.frame.pc && !matches!(program.at(pc).op, Op::Achieve(_)) {
+        if pc == walk.position.frame.pc && is_tried(&program.at(pc).op) {
             let (mut rows, mut state) = (Vec::new(), None);
             let mut frame = walk.position.frame.clone();
             let mut options = walk.machine.options(program, &frame, &mut rows, None);
@@ -44,7 +70,7 @@ pub(super) async fn improve(
                     continue;
                 }
                 let state = state.get_or_insert_with(|| errand.start.after(&walk.machine));
-                pace.work(SETTING_UP + 8 * made).await;
+                pace.work(setting_up + 8 * made).await;
                 let Some(rest) = roll_out(&walk, state, &option, control).await? else {
                     continue;
                 };
