@@ -1,8 +1,9 @@
-//! Schedules, through the macros: `cargo bench --bench time -- [fleet] [warehouse] [FILE…]`.
+//! Schedules, through the macros: `cargo bench --bench time -- [fleet] [warehouse] [observatory] [FILE…]`.
 //!
 //! A file is a PSPLIB project if it ends in `.sm`, and else a job shop in the OR-Library's format.
 
 mod fleet;
+mod observatory;
 mod shops;
 mod warehouse;
 
@@ -22,12 +23,12 @@ fn dice(mut state: u64) -> impl FnMut(usize) -> usize {
 }
 
 /// Schedules, checks the result with the validator, and prints a line.
-fn report<P: Planning>(
+fn report<C: PlanCost, P: Planning<C>>(
     name: &str,
     planner: Planner,
     seconds: u64,
     problem: &P,
-) -> Option<Schedule<P::Action>> {
+) -> Option<Schedule<P::Action, C>> {
     let began = Instant::now();
     let outcome = planner
         .time_limit(Duration::from_secs(seconds))
@@ -39,7 +40,8 @@ fn report<P: Planning>(
     assert_eq!(problem.check_schedule(&schedule), Ok(schedule.cost()));
     let (makespan, steps, checking) = (schedule.makespan(), schedule.len(), began.elapsed() - took);
     println!(
-        "  {name}: makespan {makespan}, {steps} steps, in {took:.1?}; checked in {checking:.1?}"
+        "  {name}: cost {:?}, makespan {makespan:?}, {steps} steps, in {took:.1?}; checked in {checking:.1?}",
+        schedule.cost()
     );
     Some(schedule)
 }
@@ -83,18 +85,32 @@ fn warehouses() -> Result<(), ProblemError> {
     Ok(())
 }
 
+fn observatories() -> Result<(), ProblemError> {
+    for (stars, scopes) in [(20, 1), (60, 3), (200, 7)] {
+        let sky = observatory::Sky::new(stars, scopes, dice(0x9E37_79B9_7F4A_7C15));
+        let (night, greedy) = (observatory::Night::new(&sky)?, sky.greedy());
+        println!("{stars} stars and {scopes} telescopes: the greedy loop costs {greedy:.1}");
+        report("fast", Planner::fast(), 10, &night);
+        report("anytime", Planner::anytime(), 2, &night);
+    }
+    Ok(())
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let mut words: Vec<_> = std::env::args()
         .skip(1)
         .filter(|word| word != "--bench")
         .collect();
     if words.is_empty() {
-        words = vec!["fleet".to_owned(), "warehouse".to_owned()];
+        words = ["fleet", "warehouse", "observatory"]
+            .map(String::from)
+            .into();
     }
     for word in &words {
         match word.as_str() {
             "fleet" => fleets()?,
             "warehouse" => warehouses()?,
+            "observatory" => observatories()?,
             file if file.ends_with(".sm") => {
                 _ = report(
                     file,

@@ -56,6 +56,14 @@ fn rust_data_gives_the_schedule_that_a_file_would() -> Outcome {
 }
 
 #[test]
+fn a_charge_that_could_overlap_itself_for_nothing_leaves_the_proof_whole() -> Outcome {
+    let shift = Shift::new(&[("r1", 3.25)], &[("gear", "dock", "hall")], 1.5)?;
+    let least = 1.5 + 20.0 + 3.5 + 3.0;
+    assert!((least..least + 0.005).contains(&shift.schedule()?.makespan()));
+    Ok(())
+}
+
+#[test]
 fn a_dispatcher_carries_it_out_in_typed_steps() -> Outcome {
     let orders = [("gear", "dock", "lab"), ("bolt", "hall", "dock")];
     let shift = Shift::new(&[("r1", 87.5), ("r2", 4.5)], &orders, 0.0)?;

@@ -15,6 +15,7 @@ mod mutations;
 mod plans;
 mod preferences;
 mod scaling;
+mod self_overlap;
 mod simultaneous;
 mod timed_export;
 

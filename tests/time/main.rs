@@ -2,6 +2,8 @@
 
 mod dispatching;
 mod explanations;
+#[path = "../../benches/time/observatory.rs"]
+mod observatory;
 mod schedules;
 
 use search_core::prelude::*;

@@ -3,7 +3,7 @@ use std::task::Poll;
 use search_core::Breach;
 use search_core::prelude::*;
 
-use super::{Blackout, Errand, Upgrade, fleet, town};
+use super::{Blackout, Errand, Upgrade, fleet, observatory, town};
 
 #[test]
 fn a_count_is_judged_by_its_worst_case() {
@@ -147,6 +147,18 @@ fn fractions_costs_and_wishes_add_up() {
             assert!((batch.check_schedule(&schedule).unwrap() - cost).abs() < 1e-9);
         }
     }
+}
+
+#[test]
+fn fast_meets_wishes_in_their_windows_as_well_as_a_greedy_loop() {
+    let mut seed = 7_usize;
+    let sky = observatory::Sky::new(24, 1, |bound| {
+        seed = (seed * 1103 + 12_345) % 65_521;
+        seed % bound
+    });
+    let night = observatory::Night::new(&sky).unwrap();
+    let schedule = Planner::fast().schedule(&night).unwrap();
+    assert!(night.check_schedule(&schedule).unwrap() <= sky.greedy());
 }
 
 ops! {

@@ -51,6 +51,8 @@ const POLISH: (u64, f64, u64) = (6 << 20, 0.5, 12);
 /// The greedy search is given up for a finer cut after this many attempts, if the classical planner
 /// has found no plan at all.
 const LAST_ATTEMPTS: u64 = 2;
+/// PDDL lets an action overlap itself. Where one at a time proves nothing, so many are allowed.
+const MOST_COPIES: usize = 3;
 
 /// A timed problem to be scheduled.
 #[derive(Clone)]
@@ -140,7 +142,54 @@ impl Scheduler<'_> {
             })
     }
 
+    /// Ends well if the record holds the best schedule or, where any will do, one.
     async fn exactly(&self, pace: &Pace) -> Result<(), NoPlan> {
+        match apart(self.search_exactly(1, 0.0, pace)).await {
+            Err(NoPlan::GaveUp) if self.order.problem.domain.follows_pddl() => {
+                let floor = apart(self.floor(pace)).await?;
+                apart(self.search_exactly(MOST_COPIES, floor, pace)).await
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// A cost that no schedule is below, however often its actions overlap themselves.
+    async fn floor(&self, pace: &Pace) -> Result<f64, NoPlan> {
+        let Some(problem) = compile::loosened(&self.order.problem) else {
+            return Ok(0.0);
+        };
+        let (own, order) = (self.record.control, self.order);
+        let control = Control::new(own.expansion_limit.saturating_sub(own.stats().expanded));
+        let best = Best::new(lock(self.record.best).clone());
+        let relaxed = Scheduler {
+            order: &Order {
+                problem: Arc::new(problem),
+                ..order.clone()
+            },
+            record: Record {
+                control: &control,
+                best: &best,
+            },
+            calls: Arc::default(),
+            is_serializable: false,
+        };
+        let outcome = relaxed.search_exactly(1, 0.0, pace).await;
+        lock(&own.report).stats += control.stats();
+        match outcome {
+            Ok(()) if order.strategy != Strategy::Fast => {
+                Ok(lock(&best).as_ref().map_or(0.0, |best| best.objective))
+            }
+            Err(verdict @ (NoPlan::Unsolvable | NoPlan::Stopped(_))) => Err(verdict),
+            _ => Ok(0.0),
+        }
+    }
+
+    async fn search_exactly(
+        &self,
+        most_copies: usize,
+        floor: f64,
+        pace: &Pace,
+    ) -> Result<(), NoPlan> {
         let (timed, cache) = (self.ground(Cut::Relaxed, pace).await?, Cache::default());
         let _held = pace.hold(timed.bytes());
         let nothing = Wishes::default();
@@ -155,6 +204,8 @@ impl Scheduler<'_> {
                 && !compile::goal_reads_events(&self.order.problem),
             uses_bounds: self.order.strategy != Strategy::Blind,
             takes_any: self.order.strategy == Strategy::Fast,
+            most_copies,
+            floor,
         };
         decided!(
             job,
@@ -189,17 +240,19 @@ impl Scheduler<'_> {
                 }
             };
             let mut greedy = Greedy::new(&timed, job, &graph, &self.record);
-            greedy.adopt_route(&route).await;
+            if greedy.adopt_route(&route).await {
+                apart(greedy.grant_wishes(greedy.patience())).await?;
+            }
+            let steps = greedy.route().len();
             decided!(
                 job,
-                "improving a schedule of {} steps that costs {}",
-                route.len(),
+                "improving a schedule of {steps} steps that costs {}",
                 self.record.bound()
             );
             let (until, moves) = match self.order.strategy {
                 Strategy::Fast => (
                     pace.spent() + POLISH.0 + (POLISH.1 * pace.spent() as f64) as u64,
-                    POLISH.2 * (1 + route.len() + timed.wishes.guards.len()) as u64,
+                    POLISH.2 * (1 + steps + timed.wishes.guards.len()) as u64,
                 ),
                 _ => (u64::MAX, u64::MAX),
             };

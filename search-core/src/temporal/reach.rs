@@ -118,6 +118,7 @@ impl<'a> Reach<'a> {
         let graph = self.graph;
         let mut left = wanted
             .iter()
+            .filter(|&&it| self.is_exact || !self.labels[it as usize].is_reached())
             .filter(|&&it| !std::mem::replace(&mut self.is_wanted[it as usize], true))
             .count();
         let mut work = self.unmet.len() / 16 + 2 * self.labels.len();

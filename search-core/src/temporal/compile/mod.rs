@@ -5,11 +5,13 @@
 //! becomes an operator for its start and one for its end.
 
 mod compose;
+mod loosen;
 mod polarity;
 mod windows;
 
 use std::sync::Arc;
 
+pub(super) use loosen::loosened;
 pub(super) use windows::{Span, WindowLiteral};
 
 use crate::model::{

@@ -20,7 +20,7 @@ pub(crate) struct WindowLiteral {
     pub span: Span,
 }
 
-fn conditions(timing: &mut Timing) -> [(Span, &mut Condition); 4] {
+pub(super) fn conditions(timing: &mut Timing) -> [(Span, &mut Condition); 4] {
     [
         (Span::Start, &mut timing.at_start.pre),
         (Span::Plain, &mut timing.pre),

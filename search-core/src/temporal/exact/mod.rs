@@ -6,6 +6,7 @@
 //! time before, as Demeulemeester and Herroelen (1992) do for projects.
 
 mod bound;
+mod copies;
 mod dominance;
 mod successors;
 mod times;
@@ -29,10 +30,8 @@ use crate::pace::apart;
 use crate::search::NoPlan;
 use crate::task::{Constraints, Failure, OpId};
 use bound::Bound;
+use copies::Copies;
 use zone::Zone;
-
-/// PDDL lets an action overlap itself. The search allows so many at once, in one round and the next.
-const MOST_COPIES: [usize; 2] = [1, 3];
 
 /// What may be taken for granted.
 #[derive(Clone, Copy)]
@@ -42,6 +41,10 @@ pub(super) struct Settings {
     pub uses_bounds: bool,
     /// It ends with the first schedule.
     pub takes_any: bool,
+    /// How many copies of one PDDL action may run at once.
+    pub most_copies: usize,
+    /// No schedule costs less.
+    pub floor: f64,
 }
 
 /// What led to a node.
@@ -90,8 +93,7 @@ struct Search<'a> {
     is_ordered: bool,
     /// All times are multiples of PDDL's separation.
     is_on_grid: bool,
-    most_copies: usize,
-    is_worth_copying: Vec<bool>,
+    copies: Copies,
     traces: Vec<Trace>,
     open_nodes: Vec<Option<Box<Node>>>,
     /// By the bits of the bound, which is not negative, and then latest first.
@@ -120,52 +122,39 @@ pub(super) async fn search(
         ..job
     }))
     .await;
-    let rounds = if timed.is_pddl() {
-        &MOST_COPIES[..]
-    } else {
-        &MOST_COPIES[..1]
+    let separation = timed.problem.domain.separation();
+    let mut times = (timed.durations.iter().copied()).chain(timed.events.iter().map(|it| it.0));
+    let mut search = Search {
+        timed,
+        job,
+        record,
+        settings,
+        pilot: Pilot::new(timed, job.pace),
+        bound: match settings.uses_bounds {
+            true => Some(apart(Bound::new(timed, &graph, job.pace)).await?),
+            false => None,
+        },
+        is_ordered: settings.is_left_shiftable && timed.has_fixed_durations,
+        is_on_grid: separation > 0
+            && timed.has_fixed_durations
+            && times.all(|it| it % separation == 0),
+        copies: Copies::new(timed, job.pace).await?,
+        traces: Vec::new(),
+        open_nodes: Vec::new(),
+        open: BinaryHeap::new(),
+        rivals: Default::default(),
+        least: settings.floor,
+        doubt: f64::INFINITY,
+        bytes: 0,
     };
-    for &most_copies in rounds {
-        let separation = timed.problem.domain.separation();
-        let times = timed
-            .durations
-            .iter()
-            .copied()
-            .chain(timed.events.iter().map(|event| event.0));
-        let mut search = Search {
-            timed,
-            job,
-            record,
-            settings,
-            pilot: Pilot::new(timed, job.pace),
-            bound: match settings.uses_bounds {
-                true => Some(apart(Bound::new(timed, &graph, job.pace)).await?),
-                false => None,
-            },
-            is_ordered: settings.is_left_shiftable && timed.has_fixed_durations,
-            is_on_grid: separation > 0
-                && timed.has_fixed_durations
-                && times.into_iter().all(|it| it % separation == 0),
-            most_copies,
-            is_worth_copying: successors::worth_copying(timed, job.pace).await?,
-            traces: Vec::new(),
-            open_nodes: Vec::new(),
-            open: BinaryHeap::new(),
-            rivals: Default::default(),
-            least: 0.0,
-            doubt: f64::INFINITY,
-            bytes: 0,
-        };
-        search.run().await?;
-        match (search.doubt, record.bound()) {
-            (f64::INFINITY, f64::INFINITY) => return Err(job.qualified(NoPlan::Unsolvable)),
-            (doubt, bound) if doubt >= bound || settings.takes_any && bound.is_finite() => {
-                return Ok(());
-            }
-            _ => {}
-        }
+    search.run().await?;
+    match (search.doubt.min(search.copies.doubt()), record.bound()) {
+        (f64::INFINITY, f64::INFINITY) => Err(job.qualified(NoPlan::Unsolvable)),
+        (doubt, bound) if doubt >= bound || settings.takes_any && bound.is_finite() => Ok(()),
+        // More copies may still settle it.
+        _ if timed.is_pddl() && settings.most_copies == 1 => Err(NoPlan::GaveUp),
+        _ => Err(job.qualified(NoPlan::GaveUp)),
     }
-    Err(job.qualified(NoPlan::GaveUp))
 }
 
 impl Search<'_> {
@@ -202,6 +191,8 @@ impl Search<'_> {
             self.record
                 .count(children.len() as u64, children.len() as u64)?;
             for (moves, child) in children {
+                let states = [&node.flight.state[..], &child.flight.state];
+                (self.job.pace).charge(self.copies.note_change(timed, states, self.least));
                 self.add(id, moves, child).await?;
             }
             held.set(self.bytes + self.rivals.bytes);

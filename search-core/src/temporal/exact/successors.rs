@@ -6,71 +6,12 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Move, Node, Search};
 use crate::model::Ticks;
-use crate::pace::Pace;
-use crate::search::{Invalid, NoPlan};
-use crate::task::{OpId, Write};
+use crate::search::NoPlan;
+use crate::task::OpId;
 use crate::temporal::compile::Role;
 use crate::temporal::flight::{Phase, interfere};
-use crate::temporal::ground::Timed;
 
 type Children = Vec<(SmallVec<[Move; 1]>, Node)>;
-
-/// For each step, whether overlapping itself could achieve anything. It cannot if it only gives
-/// variables values that nothing ever takes away.
-pub(super) async fn worth_copying(timed: &Timed, pace: &Pace) -> Result<Vec<bool>, Invalid> {
-    let (mut is_worth, vars) = (vec![false; timed.task().ops.len()], timed.vars());
-    let mut writes = Vec::new();
-    for op in timed
-        .task()
-        .ops
-        .ids()
-        .filter(|&op| timed.is_pddl() && matches!(timed.role(op), Role::Start(_)))
-    {
-        let activity = timed.activity(op, pace)?;
-        let whens = activity.start.whens.iter().chain(&activity.end.whens);
-        writes.extend(
-            whens
-                .flat_map(|when| &when.writes)
-                .map(|write| (op, write.fact())),
-        );
-        is_worth[op as usize] = activity.start.fixed.is_none() || activity.end.fixed.is_none();
-        pace.work(32).await;
-    }
-    let mut is_made = vec![false; vars.facts.len()];
-    let classical = timed
-        .task()
-        .ops
-        .ids()
-        .flat_map(|op| timed.task().ops.possible_effects(op));
-    let events = timed
-        .events
-        .iter()
-        .flat_map(|event| &event.1.whens)
-        .flat_map(|when| &when.writes)
-        .filter_map(Write::fact);
-    for fact in writes
-        .iter()
-        .filter_map(|write| write.1)
-        .chain(classical)
-        .chain(events)
-    {
-        is_made
-            .get_mut(fact as usize)
-            .into_iter()
-            .for_each(|made| *made = true);
-    }
-    for (op, fact) in writes {
-        let is_undone = |fact| {
-            (fact as usize) < is_made.len()
-                && vars
-                    .var_of(fact)
-                    .facts()
-                    .any(|it| it != fact && is_made[it as usize])
-        };
-        is_worth[op as usize] |= fact.is_none_or(is_undone);
-    }
-    Ok(is_worth)
-}
 
 impl Search<'_> {
     pub(super) async fn successors(&mut self, node: &Node) -> Result<Children, NoPlan> {
@@ -161,7 +102,7 @@ impl Search<'_> {
                 running.iter().filter(|it| it.op == op).count(),
             );
             let is_late = self.is_ordered && node.floor > 0 && timed.durations[op as usize] == 0;
-            if copies > 0 && !self.is_worth_copying[op as usize] || is_late {
+            if copies > 0 && !self.copies.is_worthwhile[op as usize] || is_late {
                 continue;
             }
             self.pilot.load(&node.flight);
@@ -183,8 +124,11 @@ impl Search<'_> {
                         .written(timed)
                         .any(|it| activity.end.reads.contains(&it))
             };
-            if copies >= self.most_copies || copies > 0 && remembers() {
-                self.doubt = self.doubt.min(self.least);
+            if copies >= self.settings.most_copies || copies > 0 && remembers() {
+                match self.copies.only_repeats(op) {
+                    true => self.copies.note_refusal(self.least),
+                    false => self.doubt = self.doubt.min(self.least),
+                }
                 continue;
             }
             let is_in_order = self.is_ordered && duration > 0;

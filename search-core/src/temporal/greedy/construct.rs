@@ -1,8 +1,8 @@
 //! Builds a schedule from nothing, each time in another style.
 
-use super::Greedy;
 use super::guide::Taste;
 use super::seek::{Sought, Target};
+use super::{Greedy, last_window};
 use crate::analysis::relaxation::{NONE, Prop};
 use crate::job::log::decided;
 use crate::search::NoPlan;
@@ -17,7 +17,7 @@ const ATTEMPTS_AT_EACH_PATIENCE: u64 = 6;
 const TRIES_AT_EACH_GOAL: usize = 3;
 
 impl Greedy<'_> {
-    pub(super) fn patience(&self) -> u64 {
+    pub fn patience(&self) -> u64 {
         PATIENCE.0 + self.graph.passes(PATIENCE.1)
     }
 
@@ -32,6 +32,9 @@ impl Greedy<'_> {
         let (beat, tolerance) = (self.guide.beat, self.pick(5));
         self.minds_fuel = !self.fuels.is_empty() && self.pick(4) > 0;
         self.tolerance = [beat / 4, beat, 2 * beat, 6 * beat, Time::MAX][tolerance];
+        if !self.wishes.is_empty() {
+            self.choose_appetite();
+        }
     }
 
     /// One attempt at a whole schedule, which is left on the timeline.
@@ -58,7 +61,7 @@ impl Greedy<'_> {
 
     /// Extends the timeline to the goal, and to the wishes that seem worth it.
     pub(super) async fn finish(&mut self, patience: u64) -> Result<Sought, NoPlan> {
-        let mut props = self.goal.clone();
+        let props = self.goal.clone();
         let outcome = self
             .seek(Target {
                 props: &props,
@@ -66,72 +69,17 @@ impl Greedy<'_> {
                 patience,
             })
             .await?;
-        if outcome != Sought::Found {
-            return Ok(outcome);
+        if outcome == Sought::Found {
+            self.grant_wishes(patience).await?;
         }
-        let mut wishes = self.wishes.clone();
-        for (_, own) in wishes.extract_if(.., |wish| wish.1.iter().all(|&prop| self.holds(prop))) {
-            props.extend(own);
-        }
-        // A wish may pay only with others that share its steps, so some attempts try for all.
-        let is_bold = self.pick(3) == 0;
-        let mut best = (self.cost(), self.timeline.len());
-        let ceiling = self.ceiling;
-        while !wishes.is_empty() && self.pace.spent() < self.until {
-            let next = (0..3).map(|_| self.pick(wishes.len())).collect::<Vec<_>>();
-            let worth = |&at: &usize| self.timed.wishes.worths[wishes[at].0].units();
-            let (wish, own) = wishes.swap_remove(next.into_iter().max_by_key(worth).unwrap_or(0));
-            let (kept, length) = (props.len(), self.timeline.len());
-            let gain = self
-                .timed
-                .problem
-                .domain
-                .costs
-                .value(self.timed.wishes.worths[wish]);
-            self.ceiling = if is_bold {
-                ceiling
-            } else {
-                ceiling.min(self.timeline.cost() + gain)
-            };
-            props.extend(own);
-            let target = Target {
-                props: &props,
-                is_final: true,
-                patience: patience / 4,
-            };
-            if self.seek(target).await? != Sought::Found {
-                props.truncate(kept);
-                self.timeline.truncate(length);
-            } else if self.cost() < best.0 {
-                best = (self.cost(), self.timeline.len());
-            }
-        }
-        self.ceiling = ceiling;
-        self.timeline.truncate(best.1);
         Ok(outcome)
     }
 
     /// The time after which a part of the goal cannot be achieved.
     fn last_chance(&self, prop: Prop) -> Time {
-        let ops = self.graph.achievers[prop]
-            .iter()
-            .map(|&action| self.graph.relaxed.ops[action as usize]);
-        let window = ops
-            .map(|op| {
-                if op == NONE {
-                    Time::MAX
-                } else {
-                    self.timed.windows.last_chance(op)
-                }
-            })
-            .max();
-        let dues = self
-            .guide
-            .dues
-            .iter()
-            .filter(|due| due.0 == prop)
-            .map(|due| due.1);
-        dues.chain(window).min().unwrap_or(Time::MAX)
+        let dues = self.guide.dues.iter().filter(|due| due.0 == prop);
+        dues.map(|due| due.1)
+            .fold(last_window(self.timed, self.graph, prop), Time::min)
     }
 
     /// Achieves the parts of the goal in turn, the most urgent or else the soonest first. One that an

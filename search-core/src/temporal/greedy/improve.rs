@@ -36,15 +36,18 @@ enum Move {
     Reinsert,
     /// Leaves out a critical step and all that depends on it.
     Remove,
+    /// Works a wish that is missed in at some place. It comes last, since it needs wishes.
+    Grant,
 }
 
-const MOVES: [Move; 6] = [
+const MOVES: [Move; 7] = [
     Move::Restart,
     Move::Swap,
     Move::Shift,
     Move::Reinsert,
     Move::Cut,
     Move::Remove,
+    Move::Grant,
 ];
 
 #[derive(Clone)]
@@ -91,7 +94,7 @@ impl<'g, 'a> Improver<'g, 'a> {
         self.consider(true).await;
         while pace.spent() < until && self.moves < most_moves {
             let due = |&at: &usize| self.accounts[at].0 / (1.0 + self.accounts[at].1);
-            let chosen = (0..MOVES.len())
+            let chosen = (0..MOVES.len() - usize::from(self.greedy.wishes.is_empty()))
                 .min_by(|a, b| due(a).total_cmp(&due(b)))
                 .unwrap_or(0);
             let (began, before) = (pace.spent(), self.current.score);
@@ -213,6 +216,15 @@ impl<'g, 'a> Improver<'g, 'a> {
                 return Ok(greedy.shift(ops, step).await);
             }
             Move::Reinsert => greedy.reinsert(ops, &chain).await?,
+            Move::Grant => {
+                let missed = greedy.granted_and_missed().1;
+                greedy.timeline.truncate(anywhere);
+                let is_granted = greedy.grant_one(missed).await?;
+                if is_granted {
+                    greedy.resume(&ops[anywhere..]).await?;
+                }
+                is_granted
+            }
             Move::Remove => {
                 greedy.timeline.truncate(victim);
                 for &op in &ops[victim + 1..] {
@@ -385,10 +397,16 @@ impl Greedy<'_> {
         if !(self.timeline.replace(&rest[..place]).await && self.reach(&props).await?) {
             return Ok(false);
         }
+        self.resume(&rest[place..]).await?;
+        Ok(true)
+    }
+
+    /// Appends the steps that still work or can be mended.
+    async fn resume(&mut self, ops: &[OpId]) -> Result<(), NoPlan> {
         /// After this many searches for a precondition, the rest is left to one search for the goal.
         const MOST_REPAIRS: u32 = 6;
         let mut repairs = 0;
-        for &op in &rest[place..] {
+        for &op in ops {
             self.pace.work(0).await;
             let action = self.guide.actions[op as usize];
             if self.timeline.push(op)
@@ -403,10 +421,10 @@ impl Greedy<'_> {
                 self.timeline.push(op);
             }
         }
-        Ok(true)
+        Ok(())
     }
 
-    async fn reach(&mut self, props: &[Prop]) -> Result<bool, NoPlan> {
+    pub(super) async fn reach(&mut self, props: &[Prop]) -> Result<bool, NoPlan> {
         let target = Target {
             props,
             is_final: false,

@@ -6,10 +6,11 @@ mod fuel;
 mod guide;
 mod improve;
 mod seek;
+mod wishes;
 
 use super::ground::Timed;
 use super::record::Record;
-use super::timeline::Timeline;
+use super::timeline::{Time, Timeline};
 use crate::analysis::relaxation::{Graph, NONE, Prop};
 use crate::job::Job;
 use crate::pace::{Held, Pace};
@@ -17,6 +18,7 @@ use crate::support::Dice;
 use crate::task::{Guard, OpId};
 use dispatch::Dispatch;
 use guide::Guide;
+use wishes::{Appetite, Wish};
 
 pub(super) use improve::Improver;
 
@@ -38,10 +40,10 @@ pub(super) struct Greedy<'a> {
     fuels: fuel::Fuels,
     minds_fuel: bool,
     /// How much later than planned a step may end.
-    tolerance: super::timeline::Time,
-    /// The propositions of the goal, and of each wish that may be granted.
+    tolerance: Time,
     goal: Vec<Prop>,
-    wishes: Vec<(usize, Vec<Prop>)>,
+    wishes: Vec<Wish>,
+    appetite: Appetite,
     /// How often each proposition of the goal has been out of reach.
     failures: Vec<u32>,
     /// There are windows, events or deadlines.
@@ -66,6 +68,16 @@ pub(super) fn all_that_is_wanted(timed: &Timed) -> Guard {
     all
 }
 
+/// The time after which every step that achieves a proposition finds a window closed.
+fn last_window(timed: &Timed, graph: &Graph<'_>, prop: Prop) -> Time {
+    let ops = (graph.achievers[prop].iter()).map(|&action| graph.relaxed.ops[action as usize]);
+    let closings = ops.map(|op| match op {
+        NONE => Time::MAX,
+        op => timed.windows.last_chance(op),
+    });
+    closings.max().unwrap_or(Time::MAX)
+}
+
 impl<'a> Greedy<'a> {
     /// The graph is for [`all_that_is_wanted`].
     pub fn new(
@@ -82,12 +94,15 @@ impl<'a> Greedy<'a> {
                 .map(|&fact| prop_of[fact as usize])
                 .collect()
         };
-        let wishes: Vec<_> = timed
-            .wish_targets
-            .iter()
-            .map(props)
-            .enumerate()
-            .filter(|it| !it.1.is_empty())
+        let wishes = timed.wish_targets.iter().map(props);
+        let wishes = (wishes.zip(&timed.wishes.worths))
+            .filter(|it| !it.0.is_empty())
+            .map(|(props, &worth)| Wish {
+                worth: timed.problem.domain.costs.value(worth),
+                last_chance: (props.iter().map(|&prop| last_window(timed, graph, prop)))
+                    .fold(Time::MAX, Time::min),
+                props,
+            })
             .collect();
         let mut is_optional = vec![false; graph.relaxed.props];
         (timed
@@ -127,6 +142,7 @@ impl<'a> Greedy<'a> {
             failures: vec![0; goal.len()],
             goal,
             wishes,
+            appetite: Appetite::FIRST,
             is_pressed: !(timed.windows.is_empty()
                 && timed.events.is_empty()
                 && timed.dues.is_empty()),
