@@ -50,6 +50,16 @@ impl Roads {
 impl Space for Roads {
     type State = usize;
     type Cost = u64;
+    const IS_INDEXED: bool = true;
+
+    fn index_count(&self) -> usize {
+        self.places.len()
+    }
+
+    #[inline]
+    fn index(&self, &place: &usize) -> usize {
+        place
+    }
 
     fn ends(&self) -> [usize; 2] {
         [0, self.places.len() - 1]
@@ -87,6 +97,16 @@ impl Dungeon {
 impl Space for Dungeon {
     type State = (i32, i32);
     type Cost = u32;
+    const IS_INDEXED: bool = true;
+
+    fn index_count(&self) -> usize {
+        self.is_open.len()
+    }
+
+    #[inline]
+    fn index(&self, &(x, y): &(i32, i32)) -> usize {
+        (y * self.side + x) as usize
+    }
 
     fn ends(&self) -> [(i32, i32); 2] {
         [(0, 0), (self.side - 1, self.side - 1)]
@@ -120,8 +140,12 @@ pub struct Pancakes(Vec<u8>);
 
 impl Pancakes {
     pub fn shuffled(count: u8) -> Self {
+        Self::seeded(count, 3)
+    }
+
+    pub fn seeded(count: u8, seed: u64) -> Self {
         let mut stack: Vec<u8> = (0..count).collect();
-        fastrand::Rng::with_seed(3).shuffle(&mut stack);
+        fastrand::Rng::with_seed(seed).shuffle(&mut stack);
         Self(stack)
     }
 }
@@ -225,6 +249,16 @@ impl Network {
 impl Space for Network {
     type State = u32;
     type Cost = f32;
+    const IS_INDEXED: bool = true;
+
+    fn index_count(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    fn index(&self, &point: &u32) -> usize {
+        point as usize
+    }
 
     fn ends(&self) -> [u32; 2] {
         [0, 1]

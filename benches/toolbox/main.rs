@@ -4,6 +4,7 @@
 
 mod applied;
 mod cases;
+mod held_out;
 mod spaces;
 
 use criterion::{Criterion, SamplingMode};
@@ -22,16 +23,16 @@ fn main() {
     }
 }
 
-/// The name of a case, our seconds and theirs.
-type Row = (String, f64, f64);
+/// The name of a case, and the seconds of each of its searches.
+type Row = (String, Vec<f64>);
 
 fn time(criterion: &mut Criterion, set: &str, cases: Vec<cases::Case>) -> Vec<Row> {
     let mut rows = Vec::new();
     for case in cases {
         let mut group = criterion.benchmark_group(format!("{set}/{}", case.name));
         group.sampling_mode(SamplingMode::Flat);
-        let mut answers = [0.0; 2];
-        let medians = [0, 1].map(|library| {
+        let mut answers = vec![0.0; case.searches.len()];
+        let medians = (0..answers.len()).map(|library| {
             let mut seconds = Vec::new();
             group.bench_function(cases::LIBRARIES[library], |bencher| {
                 (case.prepare)();
@@ -46,30 +47,31 @@ fn time(criterion: &mut Criterion, set: &str, cases: Vec<cases::Case>) -> Vec<Ro
             seconds.sort_by(f64::total_cmp);
             seconds.get(seconds.len() / 2).copied()
         });
-        if let [Some(ours), Some(theirs)] = medians {
-            cases::assert_agree(&case.name, answers);
-            rows.push((case.name.clone(), ours, theirs));
+        if let Some(medians) = medians.collect() {
+            cases::assert_agree(&case.name, &answers);
+            rows.push((case.name.clone(), medians));
         }
     }
     rows
 }
 
 fn print_table(set: &str, rows: &[Row]) {
-    println!("\n| Case | {} | Speed-up |", cases::LIBRARIES.join(" | "));
-    for (name, ours, theirs) in rows {
-        let [a, b] = [ours, theirs].map(|&seconds| Duration::from_secs_f64(seconds));
-        println!(
-            "| {name:24} | {a:9.2?} | {b:9.2?} | {:5.2} |",
-            theirs / ours
+    println!("\n| Case | `Search` | `pathfinding` | Speed-up | With `indexed_by` |");
+    let mut logs = [0.0; 2];
+    for (name, seconds) in rows {
+        let [ours, theirs] = [0, 1].map(|library| Duration::from_secs_f64(seconds[library]));
+        let (plain, indexed) = (
+            seconds[1] / seconds[0],
+            seconds.get(2).map(|own| seconds[1] / own),
         );
+        let text = indexed.map_or(String::new(), |ratio| format!("{ratio:.2}"));
+        println!("| {name:24} | {ours:9.2?} | {theirs:9.2?} | {plain:5.2} | {text:5} |");
+        logs[0] += plain.ln();
+        logs[1] += indexed.unwrap_or(plain).ln();
     }
-    let logs: f64 = rows
-        .iter()
-        .map(|(_, ours, theirs)| (theirs / ours).ln())
-        .sum();
+    let [plain, indexed] = logs.map(|sum| (sum / rows.len() as f64).exp());
     println!(
-        "geometric mean of {} {set} cases: {:.2}",
-        rows.len(),
-        (logs / rows.len() as f64).exp()
+        "geometric mean of {} {set} cases: {plain:.2}, and {indexed:.2} with `indexed_by` where it suits",
+        rows.len()
     );
 }

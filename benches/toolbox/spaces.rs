@@ -21,6 +21,17 @@ pub trait Space: 'static {
     ) -> impl Iterator<Item = (Self::State, Self::Cost)> + use<'a, Self>;
 
     fn estimate(&self, state: &Self::State) -> Self::Cost;
+
+    /// Whether the states are cells or indices, and so suit `Search::indexed_by`.
+    const IS_INDEXED: bool = false;
+
+    fn index_count(&self) -> usize {
+        0
+    }
+
+    fn index(&self, _state: &Self::State) -> usize {
+        0
+    }
 }
 
 /// The 15-puzzle, with the Manhattan distance.
@@ -151,6 +162,16 @@ pub const DIRECTIONS: [(i32, i32); 8] = [
 impl Space for Grid {
     type State = Cell;
     type Cost = u32;
+    const IS_INDEXED: bool = true;
+
+    fn index_count(&self) -> usize {
+        self.weights.len()
+    }
+
+    #[inline]
+    fn index(&self, &(x, y): &Cell) -> usize {
+        (y * self.side + x) as usize
+    }
 
     fn ends(&self) -> [Cell; 2] {
         [(0, 0), (self.side - 1, self.side - 1)]
@@ -175,6 +196,16 @@ pub struct Terrain(pub Grid);
 impl Space for Terrain {
     type State = Cell;
     type Cost = f64;
+    const IS_INDEXED: bool = true;
+
+    fn index_count(&self) -> usize {
+        self.0.index_count()
+    }
+
+    #[inline]
+    fn index(&self, cell: &Cell) -> usize {
+        self.0.index(cell)
+    }
 
     fn ends(&self) -> [Cell; 2] {
         self.0.ends()

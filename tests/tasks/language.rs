@@ -427,3 +427,12 @@ fn fast_escapes_a_bad_first_choice() {
     let planner = Planner::fast().expansion_limit(300_000);
     assert_eq!(planner.run(&Crossing::new().unwrap()).unwrap().len(), 200);
 }
+
+#[test]
+fn a_search_refuses_tasks_rather_than_ignore_them() {
+    let evening = Evening::new(true, 9).unwrap();
+    let typed = Search::breadth_first().run(&evening).unwrap_err();
+    assert!(typed.to_string().contains("tasks: use a `Planner`"));
+    let untyped = Search::ida_star(|_| 0).run(evening.situation());
+    assert_eq!(untyped.unwrap_err(), typed);
+}

@@ -2,10 +2,10 @@
 
 use super::driver::{Budget, Driver};
 use super::rules::{Repeats, Rules};
-use super::strategy::Revisiting;
+use super::strategy::{GraphSearch, Revisiting};
 use super::{
-    KeepAll, Limits, NoPlan, PlanFor, Plans, Problem, Prune, Run, Sameness, Strategy, WholeState,
-    limit_methods,
+    Indexed, KeepAll, Limits, NoPlan, PlanFor, Plans, Problem, Prune, Run, Sameness, Strategy,
+    WholeState, limit_methods,
 };
 use std::hash::Hash;
 
@@ -68,7 +68,7 @@ impl<S, K, F> Search<S, K, F> {
         let mut driver = Driver::new(self);
         driver.guard.leave_time_to_free();
         driver.seek(self, problem, &mut (), Budget::UNLIMITED)?;
-        Ok(driver.plan(problem)?)
+        Ok(driver.plan(problem, true)?)
     }
 
     /// Sets up a search that can be watched, and advanced a little at a time.
@@ -128,9 +128,14 @@ impl<S: Revisiting, F> Search<S, WholeState, F> {
     /// assert_eq!(search.run(&problem), Err(NoPlan::Unsolvable));
     /// ```
     pub fn same_by<State, Key: Eq + Hash, K: Fn(&State) -> Key>(self, key: K) -> Search<S, K, F> {
+        self.comparing(key)
+    }
+
+    #[inline]
+    fn comparing<K>(self, sameness: K) -> Search<S, K, F> {
         let Rules { prune, repeats, .. } = self.rules;
         let rules = Rules {
-            sameness: key,
+            sameness,
             prune,
             repeats,
         };
@@ -139,6 +144,35 @@ impl<S: Revisiting, F> Search<S, WholeState, F> {
             rules,
             limits: self.limits,
         }
+    }
+}
+
+impl<T, F> Search<GraphSearch<T>, WholeState, F> {
+    /// Says that each state has an index of its own below `count`, as the cells of a map and the
+    /// nodes of a graph do. Breadth-first search, uniform-cost search and A* then need no hashing.
+    /// They find the same plan.
+    ///
+    /// The table takes four bytes for each index. So a search hashes as usual until it has seen about
+    /// one state in 128, and for good if the table would take over half of the memory that it has left.
+    /// An index that is out of range, or that two states share, gives
+    /// [`NoPlan::Invalid`] once the table is in use, and never a wrong plan.
+    ///
+    /// ```
+    /// # use search_core::prelude::*;
+    /// let moves = |&(x, y): &(usize, usize)| {
+    ///     [("east", (x + 1, y), 1), ("north", (x, y + 1), 1)].into_iter().filter(|&(_, (x, y), _)| x < 30 && y < 20)
+    /// };
+    /// let walk = FnProblem::new((0, 0), moves, |&cell| cell == (29, 19));
+    /// let search = Search::breadth_first().indexed_by(30 * 20, |&(x, y): &(usize, usize)| 30 * y + x);
+    /// assert_eq!(search.run(&walk)?.len(), 48);
+    /// # Ok::<(), NoPlan>(())
+    /// ```
+    pub fn indexed_by<State, I: Fn(&State) -> usize>(
+        self,
+        count: usize,
+        index: I,
+    ) -> Search<GraphSearch<T>, Indexed<I>, F> {
+        self.comparing(Indexed { count, index })
     }
 }
 

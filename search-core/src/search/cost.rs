@@ -39,6 +39,8 @@ pub trait Arithmetic: Default {
     fn scaled(self, weight: f64) -> Self;
     fn is_unbounded(&self) -> bool;
     fn key(self) -> Self::Key;
+    /// The inverse of `key`.
+    fn from_key(key: u128) -> Self;
     /// The value of an integer that fits in 32 bits.
     fn narrow(self) -> Option<u32>;
     /// The inverse of `narrow`.
@@ -109,6 +111,10 @@ macro_rules! integer_costs {
                 self as $key
             }
             #[inline]
+            fn from_key(key: u128) -> Self {
+                key as Self
+            }
+            #[inline]
             fn narrow(self) -> Option<u32> {
                 u32::try_from(self).ok()
             }
@@ -173,6 +179,10 @@ macro_rules! float_costs {
             fn key(self) -> $bits {
                 // `abs` makes -0.0 sort as 0.0.
                 self.abs().to_bits()
+            }
+            #[inline]
+            fn from_key(key: u128) -> Self {
+                <$float>::from_bits(key as $bits)
             }
             #[inline]
             fn narrow(self) -> Option<u32> {

@@ -102,10 +102,11 @@ impl<P: Problem, S: Strategy<P>> Driver<P, S> {
         }
     }
 
-    /// The plan for the goal that [`Self::seek`] has just reached.
+    /// The plan for the goal that [`Self::seek`] has just reached. If it `is_last`, the driver is
+    /// then fit only to be dropped.
     #[inline]
-    pub fn plan(&self, problem: &P) -> Result<PlanFor<P>, Invalid> {
-        S::plan(&self.engine, problem)
+    pub fn plan(&mut self, problem: &P, is_last: bool) -> Result<PlanFor<P>, Invalid> {
+        S::plan(&mut self.engine, problem, is_last)
     }
 
     pub fn partial_plan(&self, strategy: &S, problem: &P) -> Option<PlanFor<P>> {

@@ -5,6 +5,11 @@ use std::hash::{Hash, Hasher};
 /// What holds a buffer: a pointer, a length and a capacity.
 const HANDLE: usize = size_of::<Vec<u8>>();
 
+/// Whether a state is slow to copy and to hash.
+pub(super) const fn is_heavy<State>() -> bool {
+    std::mem::needs_drop::<State>() || size_of::<State>() > 32
+}
+
 /// A string or a vector of numbers hashes its buffer in one piece. Other collections hash number
 /// after number.
 #[inline]

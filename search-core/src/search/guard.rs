@@ -77,6 +77,13 @@ impl Guard {
         self.check_freeing(bytes)
     }
 
+    /// Whether these bytes would leave the search as many again to grow into.
+    #[inline]
+    pub(super) fn can_spare(&self, bytes: usize) -> bool {
+        let total = self.held.saturating_add(bytes.saturating_mul(2));
+        self.watch.check(total, 0).is_ok()
+    }
+
     #[inline]
     fn check_freeing(&self, bytes: usize) -> Result<(), Limit> {
         self.freeing.as_ref().map_or(Ok(()), |freeing| {
@@ -115,11 +122,13 @@ impl Guard {
             }
             return true;
         }
+        // An entry may wait in a batch while it is stored.
+        let waiting = size_of::<(P::State, P::Action, P::Cost)>();
         let bytes = match place {
             // Places are about to run out.
             0x8000_0000.. => usize::MAX,
             _ => (place as usize)
-                .saturating_mul(node_bytes(problem, state))
+                .saturating_mul(node_bytes(problem, state).saturating_add(waiting))
                 .saturating_add(self.held),
         };
         if let Some(freeing) = &mut self.freeing {

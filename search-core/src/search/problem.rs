@@ -1,6 +1,6 @@
 //! The description of a state space.
 
-use super::{Cost, Invalid};
+use super::{Cost, Invalid, PackedSpace};
 use std::hash::Hash;
 use std::ops::ControlFlow;
 
@@ -36,6 +36,10 @@ pub trait Problem {
     /// A primitive integer or float.
     type Cost: Cost;
 
+    /// Whether [`packed`](Self::packed) may give a space. Generated code overrides it.
+    #[doc(hidden)]
+    const PACKS: bool = false;
+
     /// Where the search begins.
     fn start(&self) -> Self::State;
 
@@ -62,6 +66,18 @@ pub trait Problem {
     #[doc(hidden)]
     #[inline]
     fn unsearchable(&self) -> Option<Invalid> {
+        None
+    }
+
+    /// Its states in a form that is quicker to search, if it has one. Generated code overrides it.
+    #[doc(hidden)]
+    fn packed(&self) -> Option<Box<dyn PackedSpace<Self::State>>> {
+        None
+    }
+
+    /// The action of a step in that form.
+    #[doc(hidden)]
+    fn packed_action(&self, _step: u32) -> Option<Self::Action> {
         None
     }
 

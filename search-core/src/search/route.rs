@@ -17,6 +17,13 @@ pub struct Route<State> {
 }
 
 impl<State> Route<State> {
+    /// The path that takes the cheapest move between each two of `states`.
+    #[inline]
+    pub fn through(states: Vec<State>) -> Self {
+        let places = Vec::new();
+        Self { states, places }
+    }
+
     pub fn into_plan<P>(self, problem: &P, stats: Stats) -> Result<PlanFor<P>, Invalid>
     where
         P: Problem<State = State>,

@@ -131,7 +131,7 @@ where
         Poll::Ready(
             outcome
                 .clone()
-                .and_then(|()| Ok(self.driver.plan(self.problem)?)),
+                .and_then(|()| Ok(self.driver.plan(self.problem, false)?)),
         )
     }
 

@@ -9,6 +9,7 @@ mod named;
 mod run;
 mod scheduling;
 mod sketch;
+mod space;
 mod state;
 mod tasks;
 #[cfg(test)]

@@ -13,12 +13,15 @@ use crate::ground::{Grounding, ProblemError, key};
 use crate::model::eval::{CheckError, Interpreter, StepError};
 use crate::model::{Step, StepRef, Value};
 use crate::search::Invalid;
+use crate::search::engine::PackedStore;
 use crate::task::{Cursor, Failure, OpId, Packed, Scratch, Task, copy_state};
 
 #[derive(Debug, Default)]
 pub(super) struct Buffers {
-    scratch: Scratch,
-    ops: Vec<OpId>,
+    pub scratch: Scratch,
+    pub ops: Vec<OpId>,
+    /// The states of a search.
+    pub store: PackedStore,
 }
 
 impl Situation {
@@ -86,9 +89,8 @@ impl Situation {
         let (goal, before) = self.packed(state)?;
         let (grounding, mut after) = (&*goal.grounding, before.clone());
         let mut buffers: Box<Buffers> = goal.spares.take().unwrap_or_default();
-        let Buffers { scratch, ops } = &mut *buffers;
-        grounding.task.candidates(&before, scratch, ops);
-        ops.sort_unstable();
+        let Buffers { scratch, ops, .. } = &mut *buffers;
+        goal.variant.list_candidates(&before, scratch, ops);
         let mut fault = None;
         for &op in &*ops {
             copy_state(&before, &mut after);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Situation, State};
 use crate::model::{Instance, Step, StepRef};
-use crate::search::{Invalid, Problem};
+use crate::search::{Invalid, PackedSpace, Problem};
 
 /// An action of a [`Situation`]. It prints as `stack(A, B)`.
 #[derive(Clone)]
@@ -69,6 +69,7 @@ impl Problem for Situation {
     type State = State;
     type Action = NamedStep;
     type Cost = u64;
+    const PACKS: bool = true;
 
     fn start(&self) -> State {
         self.start.clone()
@@ -89,10 +90,22 @@ impl Problem for Situation {
     }
 
     fn unsearchable(&self) -> Option<Invalid> {
-        let why =
-            "a `Search` cannot weigh wishes: use a `Planner`, or drop them with `without_wishes`";
-        let refusal = (!self.wishes().is_empty()).then(|| Invalid::message(why));
-        refusal.or_else(|| self.check_sequential().err())
+        let why = if self.tasks.is_some() {
+            "a `Search` takes any steps it likes, and would ignore the problem's tasks: use a `Planner`"
+        } else if !self.wishes().is_empty() {
+            "a `Search` cannot weigh wishes: use a `Planner`, or drop them with `without_wishes`"
+        } else {
+            return self.check_sequential().err();
+        };
+        Some(Invalid::message(why))
+    }
+
+    fn packed(&self) -> Option<Box<dyn PackedSpace<State>>> {
+        self.space(false)
+    }
+
+    fn packed_action(&self, step: u32) -> Option<NamedStep> {
+        Some(self.named(self.ground_step(step)))
     }
 
     fn try_is_goal(&self, state: &State) -> Result<bool, Invalid> {

@@ -300,15 +300,34 @@ impl State {
         }
     }
 
+    /// Becomes what [`unpack`](Self::unpack) gives, in place if it can.
+    #[inline]
+    pub(super) fn assign(&mut self, variant: &Variant, packed: &[u64]) -> &Self {
+        if variant.is_edited() {
+            *self = self.unpack(variant, packed);
+        } else {
+            self.delta = self.delta_of(packed);
+        }
+        self
+    }
+
     /// The state of the same problem with these edits, and these words in the first layout.
     #[inline]
     fn with_words(&self, edits: &Arc<Edits>, words: &[u64]) -> Self {
+        Self {
+            edits: Arc::clone(edits),
+            delta: self.delta_of(words),
+        }
+    }
+
+    #[inline]
+    fn delta_of(&self, words: &[u64]) -> SmallVec<[u64; INLINE_WORDS]> {
         let words = (self.layout().initial.iter().zip(words)).map(|(initial, word)| initial ^ word);
         let len = words
             .clone()
             .rposition(|word| word != 0)
             .map_or(0, |last| last + 1);
-        let delta = if len <= INLINE_WORDS {
+        if len <= INLINE_WORDS {
             // Collecting would call `memcpy`, and check for room at each word.
             let mut inline = [0; INLINE_WORDS];
             inline
@@ -318,10 +337,6 @@ impl State {
             SmallVec::from_buf_and_len(inline, len)
         } else {
             words.take(len).collect()
-        };
-        Self {
-            edits: Arc::clone(edits),
-            delta,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::pin::pin;
 use std::task::Poll;
 
-use super::{Leniency, Situation, World};
+use super::{Leniency, NamedStep, Situation, State, World};
 use crate::ground::Meter;
 use crate::pace::QUANTUM;
 use crate::prelude::*;
@@ -53,4 +53,67 @@ fn a_large_grounding_pauses_often_and_gives_the_same_task() {
     let [polled, at_once] =
         [&world.footing().goal, &*whole.goal].map(|it| format!("{:?}", it.grounding.task));
     assert!(polled == at_once);
+}
+
+/// A situation as a search sees a problem that is written by hand.
+struct Unpacked<'a>(&'a Situation);
+
+impl Problem for Unpacked<'_> {
+    type State = State;
+    type Action = NamedStep;
+    type Cost = u64;
+
+    fn start(&self) -> State {
+        self.0.start()
+    }
+
+    fn is_goal(&self, state: &State) -> bool {
+        self.0.is_goal(state)
+    }
+
+    fn try_is_goal(&self, state: &State) -> Result<bool, Invalid> {
+        self.0.try_is_goal(state)
+    }
+
+    fn successors(&self, state: &State, emit: impl FnMut(NamedStep, State, u64)) {
+        self.0.successors(state, emit);
+    }
+
+    fn try_successors(
+        &self,
+        state: &State,
+        emit: impl FnMut(NamedStep, State, u64),
+    ) -> Result<(), Invalid> {
+        self.0.try_successors(state, emit)
+    }
+}
+
+#[test]
+fn a_search_of_packed_states_is_the_search_of_the_states_themselves() {
+    use crate::testing::{cases, faulty_cases, recoveries};
+    let size = |state: &State| state.entries().len() as u64;
+    for case in cases().iter().chain(faulty_cases()).chain(recoveries()) {
+        let (packed, unpacked, seed) = (&case.situation, &Unpacked(&case.situation), case.seed);
+        if !case.graph.faulty && !case.graph.has_wild_costs {
+            let cost = Search::uniform_cost().run(packed).map(|plan| plan.cost());
+            assert_eq!(cost.ok(), case.graph.distances[0], "seed {seed}");
+        }
+        let search = Search::breadth_first();
+        assert_eq!(search.run(packed), search.run(unpacked), "seed {seed}");
+
+        let search = Search::best_first(size).prune(|state: &State| size(state) % 5 == 4);
+        let (mut own, mut others) = (Vec::new(), Vec::new());
+        let plan = search.run(packed);
+        let watched = (search.clone().start(packed))
+            .observe(|visit| own.push(visit.state().clone()))
+            .finish();
+        let expected = (search.start(unpacked))
+            .observe(|visit| others.push(visit.state().clone()))
+            .finish();
+        assert_eq!(
+            (&plan, &watched, own),
+            (&expected, &expected, others),
+            "seed {seed}"
+        );
+    }
 }

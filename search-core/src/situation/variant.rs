@@ -3,7 +3,7 @@
 //! Many variants may be able to hold a state, but only one is the state's own, and plans begin in
 //! that. It depends on the state and the goal alone, so what was planned before changes no plan.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::edits::{Edits, Entries};
 use super::latitude::{Group, Groups};
@@ -11,6 +11,8 @@ use super::world::World;
 use crate::ground::{Content, Grounding, Meter, ProblemError, Reader, Request, Slot, key};
 use crate::model::eval::Violation;
 use crate::model::{Condition, GroundAtom, Value, Wish};
+use crate::task::sieve::Sieve;
+use crate::task::{OpId, Scratch};
 
 /// Letting groups vary may multiply a problem's steps by this, and add this many. Beyond that,
 /// every edit is a constant.
@@ -29,6 +31,8 @@ pub(crate) struct Variant {
     pub(super) lasting: Vec<Violation>,
     /// The slots that steps may give a value which the first layout cannot hold.
     pub(super) spilling: Vec<u32>,
+    /// Made for the first `Search`.
+    sieve: OnceLock<Option<Sieve>>,
 }
 
 /// What makes a variant a start's own.
@@ -128,6 +132,7 @@ impl<'a> Wanted<'a> {
             groups: groups.into(),
             seeds: moving.clone(),
             lasting: self.lasting.to_vec(),
+            sieve: OnceLock::new(),
         })
     }
 }
@@ -142,6 +147,29 @@ impl Variant {
             seeds: Entries::new(),
             lasting: Vec::new(),
             spilling: Vec::new(),
+            sieve: OnceLock::new(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn sieve(&self) -> Option<&Sieve> {
+        (self.sieve.get_or_init(|| Sieve::new(&self.grounding.task))).as_ref()
+    }
+
+    /// Replaces `ops` with the operators that may apply, in order. Their plain preconditions hold.
+    #[inline]
+    pub(super) fn list_candidates(
+        &self,
+        state: &[u64],
+        scratch: &mut Scratch,
+        ops: &mut Vec<OpId>,
+    ) {
+        if let Some(Some(sieve)) = self.sieve.get() {
+            ops.clear();
+            sieve.for_each_candidate(state, |op| ops.push(op));
+        } else {
+            self.grounding.task.candidates(state, scratch, ops);
+            ops.sort_unstable();
         }
     }
 

@@ -18,6 +18,7 @@ mod real_costs;
 mod real_interval;
 mod reasons;
 mod rules;
+pub(crate) mod sieve;
 mod variables;
 mod writes;
 

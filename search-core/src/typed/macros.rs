@@ -165,6 +165,7 @@ macro_rules! __problem_traits {
             type State = $crate::State;
             type Action = $action;
             type Cost = $cost;
+            const PACKS: ::core::primitive::bool = true;
 
             fn start(&self) -> $crate::State {
                 $crate::Problem::start(&self.situation)
@@ -185,6 +186,18 @@ macro_rules! __problem_traits {
 
             fn unsearchable(&self) -> ::core::option::Option<$crate::Invalid> {
                 $crate::Problem::unsearchable(&self.situation)
+            }
+
+            fn packed(&self) -> ::core::option::Option<$crate::__private::Space> {
+                $crate::__private::space::<$cost>(&self.situation)
+            }
+
+            fn packed_action(
+                &self,
+                step: ::core::primitive::u32,
+            ) -> ::core::option::Option<Self::Action> {
+                let step = self.situation.ground_step(step);
+                ::core::option::Option::Some($crate::Planning::action(self, step))
             }
 
             fn try_is_goal(

@@ -77,4 +77,11 @@ pub mod __private {
     pub use crate::api::plan_cost::cost_of;
     pub use crate::model::{Arithmetic, Comparison, Unary};
     pub use crate::{__problem_traits as problem_traits, __traits_from_parts as traits_from_parts};
+
+    pub type Space = Box<dyn crate::search::PackedSpace<crate::State>>;
+
+    #[inline]
+    pub fn space<C: crate::PlanCost>(situation: &crate::Situation) -> Option<Space> {
+        situation.space(crate::api::plan_cost::is_real::<C>())
+    }
 }

@@ -1,6 +1,5 @@
 //! A*, and with it uniform-cost search and weighted A*.
 
-use super::frontier_loop::BLOCK;
 use super::heap::{Busy, Entry};
 use super::{CostColumn, Frontier, Heuristic, Id, Next, Queue, Space, Tree};
 use crate::search::cost::Arithmetic;
@@ -8,7 +7,7 @@ use crate::search::{Cost, Invalid};
 use std::collections::BTreeSet;
 
 /// Taking a state gives up its turn after this many entries that are out of date.
-const MOST_STALE_ENTRIES: usize = 64;
+pub const MOST_STALE_ENTRIES: usize = 64;
 
 /// The buffers and settings of A*. [`Self::guided_by`] makes a frontier of them.
 ///
@@ -21,26 +20,12 @@ pub struct AStar<C: Cost> {
     /// Multiplies every estimate.
     pub weight: f64,
     queue: Queue<C>,
-    ahead: Ahead<C>,
     /// A blind search tests states as it finds them; this many so far.
     tested: Id,
     may_hold_goal: bool,
     /// The states that were first reached by a path that overflowed. Each is closed, at the
     /// ceiling of costs, until another path reaches it.
     overflowed: BTreeSet<Id>,
-    /// Tells the error that ends such a search from one that the problem gave.
-    pub has_only_overflows_left: bool,
-}
-
-/// Entries that left the queue early, for the space to prepare. Each still waits for its turn.
-#[derive(Debug, Default)]
-struct Ahead<C: Cost> {
-    /// With the cost that each state had then.
-    block: Vec<(Entry<C::Key>, C)>,
-    next: usize,
-    is_prepared: bool,
-    /// The place in the block of the state that was taken last, if it was prepared.
-    taken: Option<usize>,
 }
 
 impl<C: Cost> Default for AStar<C> {
@@ -54,8 +39,6 @@ impl<C: Cost> Default for AStar<C> {
             tested: 0,
             may_hold_goal: false,
             overflowed: BTreeSet::new(),
-            has_only_overflows_left: false,
-            ahead: Ahead::default(),
         }
     }
 }
@@ -67,9 +50,6 @@ impl<C: Cost> AStar<C> {
         self.queue.clear();
         (self.tested, self.may_hold_goal) = (0, false);
         self.overflowed.clear();
-        self.has_only_overflows_left = false;
-        self.ahead.block.clear();
-        self.ahead.taken = None;
         self.weight = 1.0;
     }
 
@@ -87,14 +67,12 @@ impl<C: Cost> AStar<C> {
 
     /// The open states, best first.
     pub fn waiting(&self, tree: &Tree) -> Vec<Id> {
-        let early = self.ahead.block.iter().skip(self.ahead.next);
-        let ahead = early.map(|&(entry, _)| entry).collect();
-        tree.still_open(self.queue.sorted(ahead, tie_of(&self.costs)))
+        tree.still_open(self.queue.sorted(Vec::new(), tie_of(&self.costs)))
     }
 
     /// The cost of the best path to a stored state, unless that overflows.
     #[inline]
-    pub fn cost_of(&self, id: Id) -> Option<C> {
+    fn cost_of(&self, id: Id) -> Option<C> {
         Some(self.costs.get(id)).filter(|&cost| cost < C::CEILING || !self.overflowed.contains(&id))
     }
 
@@ -123,9 +101,8 @@ impl<C: Cost> AStar<C> {
     }
 
     #[cold]
-    fn run_dry(&mut self) -> Result<Next, Invalid> {
-        self.has_only_overflows_left = self.overflowed.iter().any(|&id| self.cost_of(id).is_none());
-        if self.has_only_overflows_left {
+    fn run_dry(&self) -> Result<Next, Invalid> {
+        if self.overflowed.iter().any(|&id| self.cost_of(id).is_none()) {
             return Err(Invalid::CostOverflow);
         }
         Ok(Next::Empty)
@@ -146,53 +123,9 @@ impl<C: Cost> AStar<C> {
 
     /// Removes the best entry, which may be out of date.
     #[inline(always)]
-    fn pop<S: Space<Cost = C>>(
-        &mut self,
-        space: &mut S,
-        tree: &mut Tree,
-        has_ties: bool,
-    ) -> Result<Option<Id>, Busy> {
-        if space.looks_ahead() {
-            if self.ahead.next >= self.ahead.block.len() && self.queue.len() >= 2 * BLOCK {
-                self.look_ahead(space, tree, has_ties);
-            }
-            let (ahead, queue, costs) = (&mut self.ahead, &mut self.queue, &self.costs);
-            ahead.taken = None;
-            if let Some(&(entry, cost)) = ahead.block.get(ahead.next)
-                && !queue.has_better_than(&entry, has_ties.then(|| tie_of(costs)))?
-            {
-                // The successors were sifted for the cost that the state had then.
-                if ahead.is_prepared && cost == costs.get(entry.id()) {
-                    ahead.taken = Some(ahead.next);
-                }
-                ahead.next += 1;
-                return Ok(Some(entry.id()));
-            }
-        }
+    fn pop(&mut self, has_ties: bool) -> Result<Option<Id>, Busy> {
         let entry = self.queue.pop(has_ties.then(|| tie_of(&self.costs)))?;
         Ok(entry.map(Entry::id))
-    }
-
-    #[inline(always)]
-    fn look_ahead<S: Space<Cost = C>>(&mut self, space: &mut S, tree: &mut Tree, has_ties: bool) {
-        let (ahead, queue, costs) = (&mut self.ahead, &mut self.queue, &self.costs);
-        ahead.block.clear();
-        for _ in 0..BLOCK {
-            let Ok(Some(entry)) = queue.pop(has_ties.then(|| tie_of(costs))) else {
-                break;
-            };
-            if !tree.is_closed(entry.id()) {
-                ahead.block.push((entry, costs.get(entry.id())));
-            }
-        }
-        let ids = ahead.block.iter().map(|(entry, _)| entry.id());
-        let matters = |place: usize, id, step| {
-            let cost = ahead.block[place].1.plus_saturating(step);
-            (cost < costs.get(id)) | (cost == C::CEILING)
-        };
-        let repeats = space.prepare(ids, has_ties || self.may_hold_goal, matters);
-        tree.stats.generated += repeats.unwrap_or(0);
-        (ahead.next, ahead.is_prepared) = (0, repeats.is_some());
     }
 
     #[inline(always)]
@@ -247,7 +180,7 @@ impl<S: Space, H: Heuristic<S::State, S::Cost>> Frontier<S> for Guided<'_, S::Co
             self.open.spot_goals(space, tree);
         }
         for _ in 0..MOST_STALE_ENTRIES {
-            let id = match self.open.pop(space, tree, H::INFORMED) {
+            let id = match self.open.pop(H::INFORMED) {
                 Ok(Some(id)) => id,
                 Ok(None) => return self.open.run_dry(),
                 Err(Busy) => break,
@@ -255,8 +188,7 @@ impl<S: Space, H: Heuristic<S::State, S::Cost>> Frontier<S> for Guided<'_, S::Co
             if !tree.close(id) {
                 continue;
             }
-            let is_tested =
-                self.open.ahead.taken.is_some() || !(H::INFORMED || self.open.may_hold_goal);
+            let is_tested = !(H::INFORMED || self.open.may_hold_goal);
             return Ok(if is_tested {
                 Next::Expand(id)
             } else {
@@ -269,11 +201,9 @@ impl<S: Space, H: Heuristic<S::State, S::Cost>> Frontier<S> for Guided<'_, S::Co
     #[inline(always)]
     fn expand(&mut self, space: &mut S, tree: &mut Tree, parent: Id) -> Result<(), Invalid> {
         let so_far = self.open.costs.get(parent);
-        let place = self.open.ahead.taken.take();
         let (open, heuristic) = (&mut *self.open, &mut self.heuristic);
-        space.expand_at(
+        space.expand(
             parent,
-            place,
             #[inline(always)]
             move |id, state, step| {
                 tree.stats.generated += 1;

@@ -1,6 +1,5 @@
 //! First in, first out.
 
-use super::frontier_loop::BLOCK;
 use super::{Frontier, Id, Next, Space, Tree};
 use crate::search::Invalid;
 use std::ops::Range;
@@ -10,8 +9,6 @@ use std::ops::Range;
 pub struct BreadthFirst {
     taken: Id,
     tested: Id,
-    /// The states that the space has prepared.
-    block: Range<Id>,
     /// Tests a state when it is taken. Testing it when it is found gives the same plan, and
     /// saves expanding most of the last level.
     pub tests_late: bool,
@@ -51,18 +48,8 @@ impl<S: Space> Frontier<S> for BreadthFirst {
 
     #[inline(always)]
     fn expand(&mut self, space: &mut S, tree: &mut Tree, parent: Id) -> Result<(), Invalid> {
-        if parent >= self.block.end && space.looks_ahead() && !self.tests_late {
-            let block = parent..self.tested.min(parent + BLOCK as Id);
-            if let Some(repeats) = space.prepare(block.clone(), false, |_, _, _| false) {
-                tree.stats.generated += repeats;
-                self.block = block;
-            }
-        }
-        let is_prepared = parent < self.block.end;
-        let place = is_prepared.then(|| (parent - self.block.start) as usize);
-        space.expand_at(
+        space.expand(
             parent,
-            place,
             #[inline(always)]
             move |id, _, _| {
                 tree.stats.generated += 1;

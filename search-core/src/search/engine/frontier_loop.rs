@@ -33,43 +33,7 @@ pub trait Space {
     fn is_midway(&self) -> bool {
         false
     }
-
-    /// Whether a frontier should name its next states in advance, through [`Self::prepare`].
-    #[inline]
-    fn looks_ahead(&self) -> bool {
-        false
-    }
-
-    /// Makes the successors of several states at once, so that their cache misses overlap and most
-    /// repeats are sifted out with no branch. A successor that is stored already stays only if
-    /// `matters(the parent's place in the block, its id, the cost of the step)`.
-    ///
-    /// Returns how many were sifted out; or `None` if the block must be expanded as usual, as when
-    /// it holds a goal and `may_hold_goal` is set.
-    #[inline]
-    fn prepare(
-        &mut self,
-        _block: impl Iterator<Item = Id>,
-        _may_hold_goal: bool,
-        _matters: impl Fn(usize, Id, Self::Cost) -> bool,
-    ) -> Option<u64> {
-        None
-    }
-
-    /// [`Self::expand`], for a state that may have a `place` in the prepared block. Places must rise.
-    #[inline(always)]
-    fn expand_at(
-        &mut self,
-        id: Id,
-        _place: Option<usize>,
-        visit: impl FnMut(Id, &Self::State, Self::Cost) -> Result<(), Invalid>,
-    ) -> Result<(), Invalid> {
-        self.expand(id, visit)
-    }
 }
-
-/// The most states that are prepared at once.
-pub(super) const BLOCK: usize = 64;
 
 /// What a frontier hands to the loop.
 #[derive(Clone, Copy, Debug)]

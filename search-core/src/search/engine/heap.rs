@@ -237,12 +237,12 @@ pub struct Entry<K> {
 impl<K: Key> Entry<K> {
     /// The key, if 64 bits hold it. All greater ones share a rank, and so meet in the binary heap.
     #[inline(always)]
-    fn rank(&self) -> u64 {
+    pub fn rank(&self) -> u64 {
         u64::try_from(self.key.into()).unwrap_or(u64::MAX)
     }
 
     #[inline]
-    pub(super) fn new(key: K, tie: u32, id: Id) -> Self {
+    pub fn new(key: K, tie: u32, id: Id) -> Self {
         Self {
             key,
             tie_then_age: u64::from(tie) << 32 | u64::from(!id),
@@ -250,7 +250,18 @@ impl<K: Key> Entry<K> {
     }
 
     #[inline]
-    pub(super) fn tie(&self) -> u32 {
+    pub fn key(&self) -> K {
+        self.key
+    }
+
+    /// Whether its key or its tie puts it before `other`.
+    #[inline(always)]
+    pub fn outranks(&self, other: &Self) -> bool {
+        (self.key < other.key) | ((self.key == other.key) & (self.tie() < other.tie()))
+    }
+
+    #[inline]
+    pub fn tie(&self) -> u32 {
         (self.tie_then_age >> 32) as u32
     }
 

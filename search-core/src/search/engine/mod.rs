@@ -22,15 +22,19 @@ mod tests;
 mod tree;
 
 pub(crate) use a_star::AStar;
+pub(super) use a_star::MOST_STALE_ENTRIES;
 pub(crate) use breadth_first::BreadthFirst;
 pub(crate) use column::CostColumn;
 pub(crate) use frontier_loop::{Frontier, FrontierLoop, Next, Progress, Space};
 pub(crate) use hash::{hash_state, mix};
+pub(super) use heap::{Busy, Entry, Key};
 pub(crate) use heuristic::{Blind, Heuristic};
 pub(crate) use hints::prefetch;
 pub(crate) use packed::PackedStore;
 pub(crate) use queue::Queue;
+pub(super) use queue::UNTIED;
 pub(crate) use table::{IdTable, Vacancy};
+pub(super) use tree::MAX_STATES;
 pub(crate) use tree::Tree;
 
 /// A stored state. Ids count up from 0 in the order in which states are first stored.

@@ -6,6 +6,12 @@ use super::{Id, IdTable, mix};
 /// Records of this many words keep their hashes, so that refiling one is quick however wide it is.
 const WIDE: usize = 16;
 
+/// The table of more records than this has left the near caches.
+const CACHED_RECORDS: usize = 1 << 15;
+
+/// Room for so many at once saves a tiny search from refiling them.
+const FIRST_SPARSE_RECORDS: usize = 128;
+
 /// Records in an arena, each stored once.
 #[derive(Debug, Default)]
 pub struct PackedStore {
@@ -71,6 +77,13 @@ impl PackedStore {
         self.table.is_dense = true;
     }
 
+    /// Until the next reset, spends memory on the table to save time.
+    #[inline]
+    pub fn keep_sparse(&mut self) {
+        self.table.is_dense = false;
+        self.reserve(FIRST_SPARSE_RECORDS);
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         self.arena.records.len()
@@ -86,6 +99,25 @@ impl PackedStore {
     pub fn insert(&mut self, new: &[u64]) -> Id {
         self.reserve(1);
         self.arena.intern(&mut self.table, new, hash(new))
+    }
+
+    /// [`Self::insert`], for a width that is known when compiling.
+    #[inline(always)]
+    pub fn insert_array<const WIDTH: usize>(&mut self, new: [u64; WIDTH]) -> Id {
+        self.reserve(1);
+        self.arena.intern(&mut self.table, &new, hash(&new))
+    }
+
+    /// Whether it pays to [`prefetch`](Self::prefetch).
+    #[inline(always)]
+    pub fn has_left_caches(&self) -> bool {
+        self.len() > CACHED_RECORDS
+    }
+
+    /// Starts loading what a look-up of `record` reads first.
+    #[inline(always)]
+    pub fn prefetch(&self, record: &[u64]) {
+        self.table.prefetch(hash(record));
     }
 
     /// The record `id`, and an empty batch for its successors.

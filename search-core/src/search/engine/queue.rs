@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 /// Ties from here up go to the heap. Two levels of 64-bit masks cover the rest.
 const TIES: u32 = 64 * 64;
 /// Where an entry without a tie ranks among those of its priority.
-const UNTIED: u32 = 1;
+pub const UNTIED: u32 = 1;
 /// Deferring ties adds at most one part in this many to the work.
 const UNDEALT_SHARE: usize = 8;
 const FIRST_TIES: usize = 256;
@@ -193,14 +193,14 @@ impl<C: Cost> Queue<C> {
         popped: &Entry<C::Key>,
         tie_of: Option<impl Fn(Id, C) -> u32>,
     ) -> Result<bool, Busy> {
-        let is_better =
-            |key, tie| (key < popped.key) | ((key == popped.key) & (tie < popped.tie()));
         let least = self.least_pooled(Some(popped.key), tie_of)?;
-        if least.is_some_and(|tie| is_better(self.current_priority().key(), tie)) {
+        if least
+            .is_some_and(|tie| Entry::new(self.current_priority().key(), tie, 0).outranks(popped))
+        {
             return Ok(true);
         }
         let top = self.heap.peek()?;
-        Ok(top.is_some_and(|top| is_better(top.key, top.tie())))
+        Ok(top.is_some_and(|top| top.outranks(popped)))
     }
 
     /// Moves up to the first layer that holds something, but not past `limit`, and gives its least tie.

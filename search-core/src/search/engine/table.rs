@@ -14,9 +14,6 @@ const SPARSE_SLOTS: usize = 1 << 20;
 const DENSE_SPARSE_SLOTS: usize = 1 << 12;
 const GROUP: usize = 4;
 const OCCUPIED: u32 = 1 << 31;
-/// One step of growth clears this many slots, or files this many ids. Either takes 0.1 ms or less.
-const SLOTS_PER_STEP: usize = 1 << 16;
-const IDS_PER_STEP: usize = 1 << 12;
 
 /// Open addressing over 32-bit slots. A table of 2^k slots holds fewer than 2^k ids, so a slot has
 /// k bits for the id. The top k bits of a hash pick the first slot; the others go in the slot as a
@@ -47,10 +44,11 @@ pub struct Vacancy {
 }
 
 impl IdTable {
-    /// A table with more ids than this is large, whether it grew in steps or at once.
-    pub const MOST_SPARSE_IDS: usize = SPARSE_SLOTS / 16 * 5;
+    /// One step of growth clears this many slots, or files this many ids. Either takes 0.1 ms or less.
+    pub const SLOTS_PER_STEP: usize = 1 << 16;
+    pub const IDS_PER_STEP: usize = 1 << 12;
     /// About the turns of a tight loop that one step of growth takes.
-    pub const STEP_WORK: usize = 2 * IDS_PER_STEP;
+    pub const STEP_WORK: usize = 2 * Self::IDS_PER_STEP;
 
     #[inline]
     pub fn clear(&mut self) {
@@ -77,6 +75,11 @@ impl IdTable {
             self.take_step(stored, &hash_of);
         }
         is_due
+    }
+
+    /// Begins to grow, in steps, to a size that suits more than `stored` ids.
+    pub fn begin_for(&mut self, stored: usize) {
+        self.begin_growth((4 * stored).next_power_of_two());
     }
 
     /// The number of slots, once any growth is over.
@@ -147,9 +150,9 @@ impl IdTable {
         if self.slots.len() < size {
             return self
                 .slots
-                .resize(size.min(self.slots.len() + SLOTS_PER_STEP), 0);
+                .resize(size.min(self.slots.len() + Self::SLOTS_PER_STEP), 0);
         }
-        let end = stored.min(refiled + IDS_PER_STEP);
+        let end = stored.min(refiled + Self::IDS_PER_STEP);
         for first in (refiled..end).step_by(AHEAD) {
             let ids = first as Id..end.min(first + AHEAD) as Id;
             let mut hashes = [0; AHEAD];
@@ -237,8 +240,13 @@ impl IdTable {
         }
     }
 
+    /// [`Self::find`], in a large table.
     #[inline(always)]
-    fn find_by_group(&self, hash: u32, mut is_it: impl FnMut(Id) -> bool) -> Result<Id, Vacancy> {
+    pub fn find_by_group(
+        &self,
+        hash: u32,
+        mut is_it: impl FnMut(Id) -> bool,
+    ) -> Result<Id, Vacancy> {
         let (mut index, tag) = self.split(hash);
         loop {
             let (group, mut matches) = self.group_at(index, tag);

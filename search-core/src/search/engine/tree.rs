@@ -6,7 +6,7 @@ use crate::search::Stats;
 const CLOSED: u32 = 1 << 31;
 const NO_PARENT: u32 = CLOSED - 1;
 /// A table of 2^31 slots holds 2^30 states. This leaves room for the states that are stored between two checks of the limits.
-const MAX_STATES: usize = (1 << 30) - (1 << 26);
+pub const MAX_STATES: usize = (1 << 30) - (1 << 26);
 
 /// The node table: a parent and a "closed" mark for each stored state, and the counts of work.
 #[derive(Debug, Default)]

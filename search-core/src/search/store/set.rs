@@ -1,6 +1,7 @@
 //! States, each stored once and known by an id.
 
 use crate::search::engine::{Id, IdTable, Vacancy};
+use crate::search::footprint::is_heavy;
 use crate::search::rules::Ruling;
 
 pub struct StateSet<State> {
@@ -23,7 +24,7 @@ impl<State> Default for StateSet<State> {
 
 impl<State> StateSet<State> {
     /// Whether a state is slow to copy and to hash.
-    pub const IS_HEAVY: bool = std::mem::needs_drop::<State>() || size_of::<State>() > 32;
+    pub const IS_HEAVY: bool = is_heavy::<State>();
 
     /// The table, and what gives it the hash of each state.
     #[inline]

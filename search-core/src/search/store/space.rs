@@ -1,8 +1,8 @@
 //! The adapter that makes any [`Problem`] an id-based [`Space`].
 
-use super::{Preference, StateSet, Store, Successor};
+use super::{Packed, Preference, StateSet, Store, Successor};
 use crate::search::cost::Arithmetic;
-use crate::search::engine::{Id, IdTable, Space};
+use crate::search::engine::{Id, Space};
 use crate::search::rules::{Repeats, Ruling};
 use crate::search::strategy::Context;
 use crate::search::{Invalid, Observer, Problem};
@@ -14,6 +14,8 @@ pub struct Stored<'a, 'c, P: Problem, R, O> {
     pub store: &'a mut Store<P::State, P::Action, P::Cost>,
     pub context: &'a mut Context<'c, P, R, O>,
     pub preference: Preference,
+    /// Whether the frontier reads no successor, so that any state may stand for one.
+    pub is_blind: bool,
 }
 
 impl<'c, P: Problem, R: Ruling<P::State>, O> Stored<'_, 'c, P, R, O> {
@@ -34,6 +36,7 @@ impl<'c, P: Problem, R: Ruling<P::State>, O> Stored<'_, 'c, P, R, O> {
             store: &mut *self.store,
             context: &mut *self.context,
             preference: self.preference,
+            is_blind: self.is_blind,
         };
         call(space, work)
     }
@@ -47,13 +50,26 @@ impl<'c, P: Problem, R: Ruling<P::State>, O> Stored<'_, 'c, P, R, O> {
     pub fn add_start(&mut self, state: P::State) -> Option<Id> {
         let rules = self.context.rules;
         self.store.has_node_per_path = rules.repeats() != Repeats::Merged;
+        if P::PACKS
+            && self.is_plain()
+            && let Some(space) = self.context.problem.packed()
+        {
+            self.store.packed = Some(Packed::new(space));
+            self.store.set.states = vec![state];
+            return Some(0);
+        }
         let start = Successor {
             hash: rules.hash(&state),
             state,
             cost: P::Cost::ZERO,
             place: 0,
         };
-        self.admit(None, start)
+        let stored = self.store.set.states.len();
+        let id = self.admit(None, start);
+        if StateSet::<P::State>::IS_HEAVY && id == Some(stored as Id) {
+            self.store.arrivals.add_start();
+        }
+        id
     }
 
     #[inline(always)]
@@ -87,6 +103,12 @@ where
 
     #[inline]
     fn is_goal(&mut self, id: Id) -> Result<bool, Invalid> {
+        if P::PACKS
+            && let Some(packed) = &self.store.packed
+        {
+            let set_aside = |error| self.context.guard.set_aside(error).map(|()| false);
+            return packed.space.is_goal(id).or_else(set_aside);
+        }
         self.context.is_goal(self.store.state(id))
     }
 
@@ -96,7 +118,13 @@ where
         parent: Id,
         mut visit: impl FnMut(Id, &P::State, P::Cost) -> Result<(), Invalid>,
     ) -> Result<(), Invalid> {
-        if StateSet::<P::State>::IS_HEAVY || !self.is_plain() || self.store.set.table.is_large() {
+        if P::PACKS && self.store.packed.is_some() {
+            return self.expand_packed(parent, visit);
+        }
+        if const { StateSet::<P::State>::IS_HEAVY }
+            || !self.is_plain()
+            || self.store.set.table.is_large()
+        {
             return self.aside(move |space| space.expand_in_batch(parent, visit));
         }
         // With a copy of the parent, each successor can go straight into the store.
@@ -117,46 +145,13 @@ where
 
     #[inline]
     fn grow_in_steps(&mut self) -> bool {
+        if P::PACKS
+            && let Some(packed) = &mut self.store.packed
+        {
+            return packed.space.grow_in_steps();
+        }
         let (Store { set, paths, .. }, rules) = (&mut *self.store, self.context.rules);
         set.grow_in_steps(rules) || paths.grow_in_steps(&set.states, rules)
-    }
-
-    #[inline(always)]
-    fn looks_ahead(&self) -> bool {
-        // Looking ahead changes the order of ties, so it must not hang on when the table grew.
-        self.store.set.states.len() > IdTable::MOST_SPARSE_IDS
-            && self.is_plain()
-            && !StateSet::<P::State>::IS_HEAVY
-    }
-
-    #[inline(always)]
-    fn prepare(
-        &mut self,
-        block: impl Iterator<Item = Id>,
-        may_hold_goal: bool,
-        matters: impl Fn(usize, Id, P::Cost) -> bool,
-    ) -> Option<u64> {
-        self.aside(move |space| space.make_block(block, may_hold_goal, matters))
-    }
-
-    #[inline(always)]
-    fn expand_at(
-        &mut self,
-        parent: Id,
-        place: Option<usize>,
-        mut visit: impl FnMut(Id, &P::State, P::Cost) -> Result<(), Invalid>,
-    ) -> Result<(), Invalid> {
-        let Some(place) = place else {
-            return self.expand(parent, visit);
-        };
-        self.aside(move |space| {
-            let Store { set, block, .. } = &mut *space.store;
-            while let Some(new) = block.next_of(place) {
-                let id = set.intern(new.state.clone(), new.hash, space.context.rules, |_| ());
-                visit(id, &new.state, new.cost)?;
-            }
-            Ok(())
-        })
     }
 }
 
@@ -165,46 +160,6 @@ where
     R: Ruling<P::State>,
     O: Observer<P::State, P::Action, P::Cost>,
 {
-    #[inline(always)]
-    fn make_block(
-        &mut self,
-        block: impl Iterator<Item = Id>,
-        may_hold_goal: bool,
-        matters: impl Fn(usize, Id, P::Cost) -> bool,
-    ) -> Option<u64> {
-        if O::PRESENT {
-            return None;
-        }
-        let Context { problem, rules, .. } = *self.context;
-        let (set, successors) = (&self.store.set, &mut self.store.block);
-        successors.made.clear();
-        for (place, id) in (0..).zip(block) {
-            // A fault is left to show itself when its state's turn comes, if that ever does.
-            let parent = &set.states[id as usize];
-            if may_hold_goal && problem.try_is_goal(parent).ok()? {
-                return None;
-            }
-            self.context
-                .successors(
-                    parent,
-                    #[inline(always)]
-                    |_, _, state, cost| {
-                        let hash = rules.hash(&state);
-                        set.table.prefetch(hash);
-                        successors.made.push(Successor {
-                            state,
-                            cost,
-                            hash,
-                            place,
-                        });
-                    },
-                )
-                .ok()?;
-        }
-
-        Some(successors.sift(set, matters))
-    }
-
     #[inline(always)]
     fn expand_in_batch(
         &mut self,
@@ -240,10 +195,13 @@ where
             if guard.cuts(new.place, *problem, &states[parent as usize]) {
                 break;
             }
-            let cost = new.cost;
+            let (cost, stored) = (new.cost, states.len() as Id);
             if let Some(id) = self.admit(Some(parent), new) {
                 if StateSet::<P::State>::IS_HEAVY && self.is_plain() {
-                    self.store.arrivals.note(parent, id, action, cost);
+                    match id == stored {
+                        true => self.store.arrivals.push(id, parent, action, cost),
+                        false => self.store.arrivals.offer(id, parent, action, cost),
+                    }
                 }
                 visit(id, self.store.state(id), cost)?;
             }

@@ -1,24 +1,41 @@
 //! Uniform-cost search, A* and weighted A*.
 
 use super::estimate::{Asked, Estimate, Uninformed};
+use super::graph_search::{GraphSearch, Ordered};
 use super::policy::{FIRST_STATES, KeepsFrontier, Policy};
 use crate::search::engine::{self, Frontier, Id, Space, Tree};
+use crate::search::graph::ByCost;
 use crate::search::store::Preference;
 use crate::search::{Cost, Invalid, Search};
 
 /// The strategy of [`Search::a_star`], [`Search::weighted_a_star`] and [`Search::uniform_cost`].
+pub type AStar<H> = GraphSearch<LeastTotal<H>>;
+
 #[derive(Clone, Copy, Debug)]
-pub struct AStar<H> {
+pub struct LeastTotal<H> {
     heuristic: H,
     weight: f64,
 }
 
 impl<H> AStar<H> {
     pub(super) const fn new(heuristic: H) -> Self {
-        Self {
+        Self(LeastTotal {
             heuristic,
             weight: 1.0,
+        })
+    }
+}
+
+impl<H> LeastTotal<H> {
+    #[inline]
+    fn checked_weight(&self) -> Result<f64, Invalid> {
+        let weight = self.weight;
+        if !(0.0..f64::INFINITY).contains(&weight) {
+            return Err(Invalid::message(format_args!(
+                "the weight of A* cannot be {weight}"
+            )));
         }
+        Ok(weight)
     }
 }
 
@@ -65,14 +82,31 @@ impl<H> Search<AStar<H>> {
     where
         H: Fn(&State) -> C,
     {
-        Self::using(AStar { heuristic, weight })
+        Self::using(GraphSearch(LeastTotal { heuristic, weight }))
     }
 }
 
-impl<H> KeepsFrontier for AStar<H> {}
+impl<State, C: Cost, H: Estimate<State, C>> Ordered<State, C> for LeastTotal<H> {
+    type Order = ByCost<C>;
+    type Heuristic = H;
 
-impl<State, C: Cost, H: Estimate<State, C>> Policy<State, C> for AStar<H> {
+    #[inline]
+    fn heuristic(&self) -> &H {
+        &self.heuristic
+    }
+
+    #[inline]
+    fn ready(&self, order: &mut ByCost<C>, _: bool) -> Result<(), Invalid> {
+        order.weight = self.checked_weight()?;
+        Ok(())
+    }
+}
+
+impl<H> KeepsFrontier for LeastTotal<H> {}
+
+impl<State, C: Cost, H: Estimate<State, C>> Policy<State, C> for LeastTotal<H> {
     type Open = engine::AStar<C>;
+    const IS_BLIND: bool = !H::INFORMED;
 
     #[inline]
     fn open(&self) -> Self::Open {
@@ -84,13 +118,7 @@ impl<State, C: Cost, H: Estimate<State, C>> Policy<State, C> for AStar<H> {
     }
 
     fn prepare(&self, open: &mut Self::Open, _: bool) -> Result<(), Invalid> {
-        let weight = self.weight;
-        if !(0.0..f64::INFINITY).contains(&weight) {
-            return Err(Invalid::message(format_args!(
-                "the weight of A* cannot be {weight}"
-            )));
-        }
-        open.weight = weight;
+        open.weight = self.checked_weight()?;
         open.reserve(FIRST_STATES);
         Ok(())
     }

@@ -1,9 +1,9 @@
 //! Uniform-cost search from both ends.
 
 use super::estimate::Uninformed;
-use super::policy::PolicyRun;
 use super::{AStar, Context, Drive, Status};
-use crate::search::engine::{self, Id};
+use crate::search::engine::Id;
+use crate::search::graph::{ByCost, GraphRun};
 use crate::search::route::{Route, cheapest_move};
 use crate::search::rules::Ruling;
 use crate::search::{Cost, Invalid, Observer, PlanFor, Problem, Reversible, Search, Stats};
@@ -33,7 +33,6 @@ impl Search<Bidirectional> {
     }
 }
 
-const UNIFORM_COST: AStar<Uninformed> = AStar::new(Uninformed);
 const FORWARD: usize = 0;
 const BACKWARD: usize = 1;
 
@@ -89,7 +88,7 @@ impl<P: Reversible> Problem for Half<'_, P> {
 }
 
 pub struct Halves<State, Action, C: Cost> {
-    runs: [PolicyRun<State, Action, C, engine::AStar<C>>; 2],
+    runs: [GraphRun<State, Action, C, ByCost<C>>; 2],
     /// The cheapest path through a state that both halves know, and its id in each.
     meeting: Option<(C, [Id; 2])>,
     /// Whether a half has no more states to expand.
@@ -99,7 +98,7 @@ pub struct Halves<State, Action, C: Cost> {
     is_reported: bool,
 }
 
-impl<State: Clone, Action: Clone, C: Cost> Halves<State, Action, C> {
+impl<State: Clone + Eq, Action: Clone, C: Cost> Halves<State, Action, C> {
     fn met_at(&self) -> [Id; 2] {
         let (_, ids) = self.meeting.expect("a plan is found only after a meeting");
         ids
@@ -109,8 +108,8 @@ impl<State: Clone, Action: Clone, C: Cost> Halves<State, Action, C> {
     fn route(&self) -> Route<State> {
         let ([ahead, behind], ids) = (&self.runs, self.met_at());
         let mut route = ahead.route_to(ids[FORWARD]);
-        for id in behind.search.tree.ancestry(ids[BACKWARD]).skip(1) {
-            route.states.push(behind.store.state(id).clone());
+        for id in behind.graph.nodes.ancestry(ids[BACKWARD]).skip(1) {
+            route.states.push(behind.graph.nodes.state(id).clone());
         }
         route
     }
@@ -118,16 +117,18 @@ impl<State: Clone, Action: Clone, C: Cost> Halves<State, Action, C> {
     /// The state that a half will expand next, and its cost. None if it has yet to choose one.
     fn next_in(&self, direction: usize) -> Option<(Id, C)> {
         let run = &self.runs[direction];
-        run.search.pending().map(|id| (id, run.open.costs.get(id)))
+        run.pending()
+            .map(|id| (id, run.graph.nodes.list[id as usize].label))
     }
 
     /// Tries the path through the state that a half will expand next.
     fn try_meeting(&mut self, direction: usize, rules: &impl Ruling<State>) {
         let (run, other) = (&self.runs[direction], &self.runs[1 - direction]);
         if let Some((id, cost)) = self.next_in(direction)
-            && let Some(twin) = other.store.set.find(run.store.state(id), rules)
+            && let Some(twin) = other.graph.nodes.id_of(run.graph.nodes.state(id), rules)
         {
-            let Some(Ok(total)) = other.open.cost_of(twin).map(|rest| cost.plus(rest)) else {
+            let rest = &other.graph.nodes.list[twin as usize];
+            let (Ok(total), false) = (cost.plus(rest.label), rest.is_overflowed()) else {
                 return self.has_overflowed = true;
             };
             if self.meeting.is_none_or(|(best, _)| total < best) {
@@ -147,7 +148,7 @@ impl<State: Clone, Action: Clone, C: Cost> Halves<State, Action, C> {
             [Some((_, forward)), Some((_, backward))] => (forward, backward),
         };
         // A half that pauses to enlarge its table stays the smaller, so nothing is sought in it.
-        let [ahead, behind] = self.runs.each_ref().map(|run| run.search.tree.len());
+        let [ahead, behind] = self.runs.each_ref().map(|run| run.graph.nodes.len());
         let direction = if ahead <= behind { FORWARD } else { BACKWARD };
         self.try_meeting(direction, rules);
         // Any path not yet tried has a state that neither half has expanded.
@@ -162,9 +163,8 @@ impl<P: Reversible> Drive<P> for Bidirectional {
     type Engine = Halves<P::State, P::Action, P::Cost>;
 
     fn engine(&self) -> Self::Engine {
-        let runs = [(); 2].map(|()| Drive::<P>::engine(&UNIFORM_COST));
         Halves {
-            runs,
+            runs: Default::default(),
             meeting: None,
             has_run_dry: false,
             has_overflowed: false,
@@ -182,7 +182,7 @@ impl<P: Reversible> Drive<P> for Bidirectional {
                 problem: context.problem,
                 direction,
             };
-            UNIFORM_COST.begin(run, &mut context.about(&half))?;
+            run.begin(&Uninformed, &mut context.about(&half))?;
         }
         Ok(())
     }
@@ -203,14 +203,13 @@ impl<P: Reversible> Drive<P> for Bidirectional {
                 direction,
             };
             let run = &mut halves.runs[direction];
-            match UNIFORM_COST.advance(run, &mut context.about(&half), expansions) {
-                Ok(Status::Paused) if run.search.pending().is_none() => return Ok(Status::Paused),
-                Ok(Status::Paused) => {}
-                Ok(_) => halves.has_run_dry = true,
-                Err(Invalid::CostOverflow) if run.open.has_only_overflows_left => {
-                    (halves.has_run_dry, halves.has_overflowed) = (true, true);
+            match run.advance(&Uninformed, &mut context.about(&half), expansions)? {
+                Status::Paused if run.pending().is_none() => return Ok(Status::Paused),
+                Status::Paused => {}
+                _ => {
+                    halves.has_run_dry = true;
+                    halves.has_overflowed |= run.has_overflowed();
                 }
-                Err(fault) => return Err(fault),
             }
         }
         Ok(match halves.meeting {
@@ -227,8 +226,8 @@ impl<P: Reversible> Drive<P> for Bidirectional {
 
     /// No half has read the forward moves of the backward half's states, and they may be endless.
     /// So each such list is read only up to a move that is as cheap as `predecessors` promises.
-    fn plan(halves: &Self::Engine, problem: &P) -> Result<PlanFor<P>, Invalid> {
-        let forward = &halves.runs[FORWARD].search.tree;
+    fn plan(halves: &mut Self::Engine, problem: &P, _: bool) -> Result<PlanFor<P>, Invalid> {
+        let forward = &halves.runs[FORWARD].graph.nodes;
         let forward_steps = forward.ancestry(halves.met_at()[FORWARD]).count() - 1;
         let (route, stats) = (halves.route(), <Self as Drive<P>>::stats(halves));
         let backwards = Half {
@@ -251,18 +250,17 @@ impl<P: Reversible> Drive<P> for Bidirectional {
     fn partial(&self, halves: &Self::Engine) -> Option<Route<P::State>> {
         match halves.meeting {
             Some(_) => Some(halves.route()),
-            None => Drive::<P>::partial(&UNIFORM_COST, &halves.runs[FORWARD]),
+            None => AStar::new(Uninformed).partial_of(&halves.runs[FORWARD]),
         }
     }
 
     fn stats(halves: &Self::Engine) -> Stats {
-        let mut stats = halves.runs[FORWARD].search.tree.stats;
-        stats += halves.runs[BACKWARD].search.tree.stats;
+        let mut stats = halves.runs[FORWARD].graph.stats;
+        stats += halves.runs[BACKWARD].graph.stats;
         stats
     }
 
     fn bytes(halves: &Self::Engine) -> usize {
-        let bytes = <AStar<Uninformed> as Drive<P>>::bytes;
-        bytes(&halves.runs[FORWARD]).saturating_add(bytes(&halves.runs[BACKWARD]))
+        (halves.runs[FORWARD].bytes()).saturating_add(halves.runs[BACKWARD].bytes())
     }
 }

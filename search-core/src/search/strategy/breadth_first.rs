@@ -1,13 +1,18 @@
 //! Breadth-first search.
 
+use super::Uninformed;
+use super::graph_search::{GraphSearch, Ordered};
 use super::policy::{KeepsFrontier, Policy};
 use crate::search::engine::{self, Frontier, Id, Space, Tree};
+use crate::search::graph::ByDepth;
 use crate::search::store::Preference;
 use crate::search::{Cost, Invalid, Search};
 
 /// The strategy of [`Search::breadth_first`].
+pub type BreadthFirst = GraphSearch<Oldest>;
+
 #[derive(Clone, Copy, Debug)]
-pub struct BreadthFirst;
+pub struct Oldest;
 
 impl Search<BreadthFirst> {
     /// Takes states in the order in which they were found. Gives a plan with the fewest steps,
@@ -23,14 +28,31 @@ impl Search<BreadthFirst> {
     /// # Ok::<(), NoPlan>(())
     /// ```
     pub fn breadth_first() -> Self {
-        Self::using(BreadthFirst)
+        Self::using(GraphSearch(Oldest))
     }
 }
 
-impl KeepsFrontier for BreadthFirst {}
+impl<State, C: Cost> Ordered<State, C> for Oldest {
+    type Order = ByDepth;
+    type Heuristic = Uninformed;
 
-impl<State, C: Cost> Policy<State, C> for BreadthFirst {
+    #[inline]
+    fn heuristic(&self) -> &Uninformed {
+        &Uninformed
+    }
+
+    #[inline]
+    fn ready(&self, order: &mut ByDepth, is_observed: bool) -> Result<(), Invalid> {
+        order.tests_late = is_observed;
+        Ok(())
+    }
+}
+
+impl KeepsFrontier for Oldest {}
+
+impl<State, C: Cost> Policy<State, C> for Oldest {
     type Open = engine::BreadthFirst;
+    const IS_BLIND: bool = true;
 
     fn open(&self) -> Self::Open {
         engine::BreadthFirst::default()

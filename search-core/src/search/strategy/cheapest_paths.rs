@@ -5,12 +5,13 @@
 //! choices. One A* search finds the best of a branch.
 
 use super::estimate::Estimate;
-use super::policy::PolicyRun;
+use super::graph_search::Ordered;
 use super::{AStar, Context, Drive, Status};
+use crate::search::graph::{ByCost, GraphRun};
 use crate::search::route::{Route, cheapest_move};
 use crate::search::rules::{Repeats, Ruling};
 use crate::search::store::StateSet;
-use crate::search::{Cost, Invalid, Observer, Problem, Search, Stats, WholeState, engine};
+use crate::search::{Cost, Invalid, Observer, Problem, Search, Stats, WholeState};
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
@@ -154,7 +155,7 @@ pub struct Branches<State, Action, C: Cost> {
     last_states: StateSet<State>,
     unsearched: Vec<Branch>,
     /// The search of the last of `unsearched`, once begun.
-    run: Option<PolicyRun<State, Action, C, engine::AStar<C>>>,
+    run: Option<GraphRun<State, Action, C, ByCost<C>>>,
     /// By cost, then by age.
     candidates: BTreeMap<(C::Key, usize), Candidate<State, C>>,
     candidates_made: usize,
@@ -288,25 +289,23 @@ impl<P: Problem, H: Estimate<P::State, P::Cost>> Drive<P> for CheapestPaths<H> {
         };
         let context = &mut context.about(&detour);
         let is_new = branches.run.is_none();
-        let run = branches
-            .run
-            .get_or_insert_with(|| Drive::<P>::engine(&self.0));
+        let (run, settings) = (branches.run.get_or_insert_default(), &self.0.0);
         if is_new {
-            self.0.begin(run, context)?;
+            settings.ready(&mut run.order, O::PRESENT)?;
+            run.begin(settings.heuristic(), context)?;
         }
-        let found = match self.0.advance(run, context, steps) {
+        let found = match run.advance(settings.heuristic(), context, steps) {
             // A path must not be traced through a list that may be endless.
             _ if context.guard.cut().is_some() => return Ok(Status::Paused),
             Ok(Status::Paused) => return Ok(Status::Paused),
-            Ok(Status::Found) => Some(<AStar<H> as Drive<P>>::found(run).states),
-            Ok(Status::Exhausted | Status::GaveUp) => None,
-            Err(Invalid::CostOverflow) if run.open.has_only_overflows_left => {
-                branches.has_overflowed = true;
+            Ok(Status::Found) => Some(run.route_to(run.goal).states),
+            Ok(Status::Exhausted | Status::GaveUp) => {
+                branches.has_overflowed |= run.has_overflowed();
                 None
             }
             Err(fault) => return Err(fault),
         };
-        branches.finished_work += run.search.tree.stats;
+        branches.finished_work += run.graph.stats;
         branches.run = None;
         if let (Some(branch), Some(detour)) = (branches.unsearched.pop(), found) {
             branches.add_candidate(problem, rules, branch, detour)?;
@@ -327,7 +326,7 @@ impl<P: Problem, H: Estimate<P::State, P::Cost>> Drive<P> for CheapestPaths<H> {
 
     fn partial(&self, branches: &Self::Engine) -> Option<Route<P::State>> {
         if branches.last_path.is_empty() {
-            Drive::<P>::partial(&self.0, branches.run.as_ref()?)
+            self.0.partial_of(branches.run.as_ref()?)
         } else {
             Some(<Self as Drive<P>>::found(branches))
         }
@@ -336,16 +335,13 @@ impl<P: Problem, H: Estimate<P::State, P::Cost>> Drive<P> for CheapestPaths<H> {
     fn stats(branches: &Self::Engine) -> Stats {
         let mut stats = branches.finished_work;
         if let Some(run) = &branches.run {
-            stats += run.search.tree.stats;
+            stats += run.graph.stats;
         }
         stats
     }
 
     fn bytes(branches: &Self::Engine) -> usize {
-        let run = branches
-            .run
-            .as_ref()
-            .map_or(0, <AStar<H> as Drive<P>>::bytes);
+        let run = branches.run.as_ref().map_or(0, GraphRun::bytes);
         let last = size_of_val(&branches.last_path[..]) + branches.last_states.bytes();
         // Each branch has a small allocation for what it bans.
         let unsearched = branches.unsearched.len() * 2 * size_of::<Branch>();

@@ -48,6 +48,7 @@ impl KeepsFrontier for DepthFirst {}
 
 impl<State, C: Cost> Policy<State, C> for DepthFirst {
     type Open = Stack;
+    const IS_BLIND: bool = true;
 
     fn open(&self) -> Stack {
         Stack {

@@ -9,6 +9,7 @@ mod custom;
 mod deepening;
 mod depth_first;
 mod estimate;
+mod graph_search;
 mod path;
 mod policy;
 mod ranks;
@@ -22,13 +23,16 @@ pub use cheapest_paths::CheapestPaths;
 pub use custom::{Custom, Frontier, Node};
 pub use deepening::{Deepening, IdaStar, IterativeDeepening};
 pub use depth_first::DepthFirst;
+pub(super) use estimate::Estimate;
 pub use estimate::Uninformed;
+pub use graph_search::GraphSearch;
 
 use super::cost::Arithmetic;
+use super::engine::Id;
 use super::guard::{Guard, UNWANTED};
 use super::route::Route;
 use super::rules::Ruling;
-use super::{Invalid, Observer, PlanFor, Problem, Stats};
+use super::{Cost, Invalid, Observer, PlanFor, Problem, Stats};
 pub(super) use sealed::{Context, Drive, Revisiting, Status};
 use std::ops::ControlFlow;
 
@@ -88,9 +92,13 @@ mod sealed {
         /// The path to the goal, just after [`Status::Found`].
         fn found(engine: &Self::Engine) -> Route<P::State>;
 
-        /// The same as a plan.
+        /// The same as a plan. If it is the last, it may take states out of the engine.
         #[inline]
-        fn plan(engine: &Self::Engine, problem: &P) -> Result<PlanFor<P>, Invalid> {
+        fn plan(
+            engine: &mut Self::Engine,
+            problem: &P,
+            _is_last: bool,
+        ) -> Result<PlanFor<P>, Invalid> {
             Self::found(engine).into_plan(problem, Self::stats(engine))
         }
 
@@ -104,6 +112,12 @@ mod sealed {
     /// A strategy that lets the user say what becomes of repeated states.
     #[diagnostic::on_unimplemented(note = "this strategy is always a graph search on whole states")]
     pub trait Revisiting {}
+}
+
+/// Of the `stored` states, the one that seems nearest to a goal; or else the last.
+fn nearest<C: Cost>(stored: usize, mut distance: impl FnMut(Id) -> Option<C>) -> Option<Id> {
+    let ranked = (0..stored as Id).filter_map(|id| Some((distance(id)?.key(), id)));
+    (ranked.min().map(|(_, id)| id)).or((stored as Id).checked_sub(1))
 }
 
 impl<P: Problem, R, O> Context<'_, P, R, O>

@@ -1,7 +1,6 @@
 //! Runs any frontier policy on any problem, through the engine's frontier loop.
 
-use super::{Context, Drive, Revisiting, Status};
-use crate::search::cost::Arithmetic;
+use super::{Context, Drive, Revisiting, Status, nearest};
 use crate::search::engine::{Frontier, FrontierLoop, Id, Next, Progress, Space, Tree};
 use crate::search::route::Route;
 use crate::search::rules::Ruling;
@@ -19,6 +18,8 @@ impl<T: KeepsFrontier> Revisiting for T {}
 /// The settings of a frontier. Its contents are an `Open`.
 pub trait Policy<State, C: Cost>: KeepsFrontier {
     type Open;
+    /// Whether its frontier never reads a state but the starts.
+    const IS_BLIND: bool = false;
 
     fn open(&self) -> Self::Open;
 
@@ -56,15 +57,15 @@ pub trait Policy<State, C: Cost>: KeepsFrontier {
 }
 
 pub struct PolicyRun<State, Action, C, Open> {
-    pub(super) store: Store<State, Action, C>,
-    pub(super) search: FrontierLoop,
-    pub(super) open: Open,
+    store: Store<State, Action, C>,
+    search: FrontierLoop,
+    open: Open,
     goal: Id,
     round: usize,
 }
 
 impl<State: Clone, Action: Clone, C: Cost, Open> PolicyRun<State, Action, C, Open> {
-    pub(super) fn route_to(&self, id: Id) -> Route<State> {
+    fn route_to(&self, id: Id) -> Route<State> {
         self.store.route_to(id, &self.search.tree)
     }
 }
@@ -96,6 +97,7 @@ impl<P: Problem, T: KeepsFrontier + Policy<P::State, P::Cost>> Drive<P> for T {
                 store: &mut run.store,
                 context,
                 preference: self.preference(),
+                is_blind: T::IS_BLIND,
             };
             let mut frontier = self.frontier(&mut run.open);
             match space.add_start(state) {
@@ -116,6 +118,7 @@ impl<P: Problem, T: KeepsFrontier + Policy<P::State, P::Cost>> Drive<P> for T {
             store: &mut run.store,
             context,
             preference: self.preference(),
+            is_blind: T::IS_BLIND,
         };
         let mut frontier = Watched {
             policy: self,
@@ -147,15 +150,13 @@ impl<P: Problem, T: KeepsFrontier + Policy<P::State, P::Cost>> Drive<P> for T {
     }
 
     #[inline]
-    fn plan(run: &Self::Engine, problem: &P) -> Result<PlanFor<P>, Invalid> {
+    fn plan(run: &mut Self::Engine, problem: &P, _: bool) -> Result<PlanFor<P>, Invalid> {
         run.store.plan_to(run.goal, &run.search.tree, problem)
     }
 
     fn partial(&self, run: &Self::Engine) -> Option<Route<P::State>> {
-        let ids = 0..run.search.tree.len() as Id;
-        let ranked = |id| Some((self.distance(run.store.state(id))?.key(), id));
-        let nearest = ids.clone().filter_map(ranked).min().map(|(_, id)| id);
-        Some(run.route_to(nearest.or(ids.last())?))
+        let distance = |id| self.distance(&run.store.fetch(id));
+        Some(run.route_to(nearest(run.search.tree.len(), distance)?))
     }
 
     #[inline]
@@ -204,6 +205,7 @@ where
                 return Ok(Next::Skip);
             }
             if O::PRESENT {
+                space.store.unpack_all(tree.len());
                 let store = &*space.store;
                 let waiting = || {
                     let ids = T::waiting(self.open, tree);
