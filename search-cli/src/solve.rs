@@ -118,9 +118,13 @@ impl Solver<'_> {
     /// A plan, and whether it is proved to be the cheapest.
     fn first_plan<F: Found>(&self, planner: &Planner) -> Result<(F, bool), Report> {
         // A sliced run has one thread.
-        if self.options.threads.get() > 1 && self.options.mode.fast {
+        let (mode, instance) = (&self.options.mode, self.task.instance());
+        // With time or tasks, only a sliced run tells whether it has proved its plan the cheapest.
+        let proves =
+            !(mode.fast || mode.in_order || instance.is_timed() || self.task.tasks().is_some());
+        if self.options.threads.get() > 1 && (mode.fast || proves) {
             let plan = F::at_once(planner, self.task).map_err(|why| self.no_plan(why, None))?;
-            return Ok((plan, false));
+            return Ok((plan, proves));
         }
         let report = |stats| self.show(stats);
         F::in_slices(planner, self.task, &report).map_err(|(why, stats)| self.no_plan(why, stats))

@@ -31,6 +31,7 @@ fn assert_unsolvable(problem: &impl Planning) -> String {
     for planner in EXACT
         .into_iter()
         .chain([Planner::fast(), Planner::fast().threads(2)])
+        .chain([Planner::optimal().threads(2)])
     {
         assert_eq!(
             planner.run(problem).err(),

@@ -83,8 +83,10 @@ impl Planner {
 
     limit_methods!(.limits);
 
-    /// Lets [`fast`](Self::fast) use up to this many threads in [`run`](Self::run). With more than
-    /// one, the plan depends on which finishes first. A problem with wishes takes one.
+    /// Lets [`fast`](Self::fast) and [`optimal`](Self::optimal) use up to this many threads in
+    /// [`run`](Self::run). With more than one, the plan may differ from run to run, though that of
+    /// `optimal` is always a cheapest one. A problem with wishes or tasks takes one thread, and so
+    /// does `optimal` under a limit on expansions.
     pub fn threads(mut self, threads: usize) -> Self {
         self.threads = threads.max(1);
         self

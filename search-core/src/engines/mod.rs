@@ -117,12 +117,23 @@ impl Strategy {
         if self == Strategy::Fast && threads > 1 && request.wishes.is_empty() {
             return parallel::route(request, limits, threads);
         }
-        let (watch, control) = (limits.watch(), Control::new(limits.expansions));
+        let (watch, control) = (limits.watch(), self.control(limits, threads));
         let check = || watch.check_holding(control.pace.bytes(), request.grounding.bytes());
         watch.check(0, 0)?;
         // It is large, so it is not passed by value.
         let pursuit = std::pin::pin!(self.pursue(request, &control, Worker::ALONE));
         control.conclude(control.pace.finish(pursuit, check))
+    }
+
+    /// The control for a run that is not sliced.
+    #[inline]
+    pub fn control(self, limits: &Limits, threads: usize) -> Control {
+        // Searches that run side by side could overstep a limit on their expansions.
+        let may_share = self == Self::Optimal && limits.expansions == u64::MAX;
+        Control {
+            threads: if may_share { threads } else { 1 },
+            ..Control::new(limits.expansions)
+        }
     }
 
     pub async fn pursue(
@@ -185,9 +196,10 @@ impl Strategy {
                     (None, Self::Patient(patience)) => {
                         return apart(patient::within(job, patience)).await;
                     }
-                    (None, _) => apart(optimal::after_blind(job)).await?,
+                    (None, _) => apart(optimal::after_blind(job, job.control.threads)).await?,
                 };
-                if self == Self::Optimal {
+                // What threads find must not become the plan of a later run without them.
+                if self == Self::Optimal && job.control.threads <= 1 {
                     replanning::remember(job, request, &route, before);
                 }
                 Ok(route)

@@ -37,7 +37,7 @@ pub(crate) async fn within(job: Job<'_>, patience: Patience) -> Result<Route, No
     let [proving, hurrying, waiting] = <[Pace; 3]>::default();
     let on = |pace| Job { pace, ..job };
     let mut lanes = Lanes::new(job.pace);
-    lanes.add(&proving, 1, apart(optimal::after_blind(on(&proving))));
+    lanes.add(&proving, 1, apart(optimal::after_blind(on(&proving), 1)));
     let hurry = apart(satisficing::fast(on(&hurrying), satisficing::Worker::ALONE));
     lanes.add_by(&hurrying, move |spent| alone + spent / RATIO, hurry);
     lanes.add_by(&waiting, move |_| limit, async { Err(NoPlan::GaveUp) });

@@ -48,8 +48,8 @@ impl Heuristic for Maximum<'_> {
         self.parts.iter().any(|part| part.remembers(id))
     }
 
-    fn after(&self, op: OpId) -> u64 {
-        self.parts[0].after(op).max(self.parts[1].after(op))
+    fn after(&self, ops: &[OpId]) -> u64 {
+        self.parts[0].after(ops).max(self.parts[1].after(ops))
     }
 
     fn bytes(&self) -> usize {

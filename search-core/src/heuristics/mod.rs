@@ -12,6 +12,7 @@ mod maximum;
 pub(crate) mod novelty;
 pub(crate) mod operator_counting;
 pub(crate) mod pdb;
+pub(crate) mod potentials;
 pub(crate) mod prices;
 mod scale;
 
@@ -45,8 +46,8 @@ pub(crate) type Boxed<'a> = Box<dyn Heuristic + Send + Sync + 'a>;
 pub(crate) struct Query<'a> {
     pub id: Id,
     pub state: &'a [u64],
-    /// A state that the heuristic [remembers](Heuristic::remembers), and the step from it.
-    pub step: Option<(Id, OpId)>,
+    /// A state that the heuristic [remembers](Heuristic::remembers), and the steps from it.
+    pub step: Option<(Id, &'a [OpId])>,
     /// It may stop early at any value above this.
     pub enough: u64,
 }
@@ -77,8 +78,8 @@ pub(crate) trait Heuristic {
         false
     }
 
-    /// An estimate for the state that a step leads to from the one just finished, at no work.
-    fn after(&self, _op: OpId) -> u64 {
+    /// An estimate for the state that some steps lead to from the one just finished, at no work.
+    fn after(&self, _ops: &[OpId]) -> u64 {
         0
     }
 

@@ -8,6 +8,7 @@ pub(crate) mod aside;
 pub(crate) mod drive;
 pub(crate) mod lanes;
 pub(crate) mod log;
+pub(crate) mod shift;
 pub(crate) mod space;
 mod thought;
 
@@ -68,6 +69,8 @@ pub(crate) struct Job<'a> {
 pub(crate) struct Control {
     pub pace: Pace,
     pub expansion_limit: u64,
+    /// More than 1 lets the search for the cheapest plan start threads between two pauses.
+    pub threads: usize,
     pub report: Mutex<Report>,
     /// The work of grounding the problem. Whether a run has that to do must not change its budgets.
     pub grounding_work: AtomicU64,

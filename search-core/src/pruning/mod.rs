@@ -3,3 +3,4 @@
 pub(crate) mod dominance;
 pub(crate) mod stubborn;
 pub(crate) mod symmetry;
+pub(crate) mod trips;

@@ -357,7 +357,7 @@ impl Situation {
         limits: &Limits,
         threads: usize,
     ) -> Result<(Found, Stats), NoPlan> {
-        let (watch, control) = (limits.watch(), Control::new(limits.expansions));
+        let (watch, control) = (limits.watch(), strategy.control(limits, threads));
         let check = || watch.check_holding(control.pace.bytes(), self.grounding_bytes());
         watch.check(0, 0)?;
         let outcome = if threads == 1 || strategy != Strategy::Fast {

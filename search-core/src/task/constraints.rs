@@ -22,7 +22,7 @@ pub(crate) struct Constraints {
     /// The violations that may last, and that no step may worsen.
     pub lasting: Vec<Reasons>,
     /// No state that a step is taken from has any other violation.
-    knows_start: bool,
+    pub knows_start: bool,
     /// The usual work of checking a step.
     pub work: usize,
 }

@@ -45,6 +45,11 @@ impl Certificate {
         bound.try_into().unwrap_or(u64::MAX)
     }
 
+    /// The adopted price of each row that has one, and their denominator.
+    pub fn prices(&self) -> (&[(u32, i128)], i128) {
+        (&self.factors, self.denominator.max(1))
+    }
+
     /// Whether a ray proves that there is no solution. The adopted prices are lost.
     pub fn refutes(
         &mut self,

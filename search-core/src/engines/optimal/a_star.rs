@@ -218,7 +218,8 @@ impl OpenList<'_> {
         let parent = tree
             .parent(id)
             .filter(|&parent| is_new && deferred.remembers(parent));
-        let step = parent.and_then(|parent| Some((parent, space.step_between(parent, id)?)));
+        let parent = parent.filter(|&parent| space.find_steps_between(parent, id));
+        let step = parent.map(|parent| (parent, space.found_steps()));
         // Most states never come up a second time, so the first time a glance will do.
         let enough = match self.marks[id as usize] & GLANCED_AT {
             0 => self.bound.saturating_sub(self.costs.get(id)),
@@ -351,13 +352,13 @@ impl Frontier<PrunedSpace<'_>> for OpenList<'_> {
         parent: Id,
     ) -> Result<(), Invalid> {
         let (job, so_far) = (space.job, self.costs.get(parent));
-        space.successors(parent, |id, state, op, step| {
+        space.successors(parent, |id, state, ops, step| {
             tree.stats.generated += 1;
             let (cost, overflows) = (so_far.saturating_add(step), so_far > u64::MAX - step);
             self.has_overflowed |= overflows;
             let known = (!tree.add(id, parent)).then(|| self.costs.get(id));
             let is_better = match &mut self.graph {
-                Some(graph) => graph.add((parent, op, id), step, cost, known),
+                Some(graph) => graph.add((parent, ops[0], id), step, cost, known),
                 None => Some(cost) < known,
             };
             if known.is_none() {
@@ -370,7 +371,7 @@ impl Frontier<PrunedSpace<'_>> for OpenList<'_> {
                 return Ok(());
             }
             if !overflows && let Some(estimate) = self.look_up(&job, tree, id, state) {
-                let inherited = self.deferred.as_ref().map_or(0, |it| it.after(op));
+                let inherited = self.deferred.as_ref().map_or(0, |it| it.after(ops));
                 self.push(id, cost, estimate.max(inherited));
             }
             Ok(())

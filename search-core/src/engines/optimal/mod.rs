@@ -1,7 +1,8 @@
 //! Finds the cheapest plan, with as little machinery as the task turns out to need.
 //!
 //! A short blind search comes first. Then the task is preprocessed, its symmetries are found, and two A*
-//! searches [`race`]. Every budget counts work, so the same problem always gives the same plan.
+//! searches [`race`]. Every budget counts work, so the same problem always gives the same plan,
+//! unless the race is [`threaded`].
 
 mod a_star;
 pub(super) mod alternatives;
@@ -9,6 +10,7 @@ mod race;
 mod space;
 #[cfg(test)]
 mod tests;
+mod threaded;
 
 use super::blind::blind;
 use super::safeguard::{Aim, safeguarded};
@@ -20,6 +22,7 @@ use crate::pace::{Pace, apart};
 use crate::pruning::symmetry::Symmetries;
 use crate::search::{Invalid, NoPlan};
 use alternatives::Collector;
+use space::Reductions;
 
 /// Blind search gets this much work, and more on a large task, before anything is analysed.
 const BLIND_WORK: u64 = 32_000;
@@ -34,9 +37,14 @@ struct Techniques {
     h2: bool,
     lm_cut: bool,
     pdbs: bool,
+    /// They are kept with the pattern databases.
+    potentials: bool,
     symmetry: bool,
     stubborn: bool,
     dominance: bool,
+    trips: bool,
+    /// More than one needs all the others, and serves no [`Collector`].
+    threads: usize,
 }
 
 impl Techniques {
@@ -44,21 +52,26 @@ impl Techniques {
         h2: true,
         lm_cut: true,
         pdbs: true,
+        potentials: true,
         symmetry: true,
         stubborn: true,
         dominance: true,
+        trips: true,
+        threads: 1,
     };
     /// Those that lose no plan.
     const LOSSLESS: Self = Self {
         symmetry: false,
         stubborn: false,
         dominance: false,
+        trips: false,
         ..Self::ALL
     };
     const NONE: Self = Self {
         h2: false,
         lm_cut: false,
         pdbs: false,
+        potentials: false,
         ..Self::LOSSLESS
     };
 }
@@ -66,7 +79,7 @@ impl Techniques {
 pub(crate) async fn optimal(job: Job<'_>) -> Result<Route, NoPlan> {
     match at_once(job).await? {
         Some(route) => Ok(route),
-        None => apart(after_blind(job)).await,
+        None => apart(after_blind(job, 1)).await,
     }
 }
 
@@ -84,10 +97,14 @@ fn first_allowance(job: Job<'_>) -> u64 {
     FIRST_ANALYSIS + 64 * job.task.size()
 }
 
-pub(crate) async fn after_blind(job: Job<'_>) -> Result<Route, NoPlan> {
+pub(crate) async fn after_blind(job: Job<'_>, threads: usize) -> Result<Route, NoPlan> {
     let allowance = first_allowance(job);
+    let techniques = Techniques {
+        threads,
+        ..Techniques::ALL
+    };
     safeguarded(job, Aim::Cheapest, &move |job| {
-        apart(informed(job, Techniques::ALL, None, allowance))
+        apart(informed(job, techniques, None, allowance))
     })
     .await
 }
@@ -128,7 +145,9 @@ async fn informed(
         } else {
             Symmetries::default()
         };
-        held.set(preprocessed.bytes() + symmetries.bytes());
+        let reductions = Reductions::new(job, symmetries, techniques).await;
+        held.set(preprocessed.bytes() + reductions.bytes());
+        let symmetries = &reductions.symmetries;
         decided!(
             job,
             "A* begins; the search for symmetries was cut short: {}",
@@ -139,16 +158,13 @@ async fn informed(
         allowance = (16 * allowance).min(MOST_ANALYSIS);
         let work = if is_last { u64::MAX } else { allowance / 4 };
         loop {
-            match race::race(
-                job,
-                &mutex,
-                &symmetries,
-                techniques,
-                collector,
-                first_round..work,
-            )
-            .await
-            {
+            let work = first_round..work;
+            let outcome = if techniques.threads > 1 {
+                apart(threaded::race(job, &mutex, &reductions, techniques, work)).await
+            } else {
+                race::race(job, &mutex, &reductions, techniques, collector, work).await
+            };
+            match outcome {
                 Ok(Some(route)) => return Ok(route),
                 Ok(None) => break,
                 // Steps that fail in one order may not in another, or with less of a resource.

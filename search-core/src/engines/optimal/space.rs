@@ -1,16 +1,43 @@
 //! A task as a state space from which needless steps and symmetric states are left out.
 
+use super::Techniques;
 use crate::job::space::{Expansion, cheapest_step};
 use crate::job::{Job, Route, fault};
+use crate::pace::apart;
 use crate::pruning::stubborn::Stubborn;
 use crate::pruning::symmetry::{Symmetries, Unfolding};
+use crate::pruning::trips::Trips;
 use crate::search::Invalid;
 use crate::search::engine::{Id, PackedStore, Space, Tree};
-use crate::task::{Failure, OpId, Scratch};
+use crate::task::{Failure, OpId, Scratch, copy_state};
+
+/// What makes a task's state space smaller, and serves all the searches of it.
+#[derive(Default)]
+pub(super) struct Reductions {
+    pub symmetries: Symmetries,
+    pub trips: Option<Trips>,
+}
+
+impl Reductions {
+    pub async fn new(job: Job<'_>, symmetries: Symmetries, techniques: Techniques) -> Self {
+        let trips = match techniques.trips {
+            true => apart(Trips::new(job)).await,
+            false => None,
+        };
+        Self { symmetries, trips }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.symmetries.bytes() + self.trips.as_ref().map_or(0, Trips::bytes)
+    }
+}
 
 /// State 0 is the start. The others are representatives.
 pub(super) struct PrunedSpace<'a> {
     pub job: Job<'a>,
+    /// The same, unless its steps are `trips`.
+    stepping: Job<'a>,
+    trips: Option<&'a Trips>,
     symmetries: &'a Symmetries,
     stubborn: Option<Stubborn>,
     /// Stubborn sets or dominance have been used, so a step that fails ends the search.
@@ -26,6 +53,8 @@ pub(super) struct PrunedSpace<'a> {
     expansion: Expansion,
     /// The operator and the cost of each step of one expansion.
     steps: Vec<(OpId, u64)>,
+    /// The operators that make up one step.
+    spelled: Vec<OpId>,
     /// Room for one state each.
     next: Vec<u64>,
     spare: Vec<u64>,
@@ -34,15 +63,18 @@ pub(super) struct PrunedSpace<'a> {
 impl<'a> PrunedSpace<'a> {
     pub fn new(
         job: Job<'a>,
-        symmetries: &'a Symmetries,
+        Reductions { symmetries, trips }: &'a Reductions,
         stubborn: Option<Stubborn>,
         backwards: bool,
     ) -> Self {
-        let mut store = PackedStore::default();
+        let (trips, mut store) = (trips.as_ref(), PackedStore::default());
         store.reset(job.task.words);
         store.insert(job.start);
         Self {
             job,
+            stepping: trips.map_or(job, |trips| trips.job(job)),
+            trips,
+            spelled: Vec::new(),
             symmetries,
             has_pruned: stubborn.is_some(),
             faulty: None,
@@ -59,16 +91,16 @@ impl<'a> PrunedSpace<'a> {
         }
     }
 
-    /// Like [`Space::expand`], but `visit` is told the operator too.
+    /// Like [`Space::expand`], but `visit` is told the step's operators too.
     #[inline]
     pub fn successors(
         &mut self,
         id: Id,
-        mut visit: impl FnMut(Id, &[u64], OpId, u64) -> Result<(), Invalid>,
+        mut visit: impl FnMut(Id, &[u64], &[OpId], u64) -> Result<(), Invalid>,
     ) -> Result<(), Invalid> {
         let Job {
             task, goal, pace, ..
-        } = self.job;
+        } = self.stepping;
         let (before, batch) = self.store.begin(id);
         let ops = self.expansion.next_part(task, |ops| {
             task.candidates(before, &mut self.scratch, ops);
@@ -84,6 +116,9 @@ impl<'a> PrunedSpace<'a> {
         let mut work = ops.len() * task.step_work();
         self.steps.clear();
         for &op in ops {
+            let Some(fare) = fare(self.trips, op, before) else {
+                continue;
+            };
             let after = batch.push(before, self.steps.len() as u64);
             match task.step(op, before, after, &mut self.scratch) {
                 Ok(Some(cost)) => {
@@ -93,25 +128,30 @@ impl<'a> PrunedSpace<'a> {
                         &mut self.spare,
                         |_| {},
                     );
-                    self.steps.push((op, cost));
+                    self.steps.push((op, cost + fare));
                 }
                 Ok(None) => batch.pop(),
                 Err(failure) if self.has_pruned || failure == Failure::NegativeCost => {
-                    return Err(self.job.invalid(Some(op), failure));
+                    return Err(self.stepping.invalid(Some(op), failure));
                 }
                 Err(failure) => {
                     batch.pop();
                     self.faulty.get_or_insert(id);
                     if self.is_fault_reported {
-                        self.job.set_aside(Some(op), failure)?;
+                        self.stepping.set_aside(Some(op), failure)?;
                     }
                 }
             }
         }
         pace.charge(work);
+        copy_state(before, &mut self.next);
         self.store.commit(|id, state, step| {
             let (op, cost) = self.steps[step as usize];
-            visit(id, state, op, cost)
+            let Some(trips) = self.trips else {
+                return visit(id, state, &[op], cost);
+            };
+            trips.spell_out(op, &self.next, &mut self.spelled);
+            visit(id, state, &self.spelled, cost)
         })
     }
 
@@ -119,11 +159,17 @@ impl<'a> PrunedSpace<'a> {
         self.faulty.is_some()
     }
 
-    /// An operator that leads from one stored state to exactly the other.
-    pub fn step_between(&mut self, parent: Id, child: Id) -> Option<OpId> {
+    /// Whether some operators lead from one stored state to exactly the other.
+    pub fn find_steps_between(&mut self, parent: Id, child: Id) -> bool {
         let (before, after) = (self.store.get(parent), self.store.get(child));
         let buffers = (&mut self.scratch, &mut self.ops, &mut self.next[..]);
-        cheapest_step(self.job, before, after, buffers)
+        let found = &mut self.spelled;
+        steps_between(self.stepping, self.trips, (before, after), buffers, found)
+    }
+
+    /// Those operators, just after they have been found.
+    pub fn found_steps(&self) -> &[OpId] {
+        &self.spelled
     }
 
     /// The real steps along the tree's path to a stored state, and the real state after them.
@@ -139,10 +185,11 @@ impl<'a> PrunedSpace<'a> {
             }
             unfolding.unfold(self.store.get(pair[1]), &mut after);
             let buffers = (&mut self.scratch, &mut self.ops, &mut self.next[..]);
-            let op = cheapest_step(job, &before, &after, buffers);
-            route.push(
-                job.origin(op.ok_or_else(|| fault("a state does not follow from its parent"))?),
-            );
+            let found = &mut self.spelled;
+            if !steps_between(self.stepping, self.trips, (&before, &after), buffers, found) {
+                return Err(fault("a state does not follow from its parent"));
+            }
+            route.extend(found.iter().map(|&op| job.origin(op)));
             std::mem::swap(&mut before, &mut after);
             job.pace.work(job.task.vars.vars.len()).await;
         }
@@ -151,13 +198,14 @@ impl<'a> PrunedSpace<'a> {
 
     /// The permutations that follow the cheapest step between two stored states.
     fn permutations_between(&mut self, parent: Id, child: Id) -> Vec<usize> {
-        let Job { task, pace, .. } = self.job;
+        let Job { task, pace, .. } = self.stepping;
         let (before, after) = (self.store.get(parent), self.store.get(child));
         task.candidates(before, &mut self.scratch, &mut self.ops);
         let ways = self.ops.iter().filter_map(|&op| {
-            let cost = task
-                .try_step(op, before, &mut self.next, &mut self.scratch)
-                .ok()??;
+            let cost = fare(self.trips, op, before)?
+                + task
+                    .try_step(op, before, &mut self.next, &mut self.scratch)
+                    .ok()??;
             let mut applied = Vec::new();
             let work = self.symmetries.reduce(
                 &mut self.next,
@@ -175,14 +223,15 @@ impl<'a> PrunedSpace<'a> {
     /// real objects.
     #[cold]
     pub fn report_faults(&mut self, tree: &Tree, id: Id) -> Result<(), Invalid> {
-        let Job { task, pace, .. } = self.job;
+        let Job { task, pace, .. } = self.stepping;
         let (_, real) = pace.complete(self.unfold(tree, id))?;
         let mut ops = Vec::new();
         task.candidates(&real, &mut self.scratch, &mut ops);
+        ops.retain(|&op| fare(self.trips, op, &real).is_some());
         self.is_fault_reported = true;
         ops.into_iter().try_for_each(|op| {
             let outcome = task.try_step(op, &real, &mut self.next, &mut self.scratch);
-            self.job.allowed(op, outcome).map(drop)
+            self.stepping.allowed(op, outcome).map(drop)
         })
     }
 
@@ -198,6 +247,32 @@ impl<'a> PrunedSpace<'a> {
     pub fn bytes(&self) -> usize {
         self.store.bytes() + self.stubborn.as_ref().map_or(0, Stubborn::bytes)
     }
+}
+
+/// What a step costs beyond its own operator, unless it is a trip for which there is no way.
+#[inline]
+fn fare(trips: Option<&Trips>, op: OpId, state: &[u64]) -> Option<u64> {
+    trips.map_or(Some(0), |trips| trips.fare(op, state))
+}
+
+/// Sets `found` to the operators of the cheapest step between two states, and says if there is one.
+fn steps_between(
+    stepping: Job<'_>,
+    trips: Option<&Trips>,
+    (before, after): (&[u64], &[u64]),
+    buffers: (&mut Scratch, &mut Vec<OpId>, &mut [u64]),
+    found: &mut Vec<OpId>,
+) -> bool {
+    // The two states settle where the travellers go, so all such trips have one fare.
+    let Some(op) = cheapest_step(stepping, before, after, buffers) else {
+        return false;
+    };
+    match trips {
+        Some(trips) if trips.fare(op, before).is_none() => return false,
+        Some(trips) => trips.spell_out(op, before, found),
+        None => [op][..].clone_into(found),
+    }
+    true
 }
 
 impl Space for PrunedSpace<'_> {

@@ -161,6 +161,7 @@ impl<H: Heuristic<[u64], u64>> Frontier<TaskSpace<'_>> for Paths<'_, H> {
                 let node = &mut self.nodes[id as usize];
                 let step = tree.parent(id).map(|parent| (parent, node.op));
                 let query = Query::new(id, space.states.store.get(id));
+                let step = (step.as_ref()).map(|(id, op)| (*id, std::slice::from_ref(op)));
                 let estimate = cuts.estimate(&space.job, Query { step, ..query }).value();
                 tree.stats.evaluated += u64::from(!std::mem::replace(&mut node.is_cut, true));
                 node.estimate =
@@ -210,7 +211,7 @@ impl<H: Heuristic<[u64], u64>> Frontier<TaskSpace<'_>> for Paths<'_, H> {
             let place = self.queue.after(from.place, rank, bits);
             let id = store.insert(next);
             if tree.add(id, parent) {
-                let inherited = self.cuts.as_ref().map_or(0, |cuts| cuts.after(op));
+                let inherited = self.cuts.as_ref().map_or(0, |cuts| cuts.after(&[op]));
                 let estimate = self.estimate(tree, next)?.max(inherited);
                 self.nodes.push(Node {
                     cost,

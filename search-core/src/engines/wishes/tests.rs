@@ -115,7 +115,7 @@ fn branch_and_bound_is_optimal() {
 fn the_compiled_task_has_the_same_optimum() {
     demand_optimal(&after(async |_, it| {
         let compiled = Compiled::new(it).await;
-        (compiled.search(it, &|job| apart(optimal::after_blind(job)))).await
+        (compiled.search(it, &|job| apart(optimal::after_blind(job, 1)))).await
     }));
 }
 

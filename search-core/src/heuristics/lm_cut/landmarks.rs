@@ -48,12 +48,12 @@ impl Landmarks {
         self.total
     }
 
-    /// Makes current the landmarks of a state, but for those that a step from it serves, and takes
+    /// Makes current the landmarks of a state, but for those that some steps from it serve, and takes
     /// their shares out of `left`. Gives the work done.
-    pub fn inherit(&mut self, source: Option<(Id, Option<OpId>)>, left: &mut [u32]) -> usize {
+    pub fn inherit(&mut self, source: Option<(Id, &[OpId])>, left: &mut [u32]) -> usize {
         self.current.clear();
         self.total = 0;
-        let Some((listed, step)) = source.and_then(|(id, op)| Some((self.states.get(&id)?, op)))
+        let Some((listed, steps)) = source.and_then(|(id, ops)| Some((self.states.get(&id)?, ops)))
         else {
             return 0;
         };
@@ -61,7 +61,7 @@ impl Landmarks {
         for &landmark in &self.listed[listed.start as usize..listed.end as usize] {
             let (ops, value) = (&self.ops[landmark], self.values[landmark as usize]);
             work += 4 + ops.len() / 2;
-            if step.is_some_and(|op| ops.contains(&op)) {
+            if steps.iter().any(|op| ops.contains(op)) {
                 continue;
             }
             self.current.push(landmark);

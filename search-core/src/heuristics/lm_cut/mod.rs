@@ -222,11 +222,10 @@ impl Heuristic for LmCut {
         self.left.copy_from_slice(&self.costs);
         pace.charge(16 + self.left.len() / 16);
         if self.remembers(id) {
-            pace.charge(self.landmarks.inherit(Some((id, None)), &mut self.left));
+            pace.charge(self.landmarks.inherit(Some((id, &[])), &mut self.left));
             return Estimate::Finished(self.total());
         }
-        let source = query.step.map(|(parent, op)| (parent, Some(op)));
-        pace.charge(self.landmarks.inherit(source, &mut self.left));
+        pace.charge(self.landmarks.inherit(query.step, &mut self.left));
 
         self.reach.reset(pace);
         let seed = |prop| self.reach.seed(prop);
@@ -243,12 +242,14 @@ impl Heuristic for LmCut {
         }
     }
 
-    /// What the landmarks of the last state still ask for after the step.
+    /// What the landmarks of the last state still ask for after the steps.
     #[inline]
-    fn after(&self, op: OpId) -> u64 {
-        let paid = self.costs[op as usize] - self.left[op as usize];
-        self.scale
-            .up(self.landmarks.total().saturating_sub(paid.into()))
+    fn after(&self, ops: &[OpId]) -> u64 {
+        let paid = |&op: &OpId| u64::from(self.costs[op as usize] - self.left[op as usize]);
+        self.scale.up(self
+            .landmarks
+            .total()
+            .saturating_sub(ops.iter().map(paid).sum()))
     }
 
     fn bytes(&self) -> usize {

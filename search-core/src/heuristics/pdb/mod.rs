@@ -17,10 +17,12 @@ pub(crate) use tables::{PdbLookup, Pdbs};
 
 use std::sync::Arc;
 
+use super::potentials::Appraiser;
 use super::scale::Scale;
 use crate::analysis::preprocess::Exclusion;
+use crate::job::Job;
 use crate::job::log::Feature;
-use crate::pace::{Held, Pace};
+use crate::pace::{Held, Pace, apart};
 use crate::task::{Guard, Task};
 use cost_partitioning::Partition;
 use pool::{Method, Pool};
@@ -47,6 +49,7 @@ pub(crate) struct PdbBuilder<'a> {
     pool: Pool<'a>,
     partitions: Vec<Partition>,
     table_bytes: usize,
+    appraiser: Option<Appraiser<'a>>,
 }
 
 /// The result of one round of improvement.
@@ -76,6 +79,15 @@ impl<'a> PdbBuilder<'a> {
             pool: Pool::new(views, costs.collect(), pace),
             partitions: Vec::new(),
             table_bytes: 0,
+            appraiser: None,
+        }
+    }
+
+    /// Lets the tables have potentials too. The job must have the builder's task, goal and pace.
+    pub fn with_potentials(self, job: Job<'a>) -> Self {
+        Self {
+            appraiser: Some(Appraiser::new(job)),
+            ..self
         }
     }
 
@@ -115,14 +127,21 @@ impl<'a> PdbBuilder<'a> {
             }
         }
         let dead = self.pool.note_dead_ends(samples).await;
-        let raised = dead + rises(&before, &best);
+        let mut raised = dead + rises(&before, &best);
+        if let Some(appraiser) = &mut self.appraiser {
+            let known = Vec::from_iter(best.iter().map(|&it| self.scale.up(it.into())));
+            raised = raised.max(apart(appraiser.improve(samples, &known, work)).await);
+        }
         self.select(scores).await;
         let projections = self.pool.keep_for(&self.partitions).await;
         if raised == 0 {
             return None;
         }
         let (task, pace) = (self.task, self.pace);
-        let tables = Pdbs::new(task, self.scale, &projections, &self.partitions, pace).await;
+        let mut tables = Pdbs::new(task, self.scale, &projections, &self.partitions, pace).await;
+        if let Some(Appraiser { potentials, .. }) = &self.appraiser {
+            tables.include(task, potentials);
+        }
         self.table_bytes = tables.bytes();
         self.hold();
         Some(Improvement {

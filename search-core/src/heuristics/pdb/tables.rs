@@ -9,12 +9,13 @@ use rustc_hash::FxHashMap;
 
 use super::cost_partitioning::Partition;
 use super::projection::{DEAD, Projection};
+use crate::heuristics::potentials::{Potentials, Sums};
 use crate::heuristics::scale::Scale;
 use crate::heuristics::{Estimate, Heuristic, Query};
 use crate::job::Job;
 use crate::pace::Pace;
 use crate::search::engine::mix;
-use crate::task::{Field, Lists, Task};
+use crate::task::{Field, Lists, Task, Var, VarId};
 
 /// The partitions in one block of a row.
 pub(super) const LANES: usize = 16;
@@ -32,11 +33,12 @@ pub(crate) struct Pdbs {
     blocks: usize,
     /// For each bit of a state, its variable.
     var_at: Vec<u32>,
-    fields: Vec<Field>,
-    /// The bits of each word that some pattern reads.
+    vars: Vec<Var>,
+    /// The bits of each word that it reads.
     masks: Vec<u64>,
     /// For each variable, the patterns that have it and the weight of its digit there.
     weights: Lists<(u32, u32)>,
+    potentials: Potentials,
 }
 
 /// The entries are narrow if no sum can fill them. A full one marks a dead end.
@@ -95,24 +97,35 @@ impl Pdbs {
                 weight *= task.vars.vars[var as usize].size;
             }
         }
-        let (mut var_at, mut masks) = (vec![0; 64 * task.words], vec![0; task.words]);
-        for &(var, _) in &weights {
-            let Field { word, shift, mask } = task.vars.vars[var as usize].field;
-            masks[word as usize] |= mask;
-            var_at[(64 * word + shift) as usize..][..mask.count_ones() as usize].fill(var);
-        }
         let is_narrow = greatest.iter().all(|&sum| sum < u16::MAX.into());
-        Self {
+        let mut tables = Self {
             scale,
             offsets,
             row_of,
             rows: rows.finish(is_narrow, pace).await,
             blocks,
-            var_at,
-            fields: task.vars.vars.iter().map(|var| var.field).collect(),
-            masks,
+            var_at: vec![0; 64 * task.words],
+            vars: task.vars.vars.clone(),
+            masks: vec![0; task.words],
+            potentials: Potentials::default(),
             weights: Lists::grouped(task.vars.vars.len(), weights.iter().copied()),
+        };
+        weights.iter().for_each(|&(var, _)| tables.read(var));
+        tables
+    }
+
+    /// From now on no estimate is below that of these potentials.
+    pub(super) fn include(&mut self, task: &Task, potentials: &Potentials) {
+        if !potentials.is_empty() {
+            (0..task.vars.vars.len() as VarId).for_each(|var| self.read(var));
+            self.potentials = potentials.clone();
         }
+    }
+
+    fn read(&mut self, var: VarId) {
+        let Field { word, shift, mask } = self.vars[var as usize].field;
+        self.masks[word as usize] |= mask;
+        self.var_at[(64 * word + shift) as usize..][..mask.count_ones() as usize].fill(var);
     }
 
     pub fn bytes(&self) -> usize {
@@ -120,7 +133,9 @@ impl Pdbs {
             Rows::Narrow(rows) => size_of_val(&**rows),
             Rows::Wide(rows) => size_of_val(&**rows),
         };
-        rows + size_of_val(&*self.row_of) + self.weights.bytes() + size_of_val(&*self.var_at)
+        let indexes =
+            size_of_val(&*self.row_of) + self.weights.bytes() + size_of_val(&*self.var_at);
+        rows + indexes + self.potentials.bytes()
     }
 }
 
@@ -182,6 +197,7 @@ pub(crate) struct PdbLookup {
     last: Vec<u64>,
     /// For each pattern, its place in `row_of`.
     places: Vec<u32>,
+    sums: Sums,
     /// The work done since this was last taken.
     pub work: usize,
 }
@@ -191,6 +207,7 @@ impl PdbLookup {
         Self {
             last: vec![0; tables.masks.len()],
             places: tables.offsets.clone(),
+            sums: (tables.potentials).sums(tables.vars.iter().map(|var| var.first)),
             work: 0,
             tables,
         }
@@ -206,9 +223,13 @@ impl PdbLookup {
             let mut changed = (*last ^ now) & mask;
             while changed != 0 {
                 let var = tables.var_at[64 * word + changed.trailing_zeros() as usize];
-                let Field { shift, mask, .. } = tables.fields[var as usize];
-                let change =
-                    (((now & mask) >> shift) as u32).wrapping_sub(((*last & mask) >> shift) as u32);
+                let Var { field, first, .. } = tables.vars[var as usize];
+                let Field { shift, mask, .. } = field;
+                let [old, new] = [*last, now].map(|word| ((word & mask) >> shift) as u32);
+                if !tables.potentials.is_empty() {
+                    (tables.potentials).exchange(&mut self.sums, first + old, first + new);
+                }
+                let change = new.wrapping_sub(old);
                 for &(pattern, weight) in &tables.weights[var] {
                     let place = &mut places[pattern as usize];
                     *place = place.wrapping_add(change.wrapping_mul(weight));
@@ -225,7 +246,7 @@ impl PdbLookup {
             }
             Rows::Wide(rows) => tables.greatest_sum(rows, places, u32::saturating_add, u32::MAX)?,
         };
-        Some(tables.scale.up(greatest.into()))
+        Some((tables.scale.up(greatest.into())).max(Potentials::estimate(&self.sums)))
     }
 }
 

@@ -15,6 +15,7 @@ pub(crate) use natural::Natural;
 
 use super::a_star::AStarSearch;
 use super::race::race;
+use super::space::Reductions;
 use super::{Techniques, blind_work, first_allowance, informed};
 use crate::engines::{Request, Strategy, Worker, satisficing, wishes};
 use crate::job::drive::Searcher;
@@ -22,7 +23,6 @@ use crate::job::lanes::Lanes;
 use crate::job::{Control, Job, Route};
 use crate::model::Costs;
 use crate::pace::{Pace, apart};
-use crate::pruning::symmetry::Symmetries;
 use crate::search::{Invalid, NoPlan};
 use crate::support::lock;
 use crate::task::{OpId, Test};
@@ -116,7 +116,7 @@ impl Collector {
             ..job
         };
         let work = self.blind_work.unwrap_or_else(|| blind_work(job));
-        let (none, own) = (&Symmetries::default(), Some(self));
+        let (none, own) = (&Reductions::default(), Some(self));
         match apart(race(
             job,
             &|_, _| false,

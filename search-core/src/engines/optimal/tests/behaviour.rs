@@ -2,9 +2,8 @@
 
 use std::task::Poll;
 
-use super::Symmetries;
 use crate::engines::optimal::a_star::AStarSearch;
-use crate::engines::optimal::space::PrunedSpace;
+use crate::engines::optimal::space::{PrunedSpace, Reductions};
 use crate::job::drive::Searcher;
 use crate::prelude::*;
 use crate::search::engine::Progress;
@@ -55,6 +54,14 @@ fn interchangeable_objects_are_searched_once() {
         .unwrap();
     // Each pair is picked up, carried and put down, with a walk back between pairs.
     assert_eq!(problem.validate(plan.actions()), Ok(11 * 5 + 10));
+}
+
+#[test]
+fn threads_find_a_cheapest_plan_and_leave_no_trace_in_later_runs() {
+    let (problem, fresh) = (Carry::new(30).unwrap(), Carry::new(30).unwrap());
+    let plan = Planner::optimal().threads(2).run(&problem).unwrap();
+    assert_eq!(problem.validate(plan.actions()), Ok(15 * 5 + 14));
+    assert_eq!(problem.solve(), fresh.solve());
 }
 
 #[test]
@@ -144,9 +151,9 @@ fn a_failing_step_is_named_by_its_real_objects() {
 #[test]
 fn a_stored_state_costs_at_most_24_bytes_beyond_its_bits() {
     super::with_job(Carry::new(12).unwrap().situation(), async |job| {
-        let symmetries = Symmetries::default();
+        let reductions = Reductions::default();
         let mut search = AStarSearch::new(
-            PrunedSpace::new(job, &symmetries, None, false),
+            PrunedSpace::new(job, &reductions, None, false),
             None,
             None,
             None,

@@ -61,6 +61,7 @@ pub async fn generate(seed: u64, pace: &Pace) -> Generated {
             rng: Rng::with_seed(part_seed),
             scope,
             rich,
+            traveller: (seed % 5 < 2).then_some(scope.vars.len() - 1),
             oddity,
         };
         maker.define(&mut parts, unit);
@@ -83,6 +84,8 @@ struct Maker<'a> {
     rng: Rng,
     scope: &'a Scope,
     rich: bool,
+    /// The operators that write this variable have to do with no other.
+    traveller: Option<usize>,
     /// After this many choices, one is made differently.
     oddity: Option<u32>,
 }
@@ -158,13 +161,21 @@ impl Maker<'_> {
 
     fn operator(&mut self, var: usize, parts: &Parts, unit: i64) -> Draft {
         let mut draft = Draft::default();
+        draft.cost =
+            Expr::Constant([0, 1, 1, 1, 2, 5][self.below(6) as usize] * unit + i64::from(unit > 7));
+        if Some(var) == self.traveller {
+            let from = (self.below(4) > 0).then(|| Test::Fact(self.value(var)));
+            draft.pre.assign(from.into_iter(), &parts.vars);
+            draft.writes.push(self.write(var));
+            return draft;
+        }
         let mut pre: Vec<_> = (0..self.below(3))
             .map(|_| Test::Fact(self.fact()))
             .collect();
         pre.extend((self.rich && self.below(3) == 0).then(|| self.test(1)));
         draft.writes.push(self.write(var));
         let other = self.var();
-        if other != var && self.below(2) == 0 {
+        if other != var && Some(other) != self.traveller && self.below(2) == 0 {
             let write = self.write(other);
             if self.rich && self.below(2) == 0 {
                 draft.whens.push(When {
@@ -182,8 +193,6 @@ impl Maker<'_> {
                 draft.writes.push(write);
             }
         }
-        draft.cost =
-            Expr::Constant([0, 1, 1, 1, 2, 5][self.below(6) as usize] * unit + i64::from(unit > 7));
         if let Some(word) = self.scope.number {
             let (amount, rises) = (1 + i64::from(self.below(2)), self.below(3) > 0);
             let (update, least, most) = if rises {

@@ -5,18 +5,21 @@ mod generate;
 mod truth;
 
 use super::race::race;
-use super::{Techniques, informed};
+use super::space::Reductions;
+use super::{Techniques, informed, threaded};
 use crate::Situation;
 use crate::analysis::preprocess::{Exclusion, preprocess};
 use crate::heuristics::operator_counting::HEAD_START;
 use crate::heuristics::pdb::{PdbBuilder, PdbLookup};
+use crate::heuristics::potentials::{Appraiser, Potentials};
 use crate::heuristics::{self, Estimate, Query};
 use crate::job::{Control, Job};
 use crate::pruning::stubborn::Stubborn;
 use crate::pruning::symmetry::Symmetries;
+use crate::pruning::trips::Trips;
 use crate::search::NoPlan;
 use crate::search::engine::Id;
-use crate::task::Test;
+use crate::task::{OpId, Test};
 use crate::testing::techniques::plan_with;
 use crate::testing::{cases, faulty_cases, recoveries, seeds};
 use generate::generate;
@@ -101,9 +104,10 @@ fn admissible_heuristics_never_exceed_the_true_distance() {
                    name, job, truth, ..
                }| {
             let mut cuts = heuristics::admissible(*job).await.unwrap();
-            let mut steps = vec![None; truth.states.len()];
+            let mut steps = vec![None::<(Id, [OpId; 1])>; truth.states.len()];
             for (id, state) in truth.states.iter().enumerate() {
                 let step = steps[id].filter(|_| id % 4 != 0);
+                let step = step.as_ref().map(|(parent, ops)| (*parent, &ops[..]));
                 let query = Query::new(id as Id, state);
                 let mut estimate = |enough| {
                     cuts.estimate(
@@ -136,9 +140,9 @@ fn admissible_heuristics_never_exceed_the_true_distance() {
                 assert!(truth.admits(id, again.value()), "{name}");
                 assert!(again == verdict || !job.task.numbers.is_empty(), "{name}");
                 for &(op, to, _) in &truth.moves[id] {
-                    assert!(truth.admits(to, Some(cuts.after(op))), "{name}");
-                    passed_on += usize::from(cuts.after(op) > 0);
-                    steps[to] = Some((id as Id, op));
+                    assert!(truth.admits(to, Some(cuts.after(&[op]))), "{name}");
+                    passed_on += usize::from(cuts.after(&[op]) > 0);
+                    steps[to] = Some((id as Id, [op]));
                 }
             }
         },
@@ -163,7 +167,8 @@ fn tables_never_exceed_the_true_distance() {
             symmetries,
         ) = (subject, subject.symmetries().await);
         let starts = symmetries.spread(job.task, job.start);
-        let mut patterns = PdbBuilder::new(job.task, job.goal, *mutex, starts, job.pace).await;
+        let patterns = PdbBuilder::new(job.task, job.goal, *mutex, starts, job.pace).await;
+        let mut patterns = patterns.with_potentials(*job);
         let mut spare = job.start.to_vec();
         let mut representatives = truth.states.clone();
         representatives
@@ -266,22 +271,73 @@ fn a_stubborn_set_keeps_a_cheapest_plan_from_every_state() {
     assert!(pruned.iter().all(|&count| count > 1000), "{pruned:?}");
 }
 
-/// Each technique alone, and then all together.
-fn selections() -> [Techniques; 6] {
-    let none = Techniques {
-        h2: false,
-        lm_cut: false,
-        pdbs: false,
-        symmetry: false,
-        stubborn: false,
-        dominance: false,
-    };
+#[test]
+fn potentials_never_exceed_the_true_distance() {
+    let mut exact = 0;
+    for_each_subject(
+        async |Subject {
+                   name, job, truth, ..
+               }| {
+            let samples = Vec::from_iter(truth.states.iter().step_by(3).take(8).map(Vec::as_slice));
+            let mut appraiser = Appraiser::new(*job);
+            appraiser.improve(&samples, &[0; 8], 1 << 24).await;
+            for (id, state) in truth.states.iter().enumerate() {
+                let sums = appraiser.potentials.sums(job.task.vars.facts_in(state));
+                let estimate = Some(Potentials::estimate(&sums));
+                assert!(truth.admits(id, estimate), "{name}");
+                exact += usize::from(estimate > Some(2) && estimate == truth.distances[id]);
+            }
+        },
+    );
+    assert!(exact > 100, "{exact}");
+}
+
+#[test]
+fn trips_are_real_steps_and_keep_a_cheapest_plan_from_every_state() {
+    // Trips of several steps, in plain tasks and in others.
+    let mut long = [0; 2];
+    for_each_subject(
+        async |Subject {
+                   name, job, truth, ..
+               }| {
+            let Some(trips) = Trips::new(*job).await else {
+                return;
+            };
+            let (task, mut ops) = (trips.job(*job).task, Vec::new());
+            let mut moves = vec![Vec::new(); truth.states.len()];
+            for (id, state) in truth.states.iter().enumerate() {
+                for trip in task.ops.ids() {
+                    let mut next = state.clone();
+                    let own = task.try_step(trip, state, &mut next, &mut Default::default());
+                    let (Ok(Some(own)), Some(fare)) = (own, trips.fare(trip, state)) else {
+                        continue;
+                    };
+                    trips.spell_out(trip, state, &mut ops);
+                    let end = truth.follow(id, &ops, |op| op);
+                    assert_eq!(end, Some((truth.ids[&next], own + fare)), "{name}");
+                    moves[id].push((trip, truth.ids[&next], own + fare));
+                    long[usize::from(!job.task.is_strips())] += usize::from(ops.len() > 1);
+                }
+            }
+            assert_eq!(truth.distances_by(*job, &moves), truth.distances, "{name}");
+        },
+    );
+    assert!(long.iter().all(|&count| count > 100), "{long:?}");
+}
+
+/// Each technique alone, and then all together on one thread and on several.
+fn selections() -> [Techniques; 8] {
+    let none = Techniques::NONE;
     [
         Techniques {
             lm_cut: true,
             ..none
         },
-        Techniques { pdbs: true, ..none },
+        Techniques {
+            pdbs: true,
+            potentials: true,
+            ..none
+        },
         Techniques {
             symmetry: true,
             ..none
@@ -294,30 +350,40 @@ fn selections() -> [Techniques; 6] {
             dominance: true,
             ..none
         },
+        Techniques {
+            trips: true,
+            ..none
+        },
         Techniques::ALL,
+        Techniques {
+            threads: 3,
+            ..Techniques::ALL
+        },
     ]
 }
 
 #[test]
 fn every_technique_keeps_the_optimal_cost() {
     for_each_subject(async |subject| {
-        let (
-            Subject {
-                name,
-                job,
-                mutex,
-                truth,
-            },
-            all,
-        ) = (subject, subject.symmetries().await);
+        let Subject {
+            name,
+            job,
+            mutex,
+            truth,
+        } = subject;
         for techniques in selections() {
-            let symmetries = if techniques.symmetry {
-                &all
-            } else {
-                &Symmetries::default()
+            let symmetries = match techniques.symmetry {
+                true => subject.symmetries().await,
+                false => Symmetries::default(),
             };
+            let reductions = &Reductions::new(*job, symmetries, techniques).await;
             // Rounds this short change the tables many times in one search.
-            let cost = match race(*job, *mutex, symmetries, techniques, None, 64..u64::MAX).await {
+            let work = 64..u64::MAX;
+            let outcome = match techniques.threads {
+                1 => race(*job, *mutex, reductions, techniques, None, work).await,
+                _ => threaded::race(*job, *mutex, reductions, techniques, work).await,
+            };
+            let cost = match outcome {
                 Ok(route) => Some(truth.cost_of(*job, &route.unwrap()).expect(name)),
                 Err(NoPlan::Unsolvable) => None,
                 Err(other) => panic!("{name}: {other}"),
@@ -332,7 +398,7 @@ fn the_informed_stages_agree_with_the_lifted_model() {
     for case in cases().iter().chain(faulty_cases()).chain(recoveries()) {
         // With too little work at first, the analyses are cut short and the search starts over.
         let allowance = [16, 1 << 16][case.seed as usize / 4 % 2];
-        let techniques = selections()[(case.seed as usize % 7).min(4)];
+        let techniques = selections()[[0, 1, 2, 3, 4, 5, 6, 6, 7][case.seed as usize % 9]];
         let result = plan_with(&case.situation, async |job| {
             informed(job, techniques, None, allowance).await
         });

@@ -76,13 +76,21 @@ impl Truth {
 
     /// The cost of a plan from the first state, if it is one.
     pub fn cost_of(&self, job: Job<'_>, route: &[OpId]) -> Option<u64> {
-        let (mut id, mut total) = (0, 0);
-        for &op in route {
-            let &(_, to, cost) = self.moves[id]
-                .iter()
-                .find(|step| job.origin(step.0) == op)?;
-            (id, total) = (to, total + cost);
-        }
+        let (id, total) = self.follow(0, route, |op| job.origin(op))?;
         job.is_goal(&self.states[id]).then_some(total)
+    }
+
+    /// Where some steps lead from a state and what they cost, if they can be taken. They are given
+    /// by what `name` makes of an operator.
+    pub fn follow(
+        &self,
+        from: usize,
+        steps: &[OpId],
+        name: impl Fn(OpId) -> OpId,
+    ) -> Option<(usize, u64)> {
+        steps.iter().try_fold((from, 0), |(id, total), &op| {
+            let &(_, to, cost) = self.moves[id].iter().find(|step| name(step.0) == op)?;
+            Some((to, total + cost))
+        })
     }
 }

@@ -147,8 +147,8 @@ fn limits_hold_across_searches_and_threads() {
     let ending = run.advance(u64::MAX).map(Result::err);
     assert_eq!(ending, Poll::Ready(stop(Limit::Expansions)));
     assert_eq!(run.stats().expanded, 5000);
-    for threads in [1, 2] {
-        let planner = Planner::fast().threads(threads);
+    let (fast, optimal) = (Planner::fast, Planner::optimal);
+    for planner in [fast(), fast().threads(2), optimal().threads(2)] {
         let counted = planner.clone().expansion_limit(3000).run(&problem);
         assert_eq!(counted.err(), stop(Limit::Expansions));
         let cramped = planner.memory_limit(1 << 19).run(&problem);
