@@ -19,6 +19,8 @@ use crate::task::{FactId, OpId, Scratch};
 /// A failing plan is noted at one step in this many, in at most this many notes for each step.
 const DOOMED_EVERY: usize = 8;
 const DOOMED_PER_STEP: usize = 2;
+/// Cutting short a detour breaks no more later steps than this.
+const DETOUR_MENDS: usize = 1;
 
 /// A valid plan with its states, in the operators of the job's task.
 pub(crate) struct Course<'a> {
@@ -26,50 +28,61 @@ pub(crate) struct Course<'a> {
     pub ops: Vec<OpId>,
     /// The cost of the first so many steps.
     costs: Vec<u128>,
+    /// Where the state after so many steps begins in `states`, so that a change moves no other state.
+    places: Vec<usize>,
     states: Vec<u64>,
-    held: Held<'a>,
+    _held: Held<'a>,
 }
 
 impl<'a> Course<'a> {
     /// Replays those of a route's operators that the job's task has. Gives `None` if that is not
     /// a plan.
     pub async fn new(job: Job<'a>, route: &[OpId]) -> Option<Self> {
+        let ops: Vec<_> = route.iter().filter_map(|&op| job.own(op)).collect();
+        let (count, words) = (ops.len() + 1, job.task.words);
+        let held = job.pace.hold(count.saturating_mul(8 * words + 40));
         let mut course = Self {
             job,
-            ops: Vec::new(),
-            costs: vec![0],
-            states: job.start.to_vec(),
-            held: job.pace.hold(0),
+            ops: ops.clone(),
+            costs: vec![0; count],
+            places: (0..count).map(|steps| steps * words).collect(),
+            states: vec![0; count * words],
+            _held: held,
         };
-        let ops: Vec<_> = route.iter().filter_map(|&op| job.own(op)).collect();
-        course.replace_from(0, &ops).await.then_some(course)
+        course.states[..words].copy_from_slice(job.start);
+        course.replay(0, &ops).await?;
+        job.is_goal(course.state(ops.len())).then_some(course)
     }
 
-    /// Keeps `kept` steps and goes on with `ops`. Says whether the result is a plan.
-    async fn replace_from(&mut self, kept: usize, ops: &[OpId]) -> bool {
+    /// Overwrites the steps that follow the first `kept`, unless one of `ops` cannot be taken.
+    async fn replay(&mut self, kept: usize, ops: &[OpId]) -> Option<()> {
         let (task, mut scratch) = (self.job.task, Scratch::default());
-        self.ops.truncate(kept);
-        self.costs.truncate(kept + 1);
-        self.states.truncate((kept + 1) * task.words);
         let mut next = self.job.start.to_vec();
-        for &op in ops {
-            let before = self.state(self.ops.len());
-            let Ok(Some(cost)) = task.try_step(op, before, &mut next, &mut scratch) else {
-                return false;
-            };
-            self.costs.push(self.cost() + u128::from(cost));
-            self.ops.push(op);
-            self.states.extend_from_slice(&next);
-            self.held
-                .set(size_of_val(&*self.states) + 32 * self.ops.len());
+        for (step, &op) in (kept..).zip(ops) {
+            let cost = (task.try_step(op, self.state(step), &mut next, &mut scratch)).ok()??;
+            (self.ops[step], self.costs[step + 1]) = (op, self.costs[step] + u128::from(cost));
+            self.states[self.places[step + 1]..][..task.words].copy_from_slice(&next);
             self.job.pace.work(task.step_work()).await;
         }
-        self.job.is_goal(self.state(self.ops.len()))
+        Some(())
+    }
+
+    /// Puts fewer `ops` in the place of some `steps`. The later steps must find their state as it was.
+    async fn splice(&mut self, steps: Range<usize>, ops: &[OpId]) {
+        let (end, old_cost) = (steps.start + ops.len(), self.costs[steps.end]);
+        let replayed = self.replay(steps.start, ops).await;
+        debug_assert!(replayed.is_some(), "the mended steps have been tried");
+        self.ops.drain(end..steps.end);
+        self.costs.drain(end + 1..=steps.end);
+        self.places.drain(end + 1..=steps.end);
+        let saved = old_cost - self.costs[end];
+        (self.costs[end + 1..].iter_mut()).for_each(|cost| *cost -= saved);
+        self.job.pace.work(self.ops.len() - end).await;
     }
 
     /// The state after so many steps.
     pub fn state(&self, steps: usize) -> &[u64] {
-        &self.states[steps * self.job.task.words..][..self.job.task.words]
+        &self.states[self.places[steps]..][..self.job.task.words]
     }
 
     pub fn cost(&self) -> u128 {
@@ -102,23 +115,24 @@ impl<'a> Course<'a> {
         let pace = self.job.pace;
         let until = pace.spent().saturating_add(work);
         let mut mender = Mender::new(self, graph);
-        let (mut at, mut failures) = (0, 0);
-        while failures < self.ops.len() && pace.spent() < until {
-            at %= self.ops.len();
-            let omission = Omission {
-                steps: at..at + 1,
-                spreads: true,
-            };
-            if mender.leave_out(self, omission).await {
-                failures = 0;
-            } else {
-                // Leaving out another of a run of equal steps would give the same sequence.
-                let run = self.ops[at..]
-                    .iter()
-                    .take_while(|&&op| op == self.ops[at])
-                    .count();
-                (at, failures) = (at + run, failures + run);
+        // Detours are many and quick to find, so they must not wait for the dearer attempts.
+        for mends in [DETOUR_MENDS, usize::MAX] {
+            let (mut at, mut failures) = (0, 0);
+            while failures < self.ops.len() && pace.spent() < until {
+                at %= self.ops.len();
+                let steps = at..at + 1;
+                if mender.leave_out(self, Omission { steps, mends }).await {
+                    failures = 0;
+                } else {
+                    // Leaving out another of a run of equal steps would give the same sequence.
+                    let run = self.ops[at..]
+                        .iter()
+                        .take_while(|&&op| op == self.ops[at])
+                        .count();
+                    (at, failures) = (at + run, failures + run);
+                }
             }
+            mender.doomed.clear();
         }
     }
 
@@ -144,8 +158,8 @@ impl<'a> Course<'a> {
 /// Steps to leave out of a plan.
 pub(crate) struct Omission {
     pub steps: Range<usize>,
-    /// Later steps that no longer apply are left out too, or replaced.
-    pub spreads: bool,
+    /// So many later steps that no longer apply may be left out too, or replaced.
+    pub mends: usize,
 }
 
 pub(crate) struct Mender<'a> {
@@ -157,7 +171,9 @@ pub(crate) struct Mender<'a> {
     scratch: Scratch,
     /// The new steps, from the place of the first that is left out.
     ops: Vec<OpId>,
-    /// See [`Course::settled_goals`].
+    /// The place of the old step behind each of them.
+    sources: Vec<usize>,
+    /// See [`Course::settled_goals`]. It only ends hopeless attempts early, so it may grow stale.
     settled: Vec<Option<FactId>>,
     /// Hashes of the places, states and savings from which the rest of the plan has failed. Leaving
     /// out any turn of a loop comes to the same, so without them a long one would take quadratic time.
@@ -175,6 +191,7 @@ impl<'a> Mender<'a> {
             next: job.start.to_vec(),
             scratch: Scratch::default(),
             ops: Vec::new(),
+            sources: Vec::new(),
             settled: course.settled_goals(),
             doomed: FxHashSet::default(),
         }
@@ -186,20 +203,22 @@ impl<'a> Mender<'a> {
         if self.doomed.len() > DOOMED_PER_STEP * course.ops.len() {
             self.doomed.clear();
         }
-        if !self.mend(course, omission).await {
+        let Some(end) = self.mend(course, omission).await else {
             return false;
-        }
-        let is_plan = course.replace_from(from, &self.ops).await;
-        debug_assert!(is_plan, "the mended steps have been replayed");
-        self.settled = course.settled_goals();
+        };
+        course.splice(from..end, &self.ops).await;
+        let settled = Vec::from_iter(self.sources.iter().map(|&step| self.settled[step]));
+        self.settled.splice(from..end, settled);
         self.doomed = FxHashSet::default();
         true
     }
 
-    async fn mend(&mut self, old: &Course<'_>, Omission { steps, spreads }: Omission) -> bool {
-        let job = self.job;
+    /// Finds the new steps, and gives the end of the old ones that they replace.
+    async fn mend(&mut self, old: &Course<'_>, omission: Omission) -> Option<usize> {
+        let (job, Omission { steps, mut mends }) = (self.job, omission);
         self.state.copy_from_slice(old.state(steps.start));
         self.ops.clear();
+        self.sources.clear();
         let mut cost = old.costs[steps.start];
         for (step, &op) in old.ops.iter().enumerate().skip(steps.start) {
             let target = old.state(step + 1);
@@ -207,32 +226,35 @@ impl<'a> Mender<'a> {
                 let op = job.case_in(op, &self.state);
                 let taken = match self.try_step(op) {
                     Some(cost) => Some((op, cost)),
-                    None if spreads => self.substitute(op, target),
-                    None => return false,
+                    None => {
+                        mends = mends.checked_sub(1)?;
+                        self.substitute(op, target)
+                    }
                 };
                 if let Some((op, more)) = taken {
                     std::mem::swap(&mut self.state, &mut self.next);
                     self.ops.push(op);
+                    self.sources.push(step);
                     cost += u128::from(more);
                 }
             }
             if self.state == target {
-                self.ops.extend_from_slice(&old.ops[step + 1..]);
-                return cost <= old.costs[step + 1];
+                return (cost <= old.costs[step + 1]).then_some(step + 1);
             }
             job.pace.work(4).await;
             if self.settled[step].is_some_and(|goal| !job.task.vars.holds(goal, &self.state)) {
-                return false;
+                return None;
             }
             if step >= steps.end && step % DOOMED_EVERY == 0 && !job.task.numbers.is_empty() {
                 let saved = old.costs[step + 1].wrapping_sub(cost) as u64;
                 let words = self.state.iter().copied().chain([step as u64, saved]);
                 if !self.doomed.insert(hash(words)) {
-                    return false;
+                    return None;
                 }
             }
         }
-        cost <= old.cost() && job.task.satisfies(&self.state, job.goal) == Ok(true)
+        let is_plan = job.task.satisfies(&self.state, job.goal) == Ok(true);
+        (cost <= old.cost() && is_plan).then_some(old.ops.len())
     }
 
     /// Puts the result of a step in `next`, and gives its cost.

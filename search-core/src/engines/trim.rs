@@ -38,7 +38,11 @@ pub(crate) async fn trimmed(job: Job<'_>, route: Route) -> Route {
         at %= course.ops.len();
         let omission = Omission {
             steps: at..course.ops.len().min(at + stretch),
-            spreads: pace.spent() < thorough_until,
+            mends: if pace.spent() < thorough_until {
+                usize::MAX
+            } else {
+                0
+            },
         };
         if course.is_free(at) && mender.leave_out(&mut course, omission).await {
             (stretch, kept) = (2 * stretch, 0);
