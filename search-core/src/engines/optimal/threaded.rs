@@ -24,6 +24,11 @@ const SHIFT_WORK: u64 = 1 << 20;
 const LEAST_SHARED_WORK: u64 = if cfg!(test) { 1 } else { 1 << 17 };
 /// A shift takes at most one part in this many of the work before it.
 const SHIFTS: u64 = 8;
+/// A round of tables takes one part in this many of the work before it. The searches do not wait
+/// for a round, so short ones give them better estimates sooner.
+const ROUNDS: u64 = 4;
+/// The next round may begin once the work has grown by one part in this many.
+const RESTS: u64 = 8;
 
 type Outcome = Result<Option<Route>, NoPlan>;
 type Built<'a> = (Box<PdbBuilder<'a>>, Option<Improvement>);
@@ -90,10 +95,10 @@ pub(super) async fn race(
             Tables::Resting((mut builder, _)) if elapsed >= next_round => {
                 let samples = samples(job, [&with, &without], shares[0], elapsed, &mut dice);
                 let samples = Vec::from_iter(samples.into_iter().map(<[u64]>::to_vec));
-                (next_round, clocks) = (elapsed + elapsed / 2, [0; 3]);
+                (next_round, clocks) = (elapsed + elapsed / RESTS, [0; 3]);
                 Tables::Building(apart(async move {
                     let samples = Vec::from_iter(samples.iter().map(Vec::as_slice));
-                    let improvement = builder.improve(&samples, elapsed).await;
+                    let improvement = builder.improve(&samples, elapsed / ROUNDS).await;
                     (builder, improvement)
                 }))
             }
