@@ -20,7 +20,8 @@ pub(super) struct Reductions {
 
 impl Reductions {
     pub async fn new(job: Job<'_>, symmetries: Symmetries, techniques: Techniques) -> Self {
-        let trips = match techniques.trips {
+        // Dominance compares states with the same facts, and trips skip most of those.
+        let trips = match techniques.trips && job.task.numbers.is_empty() {
             true => apart(Trips::new(job)).await,
             false => None,
         };
