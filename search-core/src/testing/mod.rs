@@ -48,12 +48,20 @@ impl Case {
     /// A case for each seed, and for every fourth a second one in which numbers are `f64`s too.
     fn some_with_fractions(
         seeds: impl Iterator<Item = u64>,
-        features: impl Fn(u64) -> Features,
+        features: impl Fn(u64) -> Features + Sync,
     ) -> impl Iterator<Item = Self> {
-        seeds.flat_map(move |seed| {
+        let of_seed = |&seed: &u64| {
             let fractional = (seed % 4 == 3).then(|| features(seed).with_fractions(&ROUNDED));
             let both = std::iter::once(features(seed)).chain(fractional);
             both.filter_map(move |features| Self::new(seed, features))
+        };
+        let explore = |seeds: &[u64]| Vec::from_iter(seeds.iter().flat_map(of_seed));
+        // The other tests wait for these cases, so a second core would be idle.
+        let seeds = Vec::from_iter(seeds);
+        let (early, late) = seeds.split_at(seeds.len() / 2);
+        std::thread::scope(|scope| {
+            let late = scope.spawn(|| explore(late));
+            explore(early).into_iter().chain(late.join().unwrap())
         })
     }
 
