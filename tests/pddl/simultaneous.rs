@@ -123,3 +123,25 @@ fn a_problem_of_your_own_is_judged_from_its_current_start() {
     assert_eq!(pddl::read_plan(&night, &plan).unwrap().len(), 2);
     assert_eq!(pddl::read_plan(&later, &plan).unwrap_err().step(), Some(2));
 }
+
+#[test]
+fn a_schedule_keeps_a_step_apart_from_a_write_to_whatever_it_mentions() {
+    for action in [
+        ":precondition (calm) :effect (done)",
+        ":effect (and (done) (forall (?x) (when (alarm) (seen ?x))))",
+    ] {
+        let domain = format!(
+            "(:predicates (alarm) (done) (calm) (seen ?x))
+            (:derived (calm) (or (not (done)) (alarm)))
+            (:action finish {action})"
+        );
+        // The alarm is never on, so to switch it off changes nothing.
+        let problem = "(:objects a) (:init (at 0 (not (alarm)))) (:goal (done))";
+        let task = search_core::Situation::new(read(&domain, problem).unwrap()).unwrap();
+        for planner in [search_core::Planner::blind(), search_core::Planner::fast()] {
+            let schedule = planner.schedule(&task).unwrap();
+            assert!(schedule.makespan() > 0, "{action}");
+            assert_eq!(task.check_schedule(&schedule), Ok(schedule.cost()));
+        }
+    }
+}

@@ -3,9 +3,9 @@
 use super::binder::{Binder, Context};
 use super::halt::Halt;
 use super::knowledge::{Known, with_value};
-use super::tuples::object;
+use super::tuples::{key, object};
 use super::{CallRecord, Grounding, Meter, ProblemError, missing};
-use crate::model::{Condition, Effect, Number, Term, Update, Variable};
+use crate::model::{Condition, Effect, GroundAtom, Number, Update};
 use crate::task::{Draft, Expr, FactId, Read, Test, When, Write};
 
 /// Facts from here up stand for atoms that are never true. Deleting one changes nothing, but
@@ -72,51 +72,23 @@ impl SnapBinder<'_> {
         Ok((pre, draft.whens))
     }
 
-    /// Visits what a condition mentions and steps can change, even where that cannot matter to it.
-    pub fn mentions(&mut self, condition: &Condition, args: &[u32], visit: &mut dyn FnMut(Read)) {
-        self.binder.bind(args);
-        self.mentions_within(condition, visit);
-    }
-
-    fn mentions_within(&mut self, condition: &Condition, visit: &mut dyn FnMut(Read)) {
-        let knowledge = self.cx.knowledge;
-        match condition {
-            Condition::Not(inner) => self.mentions_within(inner, visit),
-            Condition::And(parts) | Condition::Or(parts) => parts.iter().for_each(|part| self.mentions_within(part, visit)),
-            Condition::All(variables, body) | Condition::Any(variables, body) => self.mentions_under(variables, body, visit),
-            _ => condition.for_each_atom(&mut |atom| {
-                let is_bound = |term: &Term| !matches!(*term, Term::Variable(slot) if slot as usize >= self.binder.binding.len());
-                let Some(key) = atom.args.iter().all(is_bound).then(|| self.binder.key(atom)) else { return };
-                match knowledge.get(&key) {
-                    Some(Known::Fact(fact)) => visit(Read::Variable(fact)),
-                    Some(Known::Number { word, .. }) => visit(Read::Number(word)),
-                    Some(Known::Object { .. }) => {
-                        let objects = knowledge.instance.members.iter().flatten();
-                        let mut values = objects.map(|&value| knowledge.get(&with_value(&key, value)));
-                        if let Some(Some(Known::Fact(fact))) = values.find(Option::is_some) {
-                            visit(Read::Variable(fact));
-                        }
-                    }
-                    None if knowledge.symbols[atom.symbol as usize].written => visit(Read::Variable(phantom(&key))),
-                    _ => {}
+    /// What it is to read an atom, unless no step can change it.
+    pub fn read_of(&self, atom: &GroundAtom) -> Option<Read> {
+        let (knowledge, key) = (self.cx.knowledge, key(atom.symbol, &atom.args));
+        match knowledge.get(&key) {
+            Some(Known::Fact(fact)) => Some(Read::Variable(fact)),
+            Some(Known::Number { word, .. }) => Some(Read::Number(word)),
+            Some(Known::Object { .. }) => {
+                let mut objects = knowledge.instance.members.iter().flatten();
+                match objects.find_map(|&value| knowledge.get(&with_value(&key, value)))? {
+                    Known::Fact(fact) => Some(Read::Variable(fact)),
+                    _ => None,
                 }
-            }),
-        }
-    }
-
-    fn mentions_under(
-        &mut self,
-        variables: &[Variable],
-        body: &Condition,
-        visit: &mut dyn FnMut(Read),
-    ) {
-        let Some((first, rest)) = variables.split_first() else {
-            return self.mentions_within(body, visit);
-        };
-        for binding in self.cx.knowledge.instance.bindings(first.extent) {
-            self.binder.binding.push(binding);
-            self.mentions_under(rest, body, visit);
-            self.binder.binding.pop();
+            }
+            None if knowledge.symbols[atom.symbol as usize].written => {
+                Some(Read::Variable(phantom(&key)))
+            }
+            _ => None,
         }
     }
 

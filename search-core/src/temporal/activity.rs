@@ -8,7 +8,7 @@ use super::change::{self, Deltas, Resource};
 use super::gauges::Need;
 use super::ground::Timed;
 use crate::ground::{PHANTOM, ProblemError, SnapBinder};
-use crate::model::{Condition, Effect};
+use crate::model::{Condition, Effect, Number};
 use crate::task::{Expr, Failure, Read, Test, Variables, When, Write};
 
 /// A condition and the effects that follow it.
@@ -43,19 +43,16 @@ impl Moment {
         timed: &Timed,
         binder: &mut SnapBinder<'_>,
         (pre, effects): (&Condition, &[Effect]),
+        duration: Option<&Number>,
         args: &[u32],
     ) -> Result<Self, ProblemError> {
         let (mut reads, mut exact_reads, mut needs) = (Vec::new(), Vec::new(), SmallVec::new());
         if timed.is_pddl() {
-            let mut note = |read| match read {
-                Read::Variable(phantom @ PHANTOM..) => reads.push(phantom),
-                _ => timed.sources(read, &mut reads),
-            };
-            binder.mentions(pre, args, &mut note);
-            // Those under a `for` are among the reads of the ground effects, as far as they matter.
-            for effect in effects {
-                if let Effect::If(condition, ..) = effect {
-                    binder.mentions(condition, args, &mut note);
+            for atom in timed.problem.mentions((pre, effects), duration, args) {
+                match binder.read_of(&atom) {
+                    Some(Read::Variable(phantom @ PHANTOM..)) => reads.push(phantom),
+                    Some(read) => timed.sources(read, &mut reads),
+                    None => {}
                 }
             }
         }
@@ -155,7 +152,8 @@ impl Activity {
             if *pre == Condition::TRUE && effects.is_empty() && !reads_numbers {
                 return Ok(Arc::clone(&timed.nothing));
             }
-            let mut moment = Moment::new(timed, binder, (pre, effects), args)?;
+            let mentioned = reads_numbers.then_some(&timing.duration);
+            let mut moment = Moment::new(timed, binder, (pre, effects), mentioned, args)?;
             for number in cost.iter().chain([&duration]).filter(|_| reads_numbers) {
                 moment.also_read(timed, number);
             }

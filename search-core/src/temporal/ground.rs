@@ -191,7 +191,7 @@ impl Timed {
                 .iter()
                 .map(|(atom, value)| Effect::giving(atom, *value))
                 .collect();
-            let moment = Moment::new(self, &mut binder, (&Condition::TRUE, &effects), &[])?;
+            let moment = Moment::new(self, &mut binder, (&Condition::TRUE, &effects), None, &[])?;
             for delta in super::change::real(moment.fixed.as_deref().unwrap_or_default()) {
                 is_event_written[delta.resource as usize] = true;
             }

@@ -6,6 +6,7 @@
 
 mod cases;
 mod error;
+mod mentions;
 mod progress;
 mod rough;
 mod simultaneous;

@@ -6,8 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::progress::Phase;
 use super::{Breach, Happening, Progress};
 use crate::eval::effects::Writes;
-use crate::eval::world::{Bindings, World, bind};
-use crate::{Condition, Effect, GroundAtom, Number, Step, TimedStep, Variable};
+use crate::{Condition, Effect, GroundAtom, Number, Step, TimedStep};
 
 /// What one happening touches.
 struct Footprint {
@@ -34,20 +33,23 @@ impl Progress<'_> {
                     self.enter(id, step, Writes::default())?;
                     let operator = self.operator(step);
                     let Some(timing) = &operator.timing else {
-                        footprints.push(self.footprint(step, &operator.pre, &operator.effects)?);
+                        footprints.push(self.footprint(
+                            step,
+                            &operator.pre,
+                            &operator.effects,
+                            None,
+                        )?);
                         self.standing.underway.pop();
                         continue;
                     };
-                    let mut first =
-                        self.footprint(step, &timing.at_start.pre, &timing.at_start.effects)?;
-                    Reads(&self.world, &mut first.reads)
-                        .number(&timing.duration, &mut step.args.to_vec());
-                    footprints.push(first);
+                    let (first, duration) = (&timing.at_start, Some(&timing.duration));
+                    footprints.push(self.footprint(step, &first.pre, &first.effects, duration)?);
                     if timed.end == timed.start {
                         footprints.push(self.footprint(
                             step,
                             &timing.at_end.pre,
                             &timing.at_end.effects,
+                            None,
                         )?);
                         self.standing.underway.pop();
                     }
@@ -60,6 +62,7 @@ impl Progress<'_> {
                         step,
                         &timing.at_end.pre,
                         &timing.at_end.effects,
+                        None,
                     )?);
                 }
                 Happening::Event(event) => footprints.push(Footprint {
@@ -85,15 +88,13 @@ impl Progress<'_> {
         step: &Step,
         pre: &Condition,
         effects: &[Effect],
+        duration: Option<&Number>,
     ) -> Result<Footprint, Breach> {
         self.require(step, pre)?;
-        let (mut reads, bindings) = (BTreeSet::new(), &mut step.args.to_vec());
-        Reads(&self.world, &mut reads).condition(pre, bindings);
-        Reads(&self.world, &mut reads).effects(effects, bindings);
-        Reads(&self.world, &mut reads).add_sources();
+        let instance = self.world.instance;
         Ok(Footprint {
-            name: format!("`{}`", self.world.instance.step_name(step)),
-            reads,
+            name: format!("`{}`", instance.step_name(step)),
+            reads: instance.mentions((pre, effects), duration, &step.args),
             writes: self.writes(step, effects)?,
         })
     }
@@ -129,96 +130,5 @@ impl Progress<'_> {
             }
         }
         Ok(())
-    }
-}
-
-/// Collects the atoms that a formula mentions, and those that they are derived from.
-struct Reads<'r, 'w>(&'r World<'w>, &'r mut BTreeSet<GroundAtom>);
-
-impl Reads<'_, '_> {
-    fn each(
-        &mut self,
-        variables: &[Variable],
-        bindings: &mut Bindings,
-        visit: &dyn Fn(&mut Self, &mut Bindings),
-    ) {
-        let Some((variable, rest)) = variables.split_first() else {
-            return visit(self, bindings);
-        };
-        for binding in self.0.instance.bindings(variable.extent) {
-            bindings.push(binding);
-            self.each(rest, bindings, visit);
-            bindings.pop();
-        }
-    }
-
-    /// Adds all that the derived facts among them are derived from.
-    fn add_sources(&mut self) {
-        let (world, mut open) = (self.0, Vec::from_iter(self.1.iter().cloned()));
-        while let Some(fact) = open.pop() {
-            let mut more = BTreeSet::new();
-            for rule in &world.definitions.rules[fact.symbol as usize] {
-                Reads(world, &mut more).condition(&rule.body, &mut fact.args.to_vec());
-            }
-            open.extend(more.into_iter().filter(|atom| self.1.insert(atom.clone())));
-        }
-    }
-
-    fn condition(&mut self, condition: &Condition, bindings: &mut Bindings) {
-        match condition {
-            Condition::Fact(atom) | Condition::Is(atom, _) => {
-                self.1.insert(bind(atom, bindings));
-            }
-            Condition::Compare(_, left, right) => [left, right]
-                .iter()
-                .for_each(|it| self.number(it, bindings)),
-            Condition::Not(inner) => self.condition(inner, bindings),
-            Condition::And(parts) | Condition::Or(parts) => {
-                parts.iter().for_each(|part| self.condition(part, bindings));
-            }
-            Condition::All(variables, body) | Condition::Any(variables, body) => {
-                self.each(variables, bindings, &|reads, bindings| {
-                    reads.condition(body, bindings)
-                });
-            }
-            _ => {}
-        }
-    }
-
-    fn number(&mut self, number: &Number, bindings: &mut Bindings) {
-        match number {
-            Number::State(atom) => _ = self.1.insert(bind(atom, bindings)),
-            Number::Binary(_, left, right) => [left, right]
-                .iter()
-                .for_each(|it| self.number(it, bindings)),
-            Number::Abs(inner) | Number::Unary(_, inner) => self.number(inner, bindings),
-            Number::Sum(variables, filter, term) => {
-                self.each(variables, bindings, &|reads, bindings| {
-                    reads.condition(filter, bindings);
-                    reads.number(term, bindings);
-                })
-            }
-            _ => {}
-        }
-    }
-
-    fn effects(&mut self, effects: &[Effect], bindings: &mut Bindings) {
-        for effect in effects {
-            match effect {
-                Effect::Update(_, _, amount) => self.number(amount, bindings),
-                Effect::If(condition, then, otherwise) => {
-                    self.condition(condition, bindings);
-                    [then, otherwise]
-                        .iter()
-                        .for_each(|it| self.effects(it, bindings));
-                }
-                Effect::For(variables, body) => {
-                    self.each(variables, bindings, &|reads, bindings| {
-                        reads.effects(body, bindings)
-                    });
-                }
-                Effect::Add(_) | Effect::Delete(_) | Effect::Assign(..) => {}
-            }
-        }
     }
 }
