@@ -103,3 +103,25 @@ fn it_plans_again_inside_a_step_that_is_in_flight() {
     );
     assert_eq!((outcome, mends), (Ok(5), 2));
 }
+
+ops! {
+    mod shop {
+        state { open; bought; }
+        op buy() { pre: open; add: bought; duration: 3; }
+        op close() { at_end { del: open; } duration: 10; }
+    }
+}
+
+problem! { struct Closing for shop { init: open; goal: bought, !open; } }
+
+#[test]
+fn a_step_waits_if_its_early_end_could_take_away_what_another_needs() {
+    let problem = Closing::new().unwrap();
+    assert_eq!(problem.schedule().unwrap().makespan(), 10);
+    let mut dispatcher = Dispatcher::new(&problem);
+    let [(ticket, shop::Action::Buy)] = dispatcher.ready(0).unwrap()[..] else {
+        panic!("the shop could close too soon");
+    };
+    dispatcher.finished(ticket);
+    assert_eq!(dispatcher.ready(3).unwrap()[0].1, shop::Action::Close);
+}

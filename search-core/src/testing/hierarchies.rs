@@ -21,6 +21,8 @@ const MOST_NODES: usize = 500;
 const MOST_DUE: usize = 24;
 /// The planners are cut off too, since some hierarchies have no end.
 const MOST_EXPANDED: u64 = 1_500;
+/// Where an answer is known to be near, they may still try many orders of an `any_order` first.
+const AMPLE: u64 = 300_000;
 
 type Entry<'m> = (u32, &'m [Subtask], Args);
 
@@ -333,10 +335,11 @@ fn the_cheapest_decomposition_and_every_verdict_agree_with_enumeration() {
             (Planner::anytime(), true),
             (Planner::fast(), false),
         ] {
-            match planner.expansion_limit(MOST_EXPANDED).run(&situation) {
+            let limit = if all.is_partial { MOST_EXPANDED } else { AMPLE };
+            match planner.expansion_limit(limit).run(&situation) {
                 Ok(plan) => {
                     vouch_for(seed, &instance, &plan);
-                    let was_stopped = plan.stats().expanded >= MOST_EXPANDED * 9 / 10;
+                    let was_stopped = plan.stats().expanded >= limit * 9 / 10;
                     let is_least =
                         least.is_none_or(|least| plan.cost() <= least + slack(&instance));
                     assert!(
@@ -420,7 +423,7 @@ fn plans_are_restored_followed_and_their_lack_explained() {
                     "seed {seed}: {cost:?}"
                 );
                 let (mut follower, mut state) = (
-                    Follower::new(&situation).planner(planner),
+                    Follower::new(&situation).planner(planner.expansion_limit(AMPLE)),
                     situation.start(),
                 );
                 let mut taken = Vec::new();

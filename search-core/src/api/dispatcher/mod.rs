@@ -363,19 +363,44 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Dispatcher<P> {
 
     fn start(&mut self, step: &Step) -> Result<Ticket, Breach> {
         let (ticket, now) = (Ticket(self.tickets), self.now);
-        let duration = self.attempt(|progress| {
-            // No real step is over at once.
-            let duration = progress.duration(step)?;
-            progress.start(ticket.0, step, duration.max(1))?;
-            progress.close(now)?;
-            progress.check_endings(ticket.0).map(|()| duration)
-        })?;
+        let judge = Interpreter::new(&self.lenient);
+        let mut progress = Progress::new(&judge, self.standing.clone());
+        // No real step is over at once.
+        let duration = progress.duration(step)?;
+        progress.start(ticket.0, step, duration.max(1))?;
+        progress.close(now)?;
+        progress.check_endings()?;
+        let standing = progress.into_standing();
+        // An overlap that the step cannot do without is left to the durations.
+        if !self.instance.domain.operators[step.operator as usize]
+            .timing()
+            .at_end
+            .effects
+            .is_empty()
+            && let Err(risk) = Progress::new(&judge, standing.clone()).check_early_end()
+            && self
+                .landed(&judge)
+                .and_then(|mut it| it.duration(step))
+                .is_ok()
+        {
+            return Err(risk);
+        }
+        self.standing = standing;
         self.tickets += 1;
         self.errands.push(Errand {
             ticket,
             due: now + duration,
         });
         Ok(ticket)
+    }
+
+    /// How things will stand if all the steps in flight succeed.
+    fn landed<'a>(&self, judge: &'a Interpreter<'a>) -> Result<Progress<'a>, Breach> {
+        let mut progress = Progress::new(judge, self.standing.clone());
+        for errand in &self.errands {
+            progress.settle(errand.ticket.0, true)?;
+        }
+        Ok(progress)
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Dispatcher, Ticket};
 use crate::api::{PlanCost, Planning};
-use crate::model::eval::{Interpreter, Progress, Underway};
+use crate::model::eval::{Interpreter, Underway};
 use crate::model::{
     Atom, Comparison, Condition, Domain, Effect, Event, Extent, GroundAtom, Instance, Number,
     Operator, Snap, Symbol, SymbolKind, Term, Ticks, Timing, Value,
@@ -86,12 +86,7 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Dispatcher<P> {
     /// it is safe to.
     fn projected(&self) -> Result<Instance, Invalid> {
         let judge = Interpreter::new(&self.lenient);
-        let mut progress = Progress::new(&judge, self.standing.clone());
-        for errand in &self.errands {
-            progress
-                .settle(errand.ticket.0, true)
-                .map_err(Invalid::message)?;
-        }
+        let progress = self.landed(&judge).map_err(Invalid::message)?;
         Ok(self.instance.restated(
             progress.into_standing().state.entries(),
             self.instance.goal.clone(),

@@ -137,6 +137,8 @@ fn drive(case: &Case, rng: &mut Rng, is_eventful: bool) -> bool {
         if is_eventful { 4 } else { 0 },
     );
     let is_plain = problem.needs_schedule().is_none();
+    let has_ends =
+        (problem.domain.operators.iter()).any(|op| !op.timing().at_end.effects.is_empty());
     for _ in 0..2000 {
         if dispatcher.is_done() {
             assert!(
@@ -217,10 +219,17 @@ fn drive(case: &Case, rng: &mut Rng, is_eventful: bool) -> bool {
                 errands.iter_mut().for_each(|errand| errand.2 = true);
                 continue;
             }
-            Some((_, errand, _)) => assert!(
-                world.act(errand) || is_blameless,
-                "seed {seed}: a precondition was lost"
-            ),
+            Some((_, errand, _)) => {
+                let before = world.cells;
+                if !world.act(errand) && !is_blameless {
+                    // It has outlasted a step whose end it had to come before, and so fails.
+                    assert!(has_ends, "seed {seed}: a precondition was lost");
+                    let (ticket, mut errand, _) = errands.remove(at);
+                    (world.cells, errand.has_acted) = (before, false);
+                    world.end(&errand);
+                    dispatcher.failed(ticket);
+                }
+            }
         }
         assert!(
             world.is_safe() || is_blameless,

@@ -5,6 +5,7 @@
 //! right in every such case.
 
 mod cases;
+mod endings;
 mod error;
 mod mentions;
 mod progress;

@@ -19,10 +19,10 @@ pub struct Underway {
     pub id: usize,
     pub step: Step,
     pub(super) phase: Phase,
-    plain: Writes,
+    pub(super) plain: Writes,
     cost: i64,
     /// What undoes its `uses`.
-    gives_back: Writes,
+    pub(super) gives_back: Writes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,7 +99,7 @@ impl<'a> Progress<'a> {
         }
     }
 
-    fn list_pending(&mut self) {
+    pub(super) fn list_pending(&mut self) {
         (self.pending, self.owners) = Default::default();
         for open in self
             .standing
@@ -237,7 +237,11 @@ impl<'a> Progress<'a> {
         Ok(self.world.commit(writes)?)
     }
 
-    fn check_agreement(&self, writes: &Writes, by: &dyn Fn() -> String) -> Result<(), Breach> {
+    pub(super) fn check_agreement(
+        &self,
+        writes: &Writes,
+        by: &dyn Fn() -> String,
+    ) -> Result<(), Breach> {
         let instance = self.world.instance;
         for atom in writes.atoms() {
             let mut rivals = self.pending.writers(atom);
@@ -371,31 +375,6 @@ impl<'a> Progress<'a> {
             }
         }
         Ok(())
-    }
-
-    /// Checks that no `never` breaks however the steps under way go on: in whatever order they
-    /// end, and whichever of them fail. It is for a step that has just opened.
-    pub fn check_endings(&mut self, id: usize) -> Result<(), Breach> {
-        let mut changed = Vec::new();
-        for underway in self.standing.underway.clone() {
-            let effects = &self.operator(&underway.step).timing().at_end.effects;
-            let last = self.world.writes(effects, &mut underway.step.args.to_vec());
-            let last = last.unwrap_or_default();
-            if underway.id == id {
-                changed.extend(underway.plain.atoms().chain(last.atoms()).cloned());
-                let timing = self.operator(&underway.step).timing();
-                let first = self
-                    .world
-                    .writes(&timing.at_start.effects, &mut underway.step.args.to_vec());
-                changed.extend(first.unwrap_or_default().atoms().cloned());
-                changed.extend(underway.gives_back.atoms().cloned());
-            }
-            self.pending.push(last);
-            self.pending.push(underway.gives_back);
-        }
-        let outcome = self.check_constraints(&changed);
-        self.list_pending();
-        outcome
     }
 
     /// Ends a step as the world says that it did, with no check. If it has failed, it only gives
