@@ -126,8 +126,13 @@ fn exactly_the_unsolvable_problems_have_a_reason_and_it_is_true() {
             }
             Some(WhyNot::Conflict { goals, minimal }) => {
                 kinds[2] += 1;
+                // Without the goals before it, one that divides may have no value.
+                let divides = goals.iter().any(|goal| goal.contains('/'));
                 let is_plain = !case.graph.faulty && case.situation.violations().is_empty();
-                assert!(!is_plain || minimal && !goals.is_empty(), "seed {seed}");
+                assert!(
+                    !is_plain || (minimal || divides) && !goals.is_empty(),
+                    "seed {seed}"
+                );
             }
             Some(WhyNot::MustWorsen { violations, .. }) => {
                 kinds[3] += 1;

@@ -116,7 +116,19 @@ impl Case {
                     .units()
                     == 0
             };
-            let is_needless = self.situation.validate(&fewer) == Ok(cost) && is_free();
+            // A step that trades one wish for another of the same worth has a purpose.
+            let keeps_wishes = || {
+                let (problem, start) = (&self.situation, plan.start().clone());
+                let end =
+                    (fewer.iter()).fold(start, |state, step| problem.apply(&state, step).unwrap());
+                let missed = problem.missed(plan.end());
+                problem
+                    .missed(&end)
+                    .iter()
+                    .all(|wish| missed.contains(wish))
+            };
+            let is_needless =
+                self.situation.validate(&fewer) == Ok(cost) && is_free() && keeps_wishes();
             assert!(!is_needless, "seed {}: step {at} of {plan}", self.seed);
         }
     }
