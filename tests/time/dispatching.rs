@@ -125,3 +125,29 @@ fn a_step_waits_if_its_early_end_could_take_away_what_another_needs() {
     dispatcher.finished(ticket);
     assert_eq!(dispatcher.ready(3).unwrap()[0].1, shop::Action::Close);
 }
+
+ops! {
+    mod studio {
+        state { booked; untidy; recorded; }
+        op rent() { at_start { add: booked; } at_end { del: booked, untidy; } duration: 10; }
+        op record() { during: booked; add: recorded, untidy; duration: 3; }
+    }
+}
+
+problem! { struct Session for studio { goal: recorded, !untidy; } }
+
+#[test]
+fn an_overlap_that_cannot_be_avoided_is_left_to_the_durations() {
+    let mut dispatcher = Dispatcher::new(&Session::new().unwrap());
+    let duration = |action: &_| {
+        (
+            if *action == studio::Action::Rent {
+                10
+            } else {
+                3
+            },
+            true,
+        )
+    };
+    assert_eq!(carry_out(&mut dispatcher, duration), Ok(10));
+}

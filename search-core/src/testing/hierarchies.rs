@@ -67,6 +67,15 @@ impl<'m> Enumeration<'m> {
         }
     }
 
+    /// The expansions that a planner gets for what has been enumerated.
+    fn limit(&self) -> u64 {
+        if self.is_partial {
+            MOST_EXPANDED
+        } else {
+            AMPLE
+        }
+    }
+
     fn start(&self) -> Node<'m> {
         let tasks = self.instance.tasks.as_ref().unwrap();
         (self.interpreter.start(), then(Vec::new(), &tasks.body, &[]))
@@ -335,7 +344,7 @@ fn the_cheapest_decomposition_and_every_verdict_agree_with_enumeration() {
             (Planner::anytime(), true),
             (Planner::fast(), false),
         ] {
-            let limit = if all.is_partial { MOST_EXPANDED } else { AMPLE };
+            let limit = all.limit();
             match planner.expansion_limit(limit).run(&situation) {
                 Ok(plan) => {
                     vouch_for(seed, &instance, &plan);
@@ -384,7 +393,7 @@ fn in_order_finds_the_first_decomposition() {
         let mut all = Enumeration::new(&instance, true);
         let first = all.first_steps();
         let found = Planner::in_order()
-            .expansion_limit(MOST_EXPANDED)
+            .expansion_limit(all.limit())
             .run(&situation);
         found
             .iter()

@@ -7,7 +7,7 @@ use std::fmt;
 use super::schedule::{ticks_of, time_of};
 use super::{PlanCost, Planner, Planning};
 use crate::ground::ProblemError;
-use crate::model::eval::{Breach, Interpreter, Progress, Standing};
+use crate::model::eval::{Breach, Interpreter, Progress, Standing, Underway};
 use crate::model::{Instance, Step, StepRef, Ticks};
 use crate::search::{Invalid, NoPlan, Problem};
 use crate::situation::State;
@@ -152,8 +152,8 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Dispatcher<P> {
             } else if self.agenda.is_none()
                 || self.errands.is_empty() && (is_blocked || self.wake_at.is_none())
             {
-                self.agenda = None;
-                self.stalls += u32::from(is_blocked);
+                let was_blocked = self.agenda.take().is_some_and(|it| it.was_blocked);
+                self.stalls += u32::from(is_blocked || was_blocked);
                 if is_fresh || self.stalls > MOST_STALLS {
                     self.stalls = 0;
                     return started
@@ -357,6 +357,7 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Dispatcher<P> {
             .into_iter()
             .chain(next_event.filter(is_awaited))
             .min();
+        agenda.was_blocked |= is_blocked;
         self.agenda = Some(agenda);
         is_blocked
     }
@@ -364,26 +365,31 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Dispatcher<P> {
     fn start(&mut self, step: &Step) -> Result<Ticket, Breach> {
         let (ticket, now) = (Ticket(self.tickets), self.now);
         let judge = Interpreter::new(&self.lenient);
+        let open = |progress: &mut Progress<'_>| {
+            // No real step is over at once.
+            let duration = progress.duration(step)?;
+            progress.start(ticket.0, step, duration.max(1))?;
+            progress.close(now).map(|()| duration)
+        };
         let mut progress = Progress::new(&judge, self.standing.clone());
-        // No real step is over at once.
-        let duration = progress.duration(step)?;
-        progress.start(ticket.0, step, duration.max(1))?;
-        progress.close(now)?;
-        progress.check_endings()?;
+        let duration = open(&mut progress)?;
+        let domain = &self.instance.domain;
+        if !domain.constraints.is_empty() {
+            progress.check_endings()?;
+        }
         let standing = progress.into_standing();
-        // An overlap that the step cannot do without is left to the durations.
-        if !self.instance.domain.operators[step.operator as usize]
-            .timing()
-            .at_end
-            .effects
-            .is_empty()
-            && let Err(risk) = Progress::new(&judge, standing.clone()).check_early_end()
-            && self
-                .landed(&judge)
-                .and_then(|mut it| it.duration(step))
-                .is_ok()
-        {
-            return Err(risk);
+        let has_end = |it: &Underway| {
+            let timing = domain.operators[it.step.operator as usize].timing();
+            !timing.at_end.effects.is_empty()
+        };
+        // A risk to no `never` is taken if the step cannot wait, or if waiting has led nowhere.
+        if self.stalls == 0 && standing.underway.iter().any(has_end) {
+            let mut trial = Progress::new(&judge, standing.clone());
+            if let Err(risk) = trial.check_early_end().and_then(|()| trial.check_endings())
+                && self.landed(&judge).and_then(|mut it| open(&mut it)).is_ok()
+            {
+                return Err(risk);
+            }
         }
         self.standing = standing;
         self.tickets += 1;

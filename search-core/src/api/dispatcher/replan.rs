@@ -26,6 +26,8 @@ pub(super) struct Agenda {
     /// The real time of its time 0.
     pub origin: Ticks,
     pub statuses: Vec<Status>,
+    /// A step was held back, so the schedule may no longer reach the goal.
+    pub was_blocked: bool,
 }
 
 impl Agenda {
@@ -77,6 +79,7 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Dispatcher<P> {
         self.agenda = Some(Agenda {
             statuses: statuses.collect(),
             origin: self.now,
+            was_blocked: false,
             timetable,
         });
         Ok(true)

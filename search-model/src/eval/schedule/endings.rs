@@ -7,7 +7,8 @@ use super::{Breach, Progress, Underway};
 use crate::eval::effects::Writes;
 
 impl Progress<'_> {
-    /// Checks that no `never` breaks, and that each step has the same effects, in any order.
+    /// Checks that no `never` breaks, and that each step has the same effects, in any order. The
+    /// first cannot be known without the second.
     pub fn check_endings(&mut self) -> Result<(), Breach> {
         let all = self.standing.underway.clone();
         let endings = (all.iter().enumerate()).map(|(place, it)| self.last_writes(place, it));
