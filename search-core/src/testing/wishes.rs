@@ -152,15 +152,25 @@ fn planners_weigh_wishes_as_brute_force_does() {
 #[test]
 fn a_follower_stops_only_where_no_plan_beats_stopping() {
     let sound = |case: &&Case| !case.graph.faulty && case.graph.optimum().is_some();
-    for case in wishful_cases().iter().filter(sound) {
+    let follow = |case: &Case, mut follower: Follower<crate::Situation>| {
         let (problem, mut taken) = (&case.situation, Vec::new());
-        let (mut follower, mut now) = (Follower::new(problem), problem.start());
+        let mut now = problem.start();
         while let Some(action) = follower.next_action(&now).unwrap() {
             now = problem.apply(&now, &action).unwrap();
             taken.push(action);
             assert!(taken.len() <= case.graph.states.len(), "seed {}", case.seed);
         }
-        let cost = problem.validate(&taken).ok();
-        assert_eq!(cost, case.graph.optimum(), "seed {}", case.seed);
+        Some(problem.validate(&taken).unwrap())
+    };
+    // By default its work is bounded, so once in a while it acts before it has the cheapest plan.
+    let mut hurried = 0;
+    for case in wishful_cases().iter().filter(sound) {
+        let follower = || Follower::new(&case.situation);
+        if follow(case, follower()) != case.graph.optimum() {
+            let cost = follow(case, follower().planner(Planner::optimal()));
+            assert_eq!(cost, case.graph.optimum(), "seed {}", case.seed);
+            hurried += 1;
+        }
     }
+    assert!(hurried <= wishful_cases().len() / 1000, "{hurried}");
 }

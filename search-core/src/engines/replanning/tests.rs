@@ -57,9 +57,10 @@ fn tables_never_overestimate_from_any_start_and_never_change_the_plan() {
                 informed += usize::from(estimate > Some(1));
 
                 let buffers = &mut Buffers::default();
-                let guided = first::search(job, reader, None, buffers, u64::MAX)
-                    .await?
-                    .unwrap();
+                // An edit may leave endlessly many states, among which there is no plan to find.
+                let work = optimum.map_or(1 << 24, |_| u64::MAX);
+                let guided = first::search(job, reader, None, buffers, work).await?;
+                let guided = guided.ok_or(NoPlan::GaveUp)?;
                 if base.task.ops.cost_something() {
                     let blind = first::search(base, &mut Blind, None, buffers, u64::MAX).await?;
                     assert_eq!(blind.as_ref(), Some(&guided), "seed {seed}");
