@@ -105,7 +105,9 @@ impl Case {
 
     /// Panics if a free step can be left out of a plan at no cost.
     pub fn demand_no_padding(&self, plan: &crate::search::PlanFor<Situation>) {
-        for at in 0..plan.len() {
+        // Counting up can take thousands of equal steps, and to leave out any of them is the same.
+        let is_repeat = |at: usize| at > 64 && plan.actions()[at] == plan.actions()[at - 1];
+        for at in (0..plan.len()).filter(|&at| !is_repeat(at)) {
             let (mut fewer, cost) = (plan.actions().to_vec(), plan.cost());
             let dropped = fewer.remove(at);
             let is_free = || {
