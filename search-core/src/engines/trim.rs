@@ -45,7 +45,7 @@ pub(crate) async fn trimmed(job: Job<'_>, route: Route) -> Route {
             },
         };
         if course.is_free(at) && mender.leave_out(&mut course, omission).await {
-            (stretch, kept) = (2 * stretch, 0);
+            (stretch, kept) = ((2 * stretch).min(course.ops.len()), 0);
         } else if stretch > 1 {
             stretch = 1;
         } else {
