@@ -89,7 +89,8 @@ impl Interval {
             Arithmetic::Add => (a + c, b + d),
             Arithmetic::Subtract => (a - d, b - c),
             Arithmetic::Multiply => spanning([a * c, a * d, b * c, b * d]),
-            Arithmetic::Divide if c > 0 || d < 0 => spanning([a / c, a / d, b / c, b / d]),
+            // An empty range may have its ends in either order.
+            Arithmetic::Divide if c * d > 0 => spanning([a / c, a / d, b / c, b / d]),
             Arithmetic::Divide => (-size, size),
             Arithmetic::Remainder if a == b && c == d && c != 0 => (a % c, a % c),
             Arithmetic::Remainder => {

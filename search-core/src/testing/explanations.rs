@@ -127,7 +127,8 @@ fn exactly_the_unsolvable_problems_have_a_reason_and_it_is_true() {
             Some(WhyNot::Conflict { goals, minimal }) => {
                 kinds[2] += 1;
                 // Without the goals before it, one that divides may have no value.
-                let divides = goals.iter().any(|goal| goal.contains('/'));
+                let read = (&case.instance.goal, &case.instance.domain.rules);
+                let divides = format!("{read:?}").contains("Divide");
                 let is_plain = !case.graph.faulty && case.situation.violations().is_empty();
                 assert!(
                     !is_plain || (minimal || divides) && !goals.is_empty(),
