@@ -342,3 +342,16 @@ impl Extra {
             })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_empty_range_that_ends_at_zero_can_be_a_divisor() {
+        for (least, most) in [(1, 0), (0, -1)] {
+            let quotient = Interval::point(6).apply(Arithmetic::Divide, Interval { least, most });
+            assert_eq!((quotient.least, quotient.most), (-6, 6));
+        }
+    }
+}

@@ -145,7 +145,7 @@ pub(crate) fn seeds() -> std::ops::Range<u64> {
 }
 
 /// Seeds that once showed a fault. They are always tried too.
-const TELLING_SEEDS: [u64; 3] = [630, 64_306, 72_702];
+const TELLING_SEEDS: [u64; 4] = [630, 50_459, 64_306, 72_702];
 
 /// Problems with every mix of features, in which everything can be evaluated. They are explored
 /// once, for all tests.

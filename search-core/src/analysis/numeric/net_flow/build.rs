@@ -13,7 +13,9 @@ use crate::support::gcd;
 use crate::task::{Expr, FactId, Interval, Lists, OpId, Task, Test, Write};
 
 /// A derived fact stands for its rule, to this depth and up to this many parts for one condition.
-const UNFOLDING: (u32, usize) = (3, 1 << 16);
+const UNFOLDING: (usize, usize) = (3, 1 << 16);
+/// All conditions together unfold to this many parts, some 30 ms, and so many times the task's size.
+const UNFOLDING_IN_ALL: (usize, usize) = (1 << 18, 64);
 
 impl<'a> NetFlow<'a> {
     pub async fn new(job: Job<'a>) -> Self {
@@ -26,6 +28,8 @@ impl<'a> NetFlow<'a> {
                 .map(|rule| (rule.head, &rule.body))
                 .collect(),
             parts: 0,
+            unfolding: Vec::new(),
+            spare_parts: UNFOLDING_IN_ALL.0 + UNFOLDING_IN_ALL.1 * task.size() as usize,
         };
         let goal = rows.need(&job.goal.facts, &job.goal.rest);
         let (mut needs, mut held) = (Vec::new(), pace.hold(0));
@@ -34,7 +38,7 @@ impl<'a> NetFlow<'a> {
             let rest = task.ops.extra(op).map_or(&Test::TRUE, |extra| &extra.test);
             let mut need = rows.need(&task.ops.pre[op], rest);
             if let Some(test) = usefulness(task, op, &ranges) {
-                rows.add(&test, 0, &mut need);
+                rows.add(&test, &mut need);
             }
             needs.push(need);
             parts += rows.parts;
@@ -110,6 +114,9 @@ struct Rows<'a> {
     bodies: FxHashMap<FactId, &'a Test>,
     /// The size of the last need.
     parts: usize,
+    /// The derived facts whose rules are being read. A recursive one tells nothing new inside itself.
+    unfolding: Vec<FactId>,
+    spare_parts: usize,
 }
 
 impl Rows<'_> {
@@ -117,25 +124,30 @@ impl Rows<'_> {
         let mut need = Need::default();
         self.parts = 0;
         for &fact in facts {
-            self.add(&Test::Fact(fact), 0, &mut need);
+            self.add(&Test::Fact(fact), &mut need);
         }
-        self.add(rest, 0, &mut need);
+        self.add(rest, &mut need);
         need
     }
 
-    fn add(&mut self, test: &Test, depth: u32, need: &mut Need) {
+    fn add(&mut self, test: &Test, need: &mut Need) {
         let vars = &self.task.vars;
         self.parts += 1;
+        self.spare_parts = self.spare_parts.saturating_sub(1);
         match *test {
             Test::Constant(true) | Test::Fail(_) => {}
             Test::Constant(false) => need.choices.push(Vec::new()),
             Test::Fact(fact) | Test::NotFact(fact) if vars.var_of(fact).derived => {
                 let body = self.bodies.get(&fact);
                 if let (Test::Fact(_), Some(&body)) = (test, body)
-                    && depth < UNFOLDING.0
+                    && self.unfolding.len() < UNFOLDING.0
                     && self.parts < UNFOLDING.1
+                    && self.spare_parts > 0
+                    && !self.unfolding.contains(&fact)
                 {
-                    self.add(body, depth + 1, need);
+                    self.unfolding.push(fact);
+                    self.add(body, need);
+                    self.unfolding.pop();
                 }
             }
             Test::Fact(fact) => need
@@ -144,11 +156,11 @@ impl Rows<'_> {
             Test::NotFact(fact) => need
                 .all
                 .push(self.demand(vec![(Quantity::Fact(fact), -1)], 0)),
-            Test::And(ref parts) => parts.iter().for_each(|part| self.add(part, depth, need)),
+            Test::And(ref parts) => parts.iter().for_each(|part| self.add(part, need)),
             Test::Or(ref cases) => {
                 let option = |case| {
                     let mut option = Need::default();
-                    self.add(case, depth, &mut option);
+                    self.add(case, &mut option);
                     option
                 };
                 choose(cases.iter().map(option).collect(), need);
