@@ -109,7 +109,10 @@ impl<'a> Subsets<'a> {
             let more = (0..dice.below(MOST_EXCHANGED + 1)).map(|_| dice.below(wishes.len() as u64));
             wanted.extend(more.map(|wish| wish as WishId));
             match self.plan_for(&wanted, search_work).await? {
-                Some(choice) => self.thin(choice, job.pace.spent() + search_work).await,
+                Some(choice) => {
+                    self.thin(choice, job.pace.spent().saturating_add(search_work))
+                        .await
+                }
                 None => search_work = search_work.saturating_add(search_work / 16),
             }
             job.pace.work(wishes.work).await;
