@@ -151,3 +151,66 @@ fn an_overlap_that_cannot_be_avoided_is_left_to_the_durations() {
     };
     assert_eq!(carry_out(&mut dispatcher, duration), Ok(10));
 }
+
+ops! {
+    mod gatehouse {
+        state { open; delivered; rested; }
+        never unguarded: delivered, rested, open;
+        op deliver() { at_end { add: open, delivered; } duration: 2; }
+        op rest() { at_end { del: open; add: rested; } duration: 5; }
+    }
+}
+
+problem! { struct Night for gatehouse { goal: delivered, rested; } }
+
+#[test]
+fn ends_that_disagree_are_checked_in_both_orders() {
+    let mut dispatcher = Dispatcher::new(&Night::new().unwrap());
+    let [(ticket, gatehouse::Action::Deliver)] = dispatcher.ready(0).unwrap()[..] else {
+        panic!("a late delivery would leave the gate open");
+    };
+    dispatcher.finished(ticket);
+    assert_eq!(dispatcher.ready(2).unwrap()[0].1, gatehouse::Action::Rest);
+}
+
+ops! {
+    mod depot {
+        state { loaded; open; delivered; rested; }
+        never unguarded: delivered, rested, open;
+        op load() { add: loaded; duration: 1; }
+        op deliver() { pre: loaded; at_end { add: open, delivered; } duration: 2; }
+        op rest() { at_end { del: open; add: rested; } duration: 5; }
+    }
+}
+
+problem! { struct Shift for depot { goal: delivered, rested; } }
+
+#[test]
+fn a_step_waits_for_one_that_must_end_first_and_cannot_run_beside_it() {
+    let problem = Shift::new().unwrap();
+    assert_eq!(problem.schedule().unwrap().makespan(), 5);
+    let duration = |action: &_| match action {
+        depot::Action::Load => (1, true),
+        depot::Action::Deliver => (2, true),
+        depot::Action::Rest => (5, true),
+    };
+    assert_eq!(carry_out(&mut Dispatcher::new(&problem), duration), Ok(8));
+}
+
+ops! {
+    mod galley {
+        state { free; dirty; served; }
+        never unclean: served, dirty;
+        never abandoned: dirty, free;
+        never lingering: served, !free;
+        op cook() { uses: free; add: dirty; at_end { del: dirty; add: served; } duration: 3; }
+    }
+}
+
+problem! { struct Dinner for galley { init: free; goal: served; } }
+
+#[test]
+fn a_step_is_not_held_back_by_states_that_it_cannot_pass_through() {
+    let mut dispatcher = Dispatcher::new(&Dinner::new().unwrap());
+    assert_eq!(carry_out(&mut dispatcher, |_| (3, true)), Ok(3));
+}

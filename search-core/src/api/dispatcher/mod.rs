@@ -1,5 +1,6 @@
 //! Carries a schedule out, however long its steps really take.
 
+mod rehearsal;
 mod replan;
 
 use std::fmt;
@@ -64,6 +65,7 @@ struct Errand {
 /// assert!(!dispatcher.is_done() && !dispatcher.problem().holds(&dispatcher.state(), kitchen::tea()));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[derive(Clone)]
 pub struct Dispatcher<P> {
     problem: P,
     planner: Planner,

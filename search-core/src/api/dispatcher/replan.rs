@@ -21,6 +21,7 @@ pub(super) enum Status {
 }
 
 /// The schedule that is being followed.
+#[derive(Clone)]
 pub(super) struct Agenda {
     pub timetable: Arc<Timetable>,
     /// The real time of its time 0.
@@ -82,6 +83,7 @@ impl<P: Planning<C> + Problem<Cost = C>, C: PlanCost> Dispatcher<P> {
             was_blocked: false,
             timetable,
         });
+        self.rehearse();
         Ok(true)
     }
 

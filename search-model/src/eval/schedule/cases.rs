@@ -46,16 +46,34 @@ impl Progress<'_> {
         let Some(culprit) = rough.culprit else {
             return check(&mut self.world);
         };
-        self.pending.is_decided[culprit] = true;
-        let outcome = self.split(is_sure, check, left).and_then(|()| {
-            let writes = self.pending.writes[culprit].clone();
+        self.suppose(culprit, false, is_sure, check, left)?;
+        (self.pending.contenders(culprit).into_iter())
+            .try_for_each(|first| self.suppose(first, true, is_sure, check, left))
+    }
+
+    /// Goes through the cases in which some pending writes take place next, or never.
+    fn suppose(
+        &mut self,
+        at: usize,
+        has_happened: bool,
+        is_sure: Question<bool>,
+        check: Check,
+        left: &mut u32,
+    ) -> Result<(), Breach> {
+        (self.pending.is_decided[at], self.pending.has_happened[at]) = (true, has_happened);
+        let outcome = if !self.pending.is_possible(at) {
+            Ok(())
+        } else if has_happened {
+            let writes = self.pending.writes[at].clone();
             let old = self.world.values_under(&writes);
-            self.world.commit(writes)?;
-            let outcome = self.split(is_sure, check, left);
+            let outcome = (self.world.commit(writes).map_err(Breach::from))
+                .and_then(|()| self.split(is_sure, check, left));
             self.world.restore(old);
             outcome
-        });
-        self.pending.is_decided[culprit] = false;
+        } else {
+            self.split(is_sure, check, left)
+        };
+        (self.pending.is_decided[at], self.pending.has_happened[at]) = (false, false);
         outcome
     }
 

@@ -15,18 +15,16 @@ impl Progress<'_> {
         let endings: Vec<_> = endings.collect::<Result<_, _>>()?;
         let mut changed = Vec::new();
         for (underway, last) in all.iter().zip(&endings) {
-            for writes in [last, &underway.gives_back] {
-                changed.extend(writes.atoms().cloned());
-                self.pending.push(writes.clone());
-            }
+            changed.extend(last.atoms().chain(underway.gives_back.atoms()).cloned());
+            (self.pending).push_ending(last.clone(), underway.gives_back.clone());
         }
         self.check_constraints(&changed)?;
         let instance = self.world.instance;
         for (place, (underway, last)) in all.iter().zip(&endings).enumerate() {
-            let (step, ending) = (&underway.step, all.len() + 2 * place);
-            let own = [place, ending, ending + 1];
-            own.iter()
-                .for_each(|&at| self.pending.is_decided[at] = true);
+            let step = &underway.step;
+            for own in self.pending.parts(place) {
+                self.pending.is_decided[own] = true;
+            }
             if self.writes(step, &self.operator(step).effects)? != underway.plain
                 || self.last_writes(place, underway)? != *last
             {

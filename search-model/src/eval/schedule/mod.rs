@@ -8,6 +8,7 @@ mod cases;
 mod endings;
 mod error;
 mod mentions;
+mod pending;
 mod progress;
 mod rough;
 mod simultaneous;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Breach;
 use super::cases::indeterminate;
-use super::rough::Pending;
+use super::pending::Pending;
 use crate::costs::Price;
 use crate::eval::effects::Writes;
 use crate::eval::world::World;

@@ -1,9 +1,6 @@
 //! Reads a formula in all cases at once, with three truth values and ranges of numbers.
 
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
-
-use crate::eval::effects::Writes;
+use super::pending::Pending;
 use crate::eval::world::{Bindings, World, bind, object};
 use crate::{
     Arithmetic, Comparison, Condition, Effect, GroundAtom, Number, SymbolKind, Value, Variable,
@@ -11,33 +8,6 @@ use crate::{
 
 /// Derived facts are written out to this depth, and this many in one reading.
 const MOST_DERIVED: (usize, u32) = (8, 1 << 16);
-
-/// The effects that may or may not have taken place.
-#[derive(Default)]
-pub(super) struct Pending {
-    pub writes: Vec<Writes>,
-    /// Those that the case in hand has decided, or leaves out.
-    pub is_decided: Vec<bool>,
-    writers: FxHashMap<GroundAtom, SmallVec<[usize; 2]>>,
-}
-
-impl Pending {
-    pub fn push(&mut self, writes: Writes) {
-        for atom in writes.atoms() {
-            self.writers
-                .entry(atom.clone())
-                .or_default()
-                .push(self.writes.len());
-        }
-        self.writes.push(writes);
-        self.is_decided.push(false);
-    }
-
-    pub fn writers(&self, atom: &GroundAtom) -> impl Iterator<Item = usize> + use<'_> {
-        let all = self.writers.get(atom).into_iter().flatten().copied();
-        all.filter(|&at| !self.is_decided[at])
-    }
-}
 
 type Range = (i64, i64);
 
@@ -211,10 +181,12 @@ impl Rough<'_, '_> {
         let (mut range, pending) = ((now, now), self.pending);
         for at in pending.writers(atom) {
             self.culprit.get_or_insert(at);
-            let writes = &pending.writes[at];
-            if let Some(value) = writes.values.get(atom).and_then(|value| value.word()) {
+            if let Some(value) = pending.writes[at].values.get(atom).and_then(|it| it.word()) {
                 range = (range.0.min(value), range.1.max(value));
             }
+        }
+        // Any increase may follow any new value.
+        for writes in pending.writers(atom).map(|at| &pending.writes[at]) {
             if let Some(&increase) = writes.increases.get(atom) {
                 let increase = self.exact(|_| i64::try_from(increase)).unwrap_or(0);
                 range = self.combine(Arithmetic::Add, range, (increase.min(0), increase.max(0)));
