@@ -20,7 +20,7 @@ pub(super) struct Blocks {
     is_first: bool,
     journal: Journal,
     /// The results in the journal of the blocks with one argument or none, by block and argument.
-    short: FxHashMap<(u32, u32), i64>,
+    short: FxHashMap<(u32, Option<u32>), i64>,
     /// The candidates for the variables in scope.
     pub listed: Vec<u32>,
     found: Vec<u32>,
@@ -35,7 +35,7 @@ impl Blocks {
     }
 
     pub fn bytes(&self) -> usize {
-        self.journal.bytes() + size_of_val(&*self.listed) + 16 * self.short.capacity()
+        self.journal.bytes() + size_of_val(&*self.listed) + 24 * self.short.capacity()
     }
 }
 
@@ -59,7 +59,7 @@ impl Binder<'_> {
         match call.args[..] {
             _ if blocks.is_first && is_new => run(),
             [] | [_] if blocks.is_first => {
-                let key = (call.block, args.clone().next().unwrap_or(0));
+                let key = (call.block, args.clone().next());
                 *blocks.short.entry(key).or_insert_with(run)
             }
             _ => {

@@ -1,9 +1,14 @@
 //! Compares the search on demand with brute force, and with the grounder.
 
+use std::sync::Arc;
+
 use super::{Effort, Errand, Itinerary, Outline, Table, lacks_no_value};
 use crate::ground::CallRecord;
 use crate::model::eval::Interpreter;
-use crate::model::{Instance, Step};
+use crate::model::{
+    Atom, Condition, Constraint, Domain, Effect, Extent, Host, Instance, Number, Operator,
+    RustCall, Step, Symbol, SymbolKind, Variable,
+};
 use crate::pace::Pace;
 use crate::prelude::*;
 use crate::testing::random_map::on_a_map;
@@ -233,4 +238,35 @@ fn a_plan_is_mended_whatever_comes_before_and_after_it() {
             );
         }
     }
+}
+
+#[test]
+fn a_call_without_arguments_is_not_taken_for_one_on_the_first_object() {
+    struct TrueIfBare;
+    impl Host for TrueIfBare {
+        fn object_name(&self, object: u32) -> String {
+            object.to_string()
+        }
+        fn call(&self, _: u32, args: &[u32]) -> i64 {
+            args.is_empty().into()
+        }
+    }
+    let call = |args| Condition::Rust(RustCall::new(0, args, "block"));
+    let done = Atom {
+        symbol: 0,
+        args: Vec::new(),
+    };
+    let (finish, goal) = (vec![Effect::Add(done.clone())], Condition::Fact(done));
+    let mut domain = Domain::new("calls");
+    domain.types.push("thing".into());
+    domain.symbols = vec![Symbol::new("done", vec![], SymbolKind::Fact)];
+    let cost = Number::Constant(1);
+    domain.operators = vec![Operator::new("finish", vec![], call(vec![]), finish, cost)];
+    let params = vec![Variable::new("x", Extent::Objects(0))];
+    let body = Condition::And(vec![call(vec![0]), !goal.clone()]);
+    domain.constraints = vec![Constraint::new("early", params, body)];
+    let (domain, host) = (Arc::new(domain), Arc::new(TrueIfBare));
+    let instance = Instance::new("calls", domain, vec![vec![0]], vec![], goal, host);
+    let cost = search(&instance, PLAIN).map(|found| found.map(|it| it.cost.units()));
+    assert_eq!(cost, Some(Ok(1)));
 }
